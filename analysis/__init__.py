@@ -1,0 +1,1 @@
+"""Statistics and figures, computed from tables."""

@@ -1,0 +1,1 @@
+"""What a lab runs: protocols, study folders, sessions and the command line."""

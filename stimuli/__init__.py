@@ -1,0 +1,1 @@
+"""What participants look at: synthetic prints, and a lab's own images."""
