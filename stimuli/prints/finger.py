@@ -1,0 +1,56 @@
+"""One finger: all that stays the same from one impression of it to the next."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stimuli.prints.fields import Field, Points, noise, pixel_grid, ramp, resize, value_at
+from stimuli.prints.growth import GaborFilter, grow_ridges
+from stimuli.prints.minutiae import find_minutiae_cells
+from stimuli.prints.orientation import Pattern, random_flow
+from stimuli.prints.skin import creases_and_scars, pores
+
+CELL_PX = 3  # Ridges grow on a coarse grid, at about five cells a period, for speed.
+GRID_SHAPE = (384, 312)
+SHAPE_PX = (GRID_SHAPE[0] * CELL_PX, GRID_SHAPE[1] * CELL_PX)
+CENTRE_PX = complex(SHAPE_PX[1] - 1, SHAPE_PX[0] - 1) / 2
+PERIOD_PX = (14.5, 16.5)
+
+
+@dataclass(frozen=True, eq=False)
+class Finger:
+    relief: Field  # The skin's height: about 1 on a ridge and -1 in a furrow.
+    landmarks_px: dict[str, Points]  # By kind, in the pixels of `relief`.
+    joint_px: float  # The y of the crease at the last joint.
+
+
+def random_finger(rng: np.random.Generator, pattern: Pattern) -> Finger:
+    flow = random_flow(rng, pattern)
+    x, y = pixel_grid(GRID_SHAPE)
+    from_centre_px = _cells_to_px(np.asarray(x + 1j * y, dtype=complex)) - CENTRE_PX
+    # Ridges are coarser and wander more between the pattern and the joint.
+    near_joint = ramp(from_centre_px.imag.astype(np.float32), 120, 380)
+    wander_rad = 0.05 * noise(rng, GRID_SHAPE, 50)
+    wander_rad += (0.04 + 0.07 * near_joint) * noise(rng, GRID_SHAPE, 10)
+    orientation_rad = flow.orientation_rad(from_centre_px) + wander_rad
+    coarseness = 1 + 0.16 * near_joint + 0.05 * noise(rng, GRID_SHAPE, 60)
+    gabor = GaborFilter(orientation_rad, rng.uniform(*PERIOD_PX) / CELL_PX * coarseness)
+    ridges = grow_ridges(rng, gabor, GRID_SHAPE)
+
+    cores_px = CENTRE_PX + np.array(flow.cores_px or [flow.sharpest_bend_px()], dtype=complex)
+    deltas_px = CENTRE_PX + np.array(flow.deltas_px, dtype=complex)
+    minutiae_px = _cells_to_px(find_minutiae_cells(ridges, gabor, orientation_rad))
+    # Phase means nothing within a ridge of a core or delta.
+    clear = np.abs(minutiae_px[:, None] - [*cores_px, *deltas_px]).min(axis=1) > 1.5 * PERIOD_PX[1]
+
+    wave = resize(ridges, SHAPE_PX) / 0.85
+    damage = creases_and_scars(rng, SHAPE_PX)
+    beading = 0.2 * noise(rng, SHAPE_PX, 7)
+    relief = wave + beading - 1.0 * pores(rng, wave) - damage * (wave + 1.3)
+    minutiae_px = minutiae_px[clear & (value_at(damage, minutiae_px) < 0.15)]
+    landmarks_px = {"core": cores_px, "delta": deltas_px, "minutia": minutiae_px}
+    return Finger(relief, landmarks_px, CENTRE_PX.imag + flow.base_px)
+
+
+def _cells_to_px(points_cells: Points) -> Points:
+    return points_cells * CELL_PX + (CELL_PX - 1) / 2 * (1 + 1j)

@@ -1,0 +1,67 @@
+"""Pairs of synthetic prints, side by side, as stimuli."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from joblib import Parallel, cpu_count, delayed
+
+from stimuli.prints.finger import random_finger
+from stimuli.prints.impression import random_impression
+from stimuli.prints.orientation import Pattern
+from stimuli.stimulus import Stimulus
+
+# Arches are rarer than this in people, but a set of 28 should hold a few.
+PATTERN_SHARES = {
+    Pattern.ARCH: 0.1,
+    Pattern.LEFT_LOOP: 0.3,
+    Pattern.RIGHT_LOOP: 0.3,
+    Pattern.WHORL: 0.3,
+}
+MAX_THREADS = 4  # Each holds about 100 MB.
+
+
+def synthetic_pairs(seed: int, matching: int = 26, different: int = 2) -> Iterator[Stimulus]:
+    """Return pairs named pair_01, pair_02, ..., with the differing ones at random places.
+
+    Parameters
+    ----------
+    seed : int
+        With the two counts it fixes every pixel, whatever the number of threads.
+    matching : int
+        How many pairs show two impressions of one finger.
+    different : int
+        How many show two fingers.
+    """
+    for name, value in (("seed", seed), ("matching", matching), ("different", different)):
+        if value < 0:
+            raise ValueError(f"{name} must be 0 or more, not {value}.")
+    count = matching + different
+    rng = np.random.default_rng(seed)
+    matches = rng.permutation(count) < matching
+    jobs = (
+        delayed(synthetic_pair)(pair_rng, f"pair_{number:02d}", pattern, bool(match))
+        for number, (pair_rng, pattern, match) in enumerate(
+            zip(rng.spawn(count), _patterns(rng, count), matches, strict=True), start=1
+        )
+    )
+    threads = min(cpu_count(), MAX_THREADS)
+    return iter(Parallel(threads, backend="threading", return_as="generator")(jobs))
+
+
+def synthetic_pair(rng: np.random.Generator, name: str, pattern: Pattern, match: bool) -> Stimulus:
+    """Return one pair. Two fingers share the pattern, so that a glance cannot tell them apart."""
+    finger = random_finger(rng, pattern)
+    left = random_impression(rng, finger)
+    right = random_impression(rng, finger if match else random_finger(rng, pattern))
+    split_x = left.pixels.shape[1]
+    moved = tuple(replace(landmark, x=landmark.x + split_x) for landmark in right.landmarks)
+    pixels = np.hstack([left.pixels, right.pixels])
+    return Stimulus(name, pixels, left.landmarks + moved, split_x=split_x, match=match)
+
+
+def _patterns(rng: np.random.Generator, count: int) -> list[Pattern]:
+    """Return patterns in random order, each within one of its share of `count`."""
+    quantiles = (rng.permutation(count) + rng.random()) / count
+    bounds = np.cumsum(list(PATTERN_SHARES.values()))[:-1]
+    return [list(PATTERN_SHARES)[index] for index in np.searchsorted(bounds, quantiles)]
