@@ -1,0 +1,64 @@
+"""A table's cells as they were found, and where they were found."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import ArrayLike
+
+from highlighter.errors import InputError
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Rows not yet checked. The frame's index is each row's place in the source."""
+
+    frame: pd.DataFrame
+    source: str
+    row_word: str = "row"
+    separator: str = ","  # Where it is not a comma, 1.234 may be a thousand and more.
+
+    def refuse(self, column: str, bad: ArrayLike, problem: str) -> None:
+        """Raise for the first bad cell of the column, if there is one."""
+        rows = np.flatnonzero(bad)
+        if rows.size:
+            value = as_text(self.frame[column].iloc[rows[0]]).strip()
+            shown = repr(value[:60]) if value else "empty"
+            others = f" ({rows.size} such cells in this column)" if rows.size > 1 else ""
+            raise InputError(
+                f"{self.source}, {self.row_word} {self.frame.index[rows[0]]}: "
+                f"{column} is {shown}{others}. {problem}"
+            )
+
+
+def as_text(value: Any) -> str:
+    """Return a value as a spreadsheet shows it: the number 7.0 as '7'."""
+    if isinstance(value, str):
+        return value
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return str(value).removesuffix(".0")
+
+
+def text_frame(columns: Sequence[Any], places: Sequence[int]) -> pd.DataFrame:
+    """Return columns of text as a frame that keeps them in Arrow's memory, not as objects."""
+    table = pa.table(list(columns), names=[str(index) for index in range(len(columns))])
+    frame: pd.DataFrame = table.to_pandas(types_mapper=pd.ArrowDtype)
+    return frame.set_axis(pd.Index(places))
+
+
+def rows_frame(rows: Sequence[Sequence[str]], width: int, places: Sequence[int]) -> pd.DataFrame:
+    """Return rows of text as a frame, filling short rows up with empty cells."""
+    columns = [
+        pa.array([row[i] or None if i < len(row) else None for row in rows], pa.string())
+        for i in range(width)
+    ]
+    return text_frame(columns, places)

@@ -1,0 +1,96 @@
+"""Giving each column its type, and refusing the values that it cannot have."""
+
+from __future__ import annotations
+
+import logging
+import unicodedata
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from highlighter.errors import InputError
+from highlighter.tables.cells import Cells, as_text
+from highlighter.tables.header import Wanted
+from highlighter.tables.numbers import decimal_marks, numbers
+from highlighter.tables.schema import Kind, Schema
+
+log = logging.getLogger(__name__)
+
+YES = ("yes", "true", "1", "same", "y", "1.0")
+NO = ("no", "false", "0", "different", "n", "0.0")
+
+
+def conform(frame: pd.DataFrame, schema: Schema, source: str) -> pd.DataFrame:
+    """Return a checked and typed copy of `frame`, indexed from 0. Messages call it `source`.
+
+    Names are text ("" where an optional one is empty), numbers float64 and yes/no columns nullable
+    booleans. Rows that are empty, or whose gaze was lost, are left out.
+    """
+    headings = [str(heading) for heading in frame.columns]
+    names = Wanted(schema, source).names(headings)
+    return checked(Cells(frame.set_axis(names, axis="columns"), source), schema)
+
+
+def checked(cells: Cells, schema: Schema) -> pd.DataFrame:
+    """Do the work of `conform` on cells whose columns already have our names."""
+    kinds = {name: kind for name, kind in schema.kinds.items() if name in cells.frame}
+    marks = decimal_marks(cells, [name for name, kind in kinds.items() if kind.is_number])
+    values: dict[str, Any] = {}
+    empty: dict[str, NDArray[np.bool_]] = {}
+    for name, kind in kinds.items():
+        if kind.is_number:
+            values[name] = _numbers(cells, name, kind, marks)
+            empty[name] = np.isnan(values[name])
+        else:
+            values[name], empty[name] = _words(cells, name, kind)
+
+    filled = ~np.logical_and.reduce(list(empty.values()))
+    lost = filled & np.logical_or.reduce([empty[n] for n in kinds if kinds[n] is Kind.GAZE])
+    kept = filled & ~lost
+    for name in schema.required:
+        needed = kept if kinds[name].is_number else filled
+        cells.refuse(name, empty[name] & needed, "Fill it in, or delete the row.")
+    if schema.unique:
+        repeated = pd.Index(values[schema.unique]).duplicated() & kept
+        cells.refuse(schema.unique, repeated, "An earlier row has that name. Give each its own.")
+    if not kept.any():
+        cause = "no row with both x and y" if lost.any() else "a header but no rows"
+        raise InputError(f"{cells.source} has {cause}. Check that it was saved with its data.")
+    if lost.any():
+        log.warning(
+            f"{cells.source}: left out {lost.sum()} of {filled.sum()} rows, whose x or y is empty "
+            f"(the first is {cells.row_word} {cells.frame.index[lost.argmax()]})."
+        )
+
+    frame = cells.frame.reset_index(drop=True).assign(**values)
+    return frame if kept.all() else frame[kept].reset_index(drop=True)
+
+
+def _numbers(cells: Cells, name: str, kind: Kind, marks: set[str]) -> NDArray[np.float64]:
+    values = numbers(cells, name, marks)
+    cells.refuse(name, np.isinf(values), "Write a finite number, or leave a lost value empty.")
+    if kind is Kind.DURATION:
+        cells.refuse(name, values < 0, "A duration cannot be negative. Correct or delete the row.")
+    if kind is Kind.SIZE:
+        cells.refuse(name, values <= 0, "Write a number above 0.")
+    return values
+
+
+def _words(cells: Cells, name: str, kind: Kind) -> tuple[Any, NDArray[np.bool_]]:
+    """Return a column of names or of yes and no, and which of its cells are empty."""
+    try:
+        codes, distinct = cells.frame[name].factorize()
+    except (TypeError, NotImplementedError):
+        raise InputError(
+            f"{cells.source}: {name} holds lists or the like. Give one value a row."
+        ) from None
+    # macOS spells é as two characters and Windows as one. The code of a missing value is -1.
+    texts = [unicodedata.normalize("NFC", as_text(value).strip()) for value in distinct.tolist()]
+    words = pd.Index([*(texts if kind is Kind.NAME else map(str.lower, texts)), ""])
+    empty = np.asarray(words == "")[codes]
+    if kind is not Kind.YES_NO:
+        return words.take(codes), empty
+    cells.refuse(name, ~words.isin([*YES, *NO, ""])[codes], "Write yes or no.")
+    return pd.arrays.BooleanArray(words.isin(YES)[codes], empty), empty

@@ -1,0 +1,141 @@
+"""The cells of a CSV, TSV or TXT file."""
+
+import codecs
+import csv
+import io
+import logging
+from collections.abc import Sequence
+from itertools import islice
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from highlighter.errors import InputError
+from highlighter.tables.cells import Cells, rows_frame, text_frame
+from highlighter.tables.header import MAX_HEADER_ROW, Wanted
+
+log = logging.getLogger(__name__)
+
+SAMPLE_BYTES = 2**20
+SEPARATORS = "\t;,"
+
+
+def read_delimited(data: bytes, wanted: Wanted, encoding: str | None) -> Cells:
+    source = wanted.source
+    data = _as_utf8(data, source, encoding or _encoding(data, source))
+    raw_lines = data[:SAMPLE_BYTES].splitlines(keepends=True)[:MAX_HEADER_ROW]
+    lines = [line.decode(errors="ignore") for line in raw_lines]
+    rows = [_first_row(lines[start:]) for start in range(len(lines))]
+    start = wanted.header_row([headings for headings, _, _ in rows])
+    headings, separator, height = rows[start]
+    body = data[sum(map(len, raw_lines[: start + height])) :]
+    first_line = start + height + 1
+    frame = _regular_rows(body, separator, len(headings), first_line)
+    if frame is None:
+        frame = _irregular_rows(body, separator, len(headings), first_line, source)
+    return Cells(frame.set_axis(headings, axis="columns"), source, "line", separator)
+
+
+def _encoding(data: bytes, source: str) -> str:
+    from charset_normalizer import from_bytes
+
+    if len(data) > SAMPLE_BYTES:
+        # A sample that ends inside a character is valid in neither UTF-8 nor UTF-16.
+        end = data.rfind(b"\n", 1, SAMPLE_BYTES) % SAMPLE_BYTES
+        data = data[: end + end % 2]
+    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if best is None:
+        raise InputError(
+            f"{source} is not a table in UTF-8, UTF-16 or Windows-1252 text. Save it as "
+            "'CSV UTF-8' or xlsx, or name its encoding, as in --encoding cp1250."
+        )
+    if best.encoding != "utf_8":
+        log.warning(f"Reading {source} as {best.encoding}. If names look wrong, use --encoding.")
+    return best.encoding
+
+
+def _as_utf8(data: bytes, source: str, encoding: str) -> bytes:
+    try:
+        return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
+    except LookupError:
+        raise InputError(
+            f"There is no encoding '{encoding}' to read {source} with. "
+            "Give --encoding a name such as utf-8, utf-16 or cp1252."
+        ) from None
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(
+            f"{source}, line {line}: the text is not {encoding}. Save the file as 'CSV UTF-8', "
+            "or name its encoding, as in --encoding cp1252."
+        ) from None
+
+
+def _first_row(lines: Sequence[str]) -> tuple[list[str], str, int]:
+    """Return the cells of the row that starts `lines`, its separator and its height in lines."""
+    # One line is sniffed alone, since a title above it or decimal commas below it mislead.
+    sample = lines[0][:1000].replace('"', "").replace("'", "")
+    sniffer = csv.Sniffer()
+    sniffer.preferred = sorted(SEPARATORS, key=sample.count, reverse=True)
+    try:
+        separator = sniffer.sniff(sample, SEPARATORS).delimiter
+    except csv.Error:  # A single cell.
+        separator = ","
+    reader = csv.reader(islice(lines, 20), delimiter=separator, skipinitialspace=True)
+    try:
+        return next(reader), separator, reader.line_num
+    except csv.Error:
+        return [], separator, 1
+
+
+def _regular_rows(body: bytes, separator: str, width: int, first_line: int) -> pd.DataFrame | None:
+    """Read at Arrow's speed if every line is one row of `width` cells."""
+    if b'"' in body and f'{separator} "'.encode() in body:  # Arrow would keep these quotes.
+        return None
+    names = [str(index) for index in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(body),
+            pyarrow.csv.ReadOptions(column_names=names),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    # Arrow lets a quote that is never closed swallow the lines after it.
+    if table.num_rows != body.count(b"\n") + (not body.endswith(b"\n")):
+        return None
+    return text_frame(table.columns, range(first_line, first_line + table.num_rows))
+
+
+def _irregular_rows(
+    body: bytes, separator: str, width: int, first_line: int, source: str
+) -> pd.DataFrame:
+    text = io.StringIO(body.decode(), newline="")
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
+    rows, places, line = [], [], first_line
+    try:
+        for row in reader:
+            if any(map(str.strip, row)):
+                rows.append(tuple(row))
+                places.append(line)
+            line = first_line + reader.line_num
+    except csv.Error as error:
+        raise InputError(
+            f'{source}, line {line}: the row cannot be read ({error}). Look for a stray " in it.'
+        ) from None
+    # Spare empty cells on only some rows may have been pushed there by a decimal comma.
+    spare_cells_are_safe = separator != "," or len(set(map(len, rows))) == 1
+    for line, cells in zip(places, rows, strict=True):
+        if len(cells) > width and (any(map(str.strip, cells[width:])) or not spare_cells_are_safe):
+            raise InputError(
+                f"{source}, line {line} has {len(cells)} cells but the header has {width}: "
+                f"{separator.join(cells)[:100]!r}. Give every column a heading, and put quotes "
+                f"around any value with {separator!r} in it."
+            )
+    return rows_frame(rows, width, places)

@@ -1,0 +1,95 @@
+"""Matching a table's headings to the columns that we want."""
+
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from highlighter.errors import InputError, listing, suggestion
+from highlighter.tables.schema import KNOWN_COLUMNS, Schema
+
+log = logging.getLogger(__name__)
+
+MAX_HEADER_ROW = 200
+
+
+def _key(heading: str) -> str:
+    """Make 'Duration (ms)' and 'duration_ms' alike."""
+    return re.sub(r"[\s_.()\[\]\ufeff-]", "", heading).casefold()
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The columns to look for in one table."""
+
+    schema: Schema
+    source: str
+    theirs: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        # A command passes one mapping to all of its tables, so another table's column is no fault.
+        for ours in self.theirs:
+            if ours not in self.schema.kinds and ours not in KNOWN_COLUMNS:
+                raise InputError(
+                    f"--column takes OURS=THEIRS, and '{ours}' is not one of our columns for "
+                    f"{self.source}. {suggestion(ours, self.schema.kinds)}"
+                )
+
+    def missing(self, headings: Sequence[str]) -> list[str]:
+        keys = {_key(heading) for heading in headings}
+        return [
+            ours
+            for ours in self.schema.required
+            if keys.isdisjoint({_key(ours), _key(self.theirs.get(ours, ours))})
+        ]
+
+    def header_row(self, rows: Sequence[Sequence[str]]) -> int:
+        """Return the index of the first row that has every required column."""
+        filled = [index for index, row in enumerate(rows) if any(map(str.strip, row))]
+        if not filled:
+            raise InputError(
+                f"{self.source} has no header. It needs a row with the columns "
+                f"{listing(self.schema.required, 20)}, and the data below it."
+            )
+        best = min(filled, key=lambda index: len(self.missing(rows[index])))
+        if missing := self.missing(rows[best]):
+            found = [repr(heading[:40]) for heading in rows[best] if heading]
+            raise InputError(
+                f"{self.source} has no column {listing(self.theirs.get(m, m) for m in missing)}. "
+                f"Its columns seem to be {listing(found, 20)}. Add or rename the column, "
+                f"or give its name with --column {missing[0]}=NAME."
+            )
+        return best
+
+    def names(self, headings: Sequence[str]) -> list[str]:
+        """Return a distinct name for each heading: ours if we want it, else its own."""
+        self.header_row([headings])
+        keys = [_key(heading) for heading in headings]
+        ours_at: dict[int, str] = {}
+        # Mapped columns choose first, as their heading may be one of our other names.
+        for ours in sorted(self.schema.kinds, key=lambda name: name not in self.theirs):
+            heading = self.theirs.get(ours, ours)
+            if ours in self.theirs and _key(heading) not in keys:
+                log.warning(f"{self.source} has no column '{heading}', so looking for '{ours}'.")
+                heading = ours
+            places = [i for i, key in enumerate(keys) if key == _key(heading) and i not in ours_at]
+            if len(places) > 1:
+                raise InputError(
+                    f"{self.source} has {len(places)} columns called '{heading}' (columns "
+                    f"{listing(place + 1 for place in places)}). Rename or delete all but one."
+                )
+            if places:
+                ours_at[places[0]] = ours
+            elif ours in self.schema.required:
+                raise InputError(
+                    f"{self.source} has no column left for {ours}, as --column gives '{heading}' "
+                    f"to another. Name one with --column {ours}=NAME."
+                )
+        names, taken = [], set(self.schema.kinds)
+        for index, heading in enumerate(headings):
+            name = heading.strip() or "unnamed"
+            while name in taken:
+                name += f"_{index + 1}"
+            taken.add(name)
+            names.append(ours_at.get(index, name))
+        return names

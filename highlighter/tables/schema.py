@@ -1,0 +1,67 @@
+"""The columns of each table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+
+class Kind(Enum):
+    NAME = auto()  # Text as typed, trimmed.
+    LABEL = auto()  # A name in lower case.
+    YES_NO = auto()
+    NUMBER = auto()
+    GAZE = auto()  # A number whose absence means that the row was lost.
+    DURATION = auto()  # A number from zero up.
+    SIZE = auto()  # A number above zero.
+
+    @property
+    def is_number(self) -> bool:
+        return self not in (Kind.NAME, Kind.LABEL, Kind.YES_NO)
+
+
+@dataclass(frozen=True)
+class Schema:
+    kinds: Mapping[str, Kind]
+    optional: tuple[str, ...] = ()  # These may be absent, or have empty cells.
+    unique: str | None = None
+
+    @property
+    def required(self) -> list[str]:
+        return [name for name in self.kinds if name not in self.optional]
+
+
+FIXATIONS = Schema(
+    {
+        "observer": Kind.NAME,
+        "group": Kind.LABEL,
+        "stimulus": Kind.NAME,
+        "trial": Kind.NAME,
+        "period": Kind.LABEL,
+        "onset_ms": Kind.NUMBER,
+        "duration_ms": Kind.DURATION,
+        "x": Kind.GAZE,
+        "y": Kind.GAZE,
+    },
+    optional=("group", "trial", "period", "onset_ms"),
+)
+REFERENCE = replace(FIXATIONS, optional=("trial", "period", "onset_ms"))
+STIMULI = Schema(
+    {
+        "stimulus": Kind.NAME,
+        "width": Kind.SIZE,
+        "height": Kind.SIZE,
+        "px_per_deg": Kind.SIZE,
+        "file": Kind.NAME,
+        "split_x": Kind.SIZE,
+        "match": Kind.YES_NO,
+    },
+    optional=("file", "split_x", "match"),
+    unique="stimulus",
+)
+PAIRS = Schema(
+    {"stimulus": Kind.NAME, "left": Kind.NAME, "right": Kind.NAME, "match": Kind.YES_NO},
+    unique="stimulus",
+)
+LANDMARKS = Schema({"stimulus": Kind.NAME, "kind": Kind.NAME, "x": Kind.NUMBER, "y": Kind.NUMBER})
+
+KNOWN_COLUMNS = {*FIXATIONS.kinds, *STIMULI.kinds, *PAIRS.kinds, *LANDMARKS.kinds}
