@@ -1,0 +1,240 @@
+"""A folder of images and its tables, read as stimuli and written from them."""
+
+import logging
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from PIL import Image
+
+from highlighter.errors import InputError, listing
+from highlighter.files import written_whole
+from highlighter.tables import LANDMARKS, PAIRS, STIMULI, Schema, conform, read_table, write_table
+from stimuli.images import FORMATS, SUFFIXES, read_image
+from stimuli.peaks import contrast_peaks
+from stimuli.stimulus import PAIR_SIZE_PX, Landmark, Stimulus
+
+log = logging.getLogger(__name__)
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+DARKEST_PAPER = 192
+# Beside its images, a stimuli table need state only what the lab knows.
+_STATED = replace(STIMULI, optional=tuple(name for name in STIMULI.kinds if name != "stimulus"))
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(\.|$)", re.IGNORECASE)
+
+Row = dict[str, Any]  # A table's row, without its empty cells.
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """All that is known of a stimulus before its images are decoded."""
+
+    name: str
+    files: tuple[Path, ...]  # One finished image, or a left and a right print.
+    stated: Row
+    landmarks: tuple[Landmark, ...] = ()
+
+
+def read_folder(folder: Path, pairs: Path | None = None) -> Iterator[Stimulus]:
+    """Check the folder's tables and names at once, then yield its stimuli one by one, by name."""
+    files = _visible_files(folder)
+    images = _Images(folder, [file for file in files if file.suffix.lower() in SUFFIXES])
+    pairs = pairs or _table(files, "pairs")
+    table, landmarks = _table(files, "stimuli"), _table(files, "landmarks")
+    stated = {row["stimulus"]: row for row in _rows(table, _STATED)}
+    plans = _pair_plans(images, pairs, stated) if pairs else _single_plans(images, stated, table)
+    marks: dict[str, list[Landmark]] = {}
+    for row in _rows(landmarks, LANDMARKS):
+        marks.setdefault(row["stimulus"], []).append(Landmark(row["kind"], row["x"], row["y"]))
+    for source, names in ((table, set(stated)), (landmarks, set(marks))):
+        if unknown := names - {plan.name for plan in plans}:
+            raise InputError(
+                f"{source} names {listing(sorted(unknown))}, but the stimuli are "
+                f"{listing(plan.name for plan in plans)}. Correct the names or delete those rows."
+            )
+    plans.sort(key=lambda plan: (plan.name.casefold(), plan.name))
+    return (_load(replace(plan, landmarks=tuple(marks.get(plan.name, ())))) for plan in plans)
+
+
+def write_folder(stimuli: Iterable[Stimulus], folder: Path, px_per_deg: float) -> None:
+    """Write the PNGs and tables that `read_folder` reads back. A stimulus's own scale wins."""
+    rows, marks = [], []
+    taken: set[str] = set()
+    folder.mkdir(parents=True, exist_ok=True)
+    for stimulus in stimuli:
+        file = _safe_file_name(stimulus.name, taken)
+        taken.add(file.upper())
+        with written_whole(folder / file) as temporary:
+            Image.fromarray(stimulus.pixels).save(temporary, "PNG", compress_level=1)
+        scale = stimulus.px_per_deg or px_per_deg
+        rows.append(
+            (stimulus.name, *stimulus.size_px, scale, file, stimulus.split_x, stimulus.match)
+        )
+        marks += [(stimulus.name, mark.kind, mark.x, mark.y) for mark in stimulus.landmarks]
+    columns = ["stimulus", "width", "height", "px_per_deg", "file", "split_x", "match"]
+    table = conform(pd.DataFrame(rows, columns=columns), STIMULI, f"The stimuli for {folder}")
+    if marks:
+        frame = pd.DataFrame(marks, columns=["stimulus", "kind", "x", "y"])
+        write_table(frame, folder / "landmarks.csv")
+    else:
+        (folder / "landmarks.csv").unlink(missing_ok=True)
+    write_table(table.astype({"width": int, "height": int}), folder / "stimuli.csv")
+
+
+def _safe_file_name(name: str, taken: set[str]) -> str:
+    """Return a file name that Windows allows and, as it ignores case, finds nowhere in `taken`."""
+    stem = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.', "_", _tidy(name))
+    stem = stem.encode()[:120].decode(errors="ignore")  # Windows ends a path at 260 characters.
+    if not stem or _WINDOWS_DEVICE.match(stem):
+        stem = f"_{stem}"
+    file, copy = f"{stem}.png", 1
+    while file.upper() in taken:
+        copy += 1
+        file = f"{stem}_{copy}.png"
+    return file
+
+
+def _tidy(name: str) -> str:
+    """Spell a file's name as the table reader spells names."""
+    return unicodedata.normalize("NFC", name.strip())
+
+
+def _visible_files(folder: Path) -> list[Path]:
+    try:
+        return sorted(p for p in folder.iterdir() if not p.name.startswith(".") and not p.is_dir())
+    except OSError as error:
+        raise InputError(
+            f"{folder} cannot be opened as a folder of images ({error.strerror}). Check the name."
+        ) from None
+
+
+def _table(files: list[Path], stem: str) -> Path | None:
+    found = [f for f in files if f.stem.lower() == stem and f.suffix.lower() in TABLE_SUFFIXES]
+    if len(found) > 1:
+        raise InputError(f"There is more than one {stem} table: {listing(found)}. Keep one.")
+    return found[0] if found else None
+
+
+def _rows(path: Path | None, schema: Schema) -> list[Row]:
+    records = read_table(path, schema).to_dict("records") if path else []
+    return [
+        {str(name): value for name, value in row.items() if pd.notna(value) and value != ""}
+        for row in records
+    ]
+
+
+class _Images:
+    """A folder's image files, found by the names that people type."""
+
+    def __init__(self, folder: Path, files: list[Path]) -> None:
+        if not files:
+            raise InputError(
+                f"{folder} has no images. Put {', '.join(FORMATS)} files directly in it."
+            )
+        self.folder, self.files = folder, files
+        self._called: dict[str, list[Path]] = {}
+        for file in files:
+            for name in (file.name, file.stem):
+                self._called.setdefault(_tidy(name).casefold(), []).append(file)
+
+    def find(self, typed: str, table: Path | None) -> Path:
+        found = self._called.get(typed.casefold(), [])
+        found = [file for file in found if _tidy(file.name) == typed] or found
+        if len(found) > 1:
+            raise InputError(
+                f"{table} names '{typed}', which could be {listing(f.name for f in found)}. "
+                "Write the file's exact name, with its extension."
+            )
+        if not found:
+            close = get_close_matches(typed.casefold(), self._called, n=1)
+            fix = f"Did you mean '{self._called[close[0]][0].name}'?" if close else "Put it there."
+            raise InputError(f"{table} names '{typed}', but {self.folder} has no such image. {fix}")
+        return found[0]
+
+
+def _pair_plans(images: _Images, pairs: Path, stated: dict[str, Row]) -> list[_Plan]:
+    plans = []
+    for row in _rows(pairs, PAIRS):
+        name, match = row["stimulus"], row["match"]
+        if stated.get(name, {}).get("match", match) != match:
+            raise InputError(
+                f"{pairs} and the stimuli table disagree on whether '{name}' is a match. "
+                "Correct one of them."
+            )
+        prints = images.find(row["left"], pairs), images.find(row["right"], pairs)
+        plans.append(_Plan(name, prints, {**stated.get(name, {}), "match": match}))
+    return plans
+
+
+def _single_plans(images: _Images, stated: dict[str, Row], table: Path | None) -> list[_Plan]:
+    plans = [
+        _Plan(name, (images.find(row.get("file", name), table),), row)
+        for name, row in stated.items()
+    ]
+    unlisted = sorted(set(images.files) - {plan.files[0] for plan in plans})
+    plans += [_Plan(_tidy(file.stem), (file,), {}) for file in unlisted]
+    uses = Counter(plan.name.casefold() for plan in plans)
+    for file in unlisted:
+        name = _tidy(file.stem).casefold()
+        if uses[name] > 1:
+            clash = [plan.files[0].name for plan in plans if plan.name.casefold() == name]
+            raise InputError(
+                f"In {images.folder}, {listing(clash)} would have the same name, '{file.stem}'. "
+                "Rename or remove all but one."
+            )
+    if table and unlisted:
+        log.warning(
+            f"{table} has no row for {listing(file.name for file in unlisted)}. "
+            "They are used too, named by their files."
+        )
+    return plans
+
+
+def _load(plan: _Plan) -> Stimulus:
+    images = [read_image(file) for file in plan.files]
+    pixels = images[0] if len(images) == 1 else _side_by_side(images)
+    height, width = pixels.shape[:2]
+    measured: Row = {"width": width, "height": height}
+    if len(images) == 2:
+        measured["split_x"] = width / 2
+    what = f"'{plan.name}' ({listing(plan.files)}) is {width}×{height} px"
+    for column, value in measured.items():
+        if plan.stated.get(column, value) != value:
+            raise InputError(
+                f"{what}, but the stimuli table gives its {column} as {plan.stated[column]:g}, not "
+                f"{value:g}. Use the image that the table describes, or correct the table."
+            )
+    split_x = {**plan.stated, **measured}.get("split_x")
+    if split_x is not None and split_x >= width:
+        raise InputError(f"{what}, so split_x cannot be {split_x:g}. Correct the stimuli table.")
+    for mark in plan.landmarks:
+        if not (0 <= mark.x <= width and 0 <= mark.y <= height):
+            raise InputError(
+                f"{what}, so it has no point ({mark.x:g}, {mark.y:g}). Correct the landmarks table."
+            )
+    landmarks = plan.landmarks or contrast_peaks(pixels)
+    match, px_per_deg = plan.stated.get("match"), plan.stated.get("px_per_deg")
+    return Stimulus(plan.name, pixels, landmarks, split_x, match, px_per_deg)
+
+
+def _side_by_side(prints: list[NDArray[np.uint8]]) -> NDArray[np.uint8]:
+    """Centre two prints, pixel for pixel, in the halves of a canvas in their paper's tone."""
+    half = max(PAIR_SIZE_PX[0] // 2, *(pixels.shape[1] for pixels in prints))
+    height = max(PAIR_SIZE_PX[1], *(pixels.shape[0] for pixels in prints))
+    channels = 3 if any(pixels.ndim == 3 for pixels in prints) else 1
+    counts = np.sum([np.bincount(pixels.ravel(), minlength=256) for pixels in prints], axis=0)
+    paper = 255 - int(counts[DARKEST_PAPER:][::-1].argmax())  # White, if nothing is light.
+    canvas = np.full((height, 2 * half, channels), paper, dtype=np.uint8)
+    for side, pixels in enumerate(prints):
+        rows, columns = pixels.shape[:2]
+        top, left = (height - rows) // 2, side * half + (half - columns) // 2
+        canvas[top : top + rows, left : left + columns] = np.atleast_3d(pixels)
+    return canvas if channels == 3 else canvas[..., 0]
