@@ -1,10 +1,12 @@
 """Small tools for fields: float32 images, indexed [y, x]. Points are complex, x + iy."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-Field = NDArray[np.float32]
+Field = NDArray[np.floating[Any]]  # Always float32, but NumPy's types widen it in arithmetic.
 Points = NDArray[np.complex128]
 Shape = tuple[int, int]
 
@@ -35,4 +37,4 @@ def value_at(field: Field, points_px: Points) -> Field:
     """Return the nearest pixel to each point, which is on the border for a point outside."""
     rows = np.clip(np.rint(points_px.imag).astype(int), 0, field.shape[0] - 1)
     columns = np.clip(np.rint(points_px.real).astype(int), 0, field.shape[1] - 1)
-    return field[rows, columns]
+    return np.asarray(field[rows, columns])

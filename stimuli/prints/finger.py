@@ -14,7 +14,7 @@ CELL_PX = 3  # Ridges grow on a coarse grid, at about five cells a period, for s
 GRID_SHAPE = (384, 312)
 SHAPE_PX = (GRID_SHAPE[0] * CELL_PX, GRID_SHAPE[1] * CELL_PX)
 CENTRE_PX = complex(SHAPE_PX[1] - 1, SHAPE_PX[0] - 1) / 2
-PERIOD_PX = (14.5, 16.5)
+PERIOD_PX = (15.0, 17.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ def random_finger(rng: np.random.Generator, pattern: Pattern) -> Finger:
     # Ridges are coarser and wander more between the pattern and the joint.
     near_joint = ramp(from_centre_px.imag.astype(np.float32), 120, 380)
     wander_rad = 0.05 * noise(rng, GRID_SHAPE, 50)
-    wander_rad += (0.04 + 0.07 * near_joint) * noise(rng, GRID_SHAPE, 10)
+    wander_rad += (0.04 + 0.1 * near_joint) * noise(rng, GRID_SHAPE, 8)
     orientation_rad = flow.orientation_rad(from_centre_px) + wander_rad
     coarseness = 1 + 0.16 * near_joint + 0.05 * noise(rng, GRID_SHAPE, 60)
     gabor = GaborFilter(orientation_rad, rng.uniform(*PERIOD_PX) / CELL_PX * coarseness)
@@ -45,8 +45,8 @@ def random_finger(rng: np.random.Generator, pattern: Pattern) -> Finger:
 
     wave = resize(ridges, SHAPE_PX) / 0.85
     damage = creases_and_scars(rng, SHAPE_PX)
-    beading = 0.2 * noise(rng, SHAPE_PX, 7)
-    relief = wave + beading - 1.0 * pores(rng, wave) - damage * (wave + 1.3)
+    beading = 0.26 * noise(rng, SHAPE_PX, 7) + 0.12 * noise(rng, SHAPE_PX, 17)
+    relief = wave + beading - 1.6 * pores(rng, wave) - damage * (wave + 1.3)
     minutiae_px = minutiae_px[clear & (value_at(damage, minutiae_px) < 0.15)]
     landmarks_px = {"core": cores_px, "delta": deltas_px, "minutia": minutiae_px}
     return Finger(relief, landmarks_px, CENTRE_PX.imag + flow.base_px)

@@ -5,9 +5,9 @@ import numpy as np
 from stimuli.prints.fields import Field
 
 REACH_CELLS = 6  # A little over one ridge period.
-ACROSS_SD_PERIODS = 0.5
-ALONG_SD_PERIODS = 0.5
-SEEDS_PER_CELL = 1 / 700  # Minutiae form where patches meet, so more seeds give more of them.
+ACROSS_SD_PERIODS = 0.45
+ALONG_SD_PERIODS = 0.45
+SEEDS_PER_CELL = 1 / 150  # Minutiae form where patches meet, so more seeds give more of them.
 ROUNDS = 24
 
 # One of each pair of opposite offsets: a Gabor filter is the same, or negated, at the other.

@@ -11,8 +11,9 @@ from stimuli.prints.warp import Warp, random_warp
 from stimuli.stimulus import PAIR_SIZE_PX, Landmark
 
 SHAPE_PX = (PAIR_SIZE_PX[1], PAIR_SIZE_PX[0] // 2)
-PAPER_GREY = 245.0
-MIN_VISIBLE_CONTACT = 0.8
+PAPER_GREY = 246.0
+MIN_VISIBLE_CONTACT = 0.75
+MIN_VISIBLE_CLARITY = 0.45
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,13 +26,15 @@ def random_impression(rng: np.random.Generator, finger: Finger) -> Impression:
     warp = random_warp(rng, SHAPE_PX, CENTRE_PX)
     outline = _outline(rng) * _off_joint(rng, warp, finger.joint_px)
     contact = outline * _inked(rng)
-    darkness = _darkness(rng, warp.image(finger.relief), contact)
+    clarity = _clarity(rng)
+    darkness = _darkness(rng, warp.image(finger.relief), contact, clarity)
     landmarks = []
     for kind, on_finger_px in finger.landmarks_px.items():
         points_px = warp.points_px(on_finger_px)
         # The flow around a core or delta still shows it when the point itself took no ink.
-        visible = value_at(contact if kind == "minutia" else outline, points_px)
-        for point in points_px[visible > MIN_VISIBLE_CONTACT]:
+        printed = value_at(contact if kind == "minutia" else outline, points_px)
+        sharp = value_at(clarity, points_px) > MIN_VISIBLE_CLARITY
+        for point in points_px[sharp & (printed > MIN_VISIBLE_CONTACT)]:
             landmarks.append(Landmark(kind, float(point.real), float(point.imag)))
     pixels = np.clip(np.rint(_paper(rng) * (1 - darkness)), 0, 255).astype(np.uint8)
     return Impression(pixels, tuple(landmarks))
@@ -41,15 +44,15 @@ def _outline(rng: np.random.Generator) -> Field:
     """Return 1 where the finger met the paper, fading to 0 at a ragged edge."""
     x, y = pixel_grid(SHAPE_PX)
     x, y = x - SHAPE_PX[1] / 2, y - SHAPE_PX[0] / 2
-    down = y / rng.uniform(480, 515)
-    half_width_px = rng.uniform(375, 405) * (1 + rng.uniform(0, 0.12) * np.minimum(down, 0.2))
+    down = y / rng.uniform(475, 505)
+    half_width_px = rng.uniform(370, 398) * (1 + rng.uniform(0, 0.12) * np.minimum(down, 0.2))
     across = (x + rng.uniform(-30, 30) * down) / half_width_px
     # A pressed finger leaves an oval and a rolled one nearly a box; each corner is its own.
     tip, base = rng.uniform(2.1, 3.0, 2), rng.uniform(2.6, 4.5, 2)
     left, right = (np.where(y < 0, tip[i], base[i]).astype(np.float32) for i in (0, 1))
     power = np.where(x < 0, left, right)
     radius = (np.abs(across) ** power + np.abs(down) ** power) ** (1 / power)
-    radius += 0.028 * noise(rng, SHAPE_PX, 190) + 0.012 * noise(rng, SHAPE_PX, 30)
+    radius += 0.02 * noise(rng, SHAPE_PX, 230) + 0.012 * noise(rng, SHAPE_PX, 30)
     fade = 0.1 + 0.16 * ramp(noise(rng, SHAPE_PX, 350), -1, 1.5)
     margin_px = np.minimum(SHAPE_PX[1] / 2 - np.abs(x), SHAPE_PX[0] / 2 - np.abs(y))
     return ramp((1.05 - radius) / fade, 0, 1) * ramp(margin_px, 2, 36)
@@ -63,25 +66,34 @@ def _off_joint(rng: np.random.Generator, warp: Warp, joint_px: float) -> Field:
 
 def _inked(rng: np.random.Generator) -> Field:
     """Return 0 on the small patches of skin that took no ink, and 1 elsewhere."""
-    dryness = noise(rng, SHAPE_PX, 22) + 0.5 * noise(rng, SHAPE_PX, 130)
-    return 1 - 0.85 * ramp(dryness - rng.uniform(0, 0.7), 1.9, 3.3)
+    dryness = 0.7 * noise(rng, SHAPE_PX, 27) + 0.7 * noise(rng, SHAPE_PX, 110)
+    dryness += 0.45 * noise(rng, SHAPE_PX, 10)
+    return 1 - 0.85 * ramp(dryness - rng.uniform(0, 0.7), 1.3, 3.2)
 
 
-def _darkness(rng: np.random.Generator, relief: Field, contact: Field) -> Field:
+def _clarity(rng: np.random.Generator) -> Field:
+    """Return 1 where ridges print sharply, and less where the skin slid, mostly off centre."""
+    x, y = pixel_grid(SHAPE_PX)
+    off_centre = np.hypot(2 * x / SHAPE_PX[1] - 1, 2 * y / SHAPE_PX[0] - 1)
+    slip = noise(rng, SHAPE_PX, 210) + 0.4 * noise(rng, SHAPE_PX, 50) + rng.uniform(-0.4, 0.6)
+    return 1 - 0.75 * ramp(slip, -0.9, 2.2) * ramp(off_centre, -0.1, 0.8)
+
+
+def _darkness(rng: np.random.Generator, relief: Field, contact: Field, clarity: Field) -> Field:
     """Return the share of the light that the ink absorbs."""
-    pressure = rng.uniform(-0.6, 0.6) + 0.6 * noise(rng, SHAPE_PX, 240)
+    pressure = rng.uniform(-0.7, 0.7) + 0.65 * noise(rng, SHAPE_PX, 240)
     pressure += 0.25 * noise(rng, SHAPE_PX, 60)
-    grain = noise(rng, SHAPE_PX, 2.2)
-    clumps = noise(rng, SHAPE_PX, 4.5)
+    grain = noise(rng, SHAPE_PX, 2.7)
+    clumps = noise(rng, SHAPE_PX, 5.5)
     # Pressure squashes a ridge wider; at the edge only the highest points of a ridge touch.
-    touch = relief + 0.2 * pressure + 0.18 * grain + 0.16 * clumps - 1.9 * (1 - contact) ** 1.5
-    ridge_density = (0.95 + 0.25 * pressure) * (0.6 + 0.4 * contact) * ramp(touch, -0.85, 0.9)
+    touch = clarity * (relief + 0.23 * grain + 0.19 * clumps) + 0.2 * pressure
+    touch += (1 - contact) * (0.45 * noise(rng, SHAPE_PX, 8) - 1.9 * (1 - contact))
+    ridge_density = (0.94 + 0.24 * pressure) * (0.75 + 0.25 * contact) * ramp(touch, -1.15, 1.45)
     # Too much ink, or a slip, also greys the furrows.
     smudge = ramp(pressure + 0.6 * noise(rng, SHAPE_PX, 170), -1.6, 2.6)
-    furrow_density = (0.1 + 0.5 * smudge) * contact**2 * ramp(relief, -2.2, -0.9)
-    density = (ridge_density * ramp(contact, 0, 0.1) + furrow_density) * np.exp(
-        0.2 * grain + 0.1 * clumps
-    )
+    furrow_density = (0.13 + 0.46 * smudge) * contact**2 * ramp(touch, -2.2, -0.7)
+    mottle = np.exp(0.17 * grain + 0.13 * clumps + 0.11 * noise(rng, SHAPE_PX, 16))
+    density = (ridge_density * ramp(contact, 0, 0.1) + furrow_density) * mottle
     return np.asarray(1 - np.exp(-density), dtype=np.float32)
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
-from numpy.typing import NDArray
 
 from stimuli.prints.fields import Field, Points
 
@@ -40,6 +39,7 @@ class Flow:
             for point in self._from_base(np.array(singular_px, dtype=complex)):
                 angle += turn * np.angle((z - point) * (z - point.conjugate()))
         angle = np.arctan2(self.elongation * np.sin(angle), np.cos(angle))
+        angle += self._rounding_rad(points_px, angle)
         return np.asarray(angle + self.hump_rad * _hump(points_px), dtype=np.float32)
 
     def sharpest_bend_px(self) -> complex:
@@ -50,12 +50,28 @@ class Flow:
         ahead = self.orientation_rad(points_px + np.exp(1j * here))
         return complex(points_px.flat[np.argmax(np.abs(np.sin(ahead - here)))])
 
+    def _rounding_rad(self, points_px: Points, angle: Field) -> Field:
+        """Return the turn that takes ridges round a core or delta instead of towards it.
+
+        Without it a loop is a fan of parabolas. A real one is a hairpin with parallel sides.
+        """
+        turn_rad = np.zeros_like(angle)
+        for singular_px, strength_rad, reach_px in (
+            (self.cores_px, 0.5 / max(len(self.cores_px), 1), 330),
+            (self.deltas_px, 0.15, 150),
+        ):
+            for point_px in singular_px:
+                away_px = points_px - point_px
+                weight = np.exp(-((np.abs(away_px) / reach_px) ** 2))
+                turn_rad += strength_rad * weight * np.sin(2 * (angle - np.angle(away_px)))
+        return turn_rad
+
     def _from_base(self, points_px: Points) -> Points:
         height_px = (points_px.imag - self.base_px) / self.elongation
         return np.asarray(points_px.real + 1j * height_px, dtype=complex)
 
 
-def _hump(points_px: Points) -> NDArray[np.float64]:
+def _hump(points_px: Points) -> Field:
     """Return the flanks of a hill, from -1 on the left to 1 on the right, that widens upward."""
     across = points_px.real / (85 * np.exp(-points_px.imag / 500))
     depth_px = np.where(points_px.imag > 0, 170, 330)
@@ -66,15 +82,15 @@ def random_flow(rng: np.random.Generator, pattern: Pattern) -> Flow:
     def point(x_px: tuple[float, float], y_px: tuple[float, float]) -> complex:
         return complex(rng.uniform(*x_px), rng.uniform(*y_px))
 
-    base_px, span_px = rng.uniform(400, 460), rng.uniform(620, 760)
+    base_px, span_px = rng.uniform(410, 500), rng.uniform(560, 680)
     elongation = rng.uniform(1.15, 1.4)
     if pattern is Pattern.ARCH:
-        return Flow((), (), base_px - 60, span_px + 150, elongation, rng.uniform(0.45, 0.7))
+        return Flow((), (), base_px - 60, span_px + 100, elongation, rng.uniform(0.45, 0.7))
     if pattern is Pattern.WHORL:
-        cores_px = point((-25, 25), (-80, -35)), point((-25, 25), (10, 70))
-        deltas_px = point((-290, -200), (170, 270)), point((200, 290), (170, 270))
+        cores_px = point((-45, 45), (-100, -30)), point((-45, 45), (10, 90))
+        deltas_px = point((-265, -185), (170, 270)), point((185, 265), (170, 270))
         return Flow(cores_px, deltas_px, base_px, span_px, elongation)
-    core_px, delta_px = point((-40, 10), (-70, 0)), point((110, 240), (130, 260))
+    core_px, delta_px = point((-10, 40), (-80, -10)), point((80, 190), (190, 300))
     if pattern is Pattern.RIGHT_LOOP:
         core_px, delta_px = -core_px.conjugate(), -delta_px.conjugate()
     return Flow((core_px,), (delta_px,), base_px, span_px, elongation)

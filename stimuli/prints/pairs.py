@@ -18,7 +18,7 @@ PATTERN_SHARES = {
     Pattern.RIGHT_LOOP: 0.3,
     Pattern.WHORL: 0.3,
 }
-MAX_THREADS = 4  # Each holds about 100 MB.
+MAX_THREADS = 4  # Each holds about 80 MB.
 
 
 def synthetic_pairs(seed: int, matching: int = 26, different: int = 2) -> Iterator[Stimulus]:
@@ -39,14 +39,16 @@ def synthetic_pairs(seed: int, matching: int = 26, different: int = 2) -> Iterat
     count = matching + different
     rng = np.random.default_rng(seed)
     matches = rng.permutation(count) < matching
-    jobs = (
+    jobs = [
         delayed(synthetic_pair)(pair_rng, f"pair_{number:02d}", pattern, bool(match))
         for number, (pair_rng, pattern, match) in enumerate(
             zip(rng.spawn(count), _patterns(rng, count), matches, strict=True), start=1
         )
-    )
+    ]
     threads = min(cpu_count(), MAX_THREADS)
-    return iter(Parallel(threads, backend="threading", return_as="generator")(jobs))
+    parallel = Parallel(threads, backend="threading")
+    # In batches, so that nothing piles up or runs on when the caller is slow or stops early.
+    return (pair for at in range(0, count, threads) for pair in parallel(jobs[at : at + threads]))
 
 
 def synthetic_pair(rng: np.random.Generator, name: str, pattern: Pattern, match: bool) -> Stimulus:

@@ -8,7 +8,7 @@ from stimuli.prints.fields import Field, Shape, noise, ramp
 
 def pores(rng: np.random.Generator, wave: Field) -> Field:
     """Return pits, up to 1 deep, along the crests of the ridges."""
-    return ramp(noise(rng, wave.shape, 4), 1.0, 2.0) * ramp(wave, 0.6, 1.0)
+    return ramp(noise(rng, wave.shape, 4.5), 0.6, 1.9) * ramp(wave, 0.6, 1.0)
 
 
 def creases_and_scars(rng: np.random.Generator, shape: Shape) -> Field:
@@ -28,9 +28,9 @@ def creases_and_scars(rng: np.random.Generator, shape: Shape) -> Field:
             pen.line(ends, fill=255, width=max(1, round(share * width_px)))
 
     for _ in range(rng.integers(2, 9)):  # Creases lie across the finger, mostly near the joint.
-        cut(rng.triangular(0.3, 0.85, 0.9), rng.normal(0, 0.25), rng.uniform(120, 380), 5)
-    for _ in range(rng.integers(8, 30)):  # Fine cracks run along it.
-        cut(rng.uniform(0.55, 0.95), rng.normal(np.pi / 2, 0.4), rng.uniform(40, 140), 3)
+        cut(rng.triangular(0.3, 0.85, 0.9), rng.normal(0, 0.25), rng.uniform(120, 380), 8)
+    for _ in range(rng.integers(10, 45)):  # Fine cracks run along it.
+        cut(rng.uniform(0.55, 0.95), rng.normal(np.pi / 2, 0.4), rng.uniform(40, 140), 4)
     for _ in range(rng.integers(0, 3)):  # Scars lie anywhere.
         cut(rng.uniform(0.15, 0.8), rng.uniform(0, np.pi), rng.uniform(50, 200), 11)
     return np.asarray(canvas.filter(ImageFilter.GaussianBlur(1.6)), dtype=np.float32) / 255

@@ -10,7 +10,7 @@ from stimuli.prints.fields import Field, Points, Shape, noise, pixel_grid, value
 MAX_TURN_DEG = 9.0
 MAX_SHIFT_PX = 25.0
 STRETCH_SD_PX = 6.0
-STRETCH_SCALE_PX = 300.0
+STRETCH_SCALE_PX = 400.0
 
 
 @dataclass(frozen=True, eq=False)
