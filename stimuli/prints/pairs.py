@@ -18,7 +18,7 @@ PATTERN_SHARES = {
     Pattern.RIGHT_LOOP: 0.3,
     Pattern.WHORL: 0.3,
 }
-MAX_THREADS = 4  # Each holds about 80 MB.
+MAX_THREADS = 4  # Each holds dozens of full-size images at once.
 
 
 def synthetic_pairs(seed: int, matching: int = 26, different: int = 2) -> Iterator[Stimulus]:
