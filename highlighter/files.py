@@ -1,10 +1,21 @@
-"""Writing a file so that it is either whole or absent."""
+"""Writing files safely: whole or not at all, and never into a folder that is in use."""
 
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from highlighter.errors import InputError
+
+# Names that Windows keeps for devices, with or without an extension.
+WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(\.|$)", re.IGNORECASE)
+
+
+def require_new_folder(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} exists, and nothing is ever overwritten. Choose a new name.")
 
 
 @contextmanager

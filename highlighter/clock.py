@@ -1,0 +1,34 @@
+"""Time: the one clock that stamps flips and samples alike, and durations in frames."""
+
+import math
+import time
+from collections.abc import Callable
+
+Clock = Callable[[], float]  # Milliseconds from any origin.
+
+
+def system_clock_ms() -> float:
+    return time.perf_counter() * 1000  # time.monotonic ticks only every 16 ms on Windows.
+
+
+class VirtualClock:
+    """A clock that moves only when told to."""
+
+    def __init__(self) -> None:
+        self.now_ms = 0.0
+
+    def __call__(self) -> float:
+        return self.now_ms
+
+
+def whole_frames(duration_ms: float, frame_ms: float) -> int:
+    """Round a duration to frames. Ties, such as 180 ms at 75 Hz, always go up."""
+    return math.floor(duration_ms / frame_ms + 0.5 + 1e-9)
+
+
+def frames_at_next_flip(since_ms: float, last_flip_ms: float, frame_ms: float) -> int:
+    """Return how many frames after `since_ms` the coming flip will be.
+
+    It counts time and not flips, so a dropped frame does not lengthen what is on screen.
+    """
+    return round((last_flip_ms - since_ms) / frame_ms) + 1

@@ -1,0 +1,1 @@
+"""The cue: its settings, its look, and when it comes and goes."""

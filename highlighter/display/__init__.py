@@ -1,0 +1,1 @@
+"""Showing scenes, in a PsychoPy window or in none."""

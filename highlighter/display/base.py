@@ -1,0 +1,45 @@
+"""What can be on screen, and what the engine asks of a display."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from highlighter.cueing.settings import CueSettings
+from highlighter.geometry import Screen, Size
+
+
+@dataclass(frozen=True)
+class Picture:
+    stimulus: str
+    size_px: Size
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What a step shows, centred on black."""
+
+    picture: Picture | None = None
+    cross: bool = False
+    text: str = ""
+    cues_px: tuple[tuple[int, int], ...] = ()  # In the picture's pixels; at most one is lit.
+    cue: CueSettings = CueSettings()  # noqa: RUF009 (frozen)
+
+
+BLANK = Scene()
+
+
+class Display(Protocol):
+    screen: Screen
+    frame_ms: float
+
+    def prepare(self, scenes: Sequence[Scene]) -> None:
+        """Do all the slow work that these scenes need, and let go of earlier ones."""
+
+    def draw(self, scene: Scene, lit: int | None) -> None:
+        """Draw the blank scene or a prepared one, with cue number `lit`, for the next flip."""
+
+    def flip(self) -> None:
+        """Show what was drawn, and return as soon as it is on screen."""
+
+    def keys(self, wanted: Sequence[str]) -> list[str]:
+        """Return those of the wanted keys that went down since the last call; forget the rest."""

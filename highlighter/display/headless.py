@@ -1,0 +1,26 @@
+"""A display with no window, whose flips move a virtual clock."""
+
+from collections.abc import Sequence
+
+from highlighter.clock import VirtualClock
+from highlighter.display.base import Scene
+from highlighter.geometry import Screen
+
+
+class HeadlessDisplay:
+    def __init__(self, screen: Screen, clock: VirtualClock, refresh_hz: float) -> None:
+        self.screen = screen
+        self.frame_ms = 1000 / refresh_hz
+        self._clock = clock
+
+    def prepare(self, scenes: Sequence[Scene]) -> None:
+        pass
+
+    def draw(self, scene: Scene, lit: int | None) -> None:
+        pass
+
+    def flip(self) -> None:
+        self._clock.now_ms += self.frame_ms
+
+    def keys(self, wanted: Sequence[str]) -> list[str]:
+        return []

@@ -1,0 +1,49 @@
+"""The screen, and the one place where degrees, screen pixels and image pixels meet."""
+
+import math
+
+from pydantic import Field
+
+from highlighter.settings import Settings
+
+Point = tuple[float, float]
+Size = tuple[int, int]
+
+
+class Screen(Settings):
+    """A flat screen with square pixels. The defaults are the rig of Roads et al. (2016)."""
+
+    width_px: int = Field(default=1920, ge=320, le=16384)
+    height_px: int = Field(default=1200, ge=240, le=16384)
+    width_cm: float = Field(default=51.7, ge=5, le=1000)
+    distance_cm: float = Field(default=63.5, ge=20, le=1000)
+
+    @property
+    def size_px(self) -> Size:
+        return self.width_px, self.height_px
+
+    @property
+    def centre_px(self) -> Point:
+        return self.width_px / 2, self.height_px / 2
+
+    @property
+    def px_per_deg(self) -> float:
+        """The pixels in one degree at the centre of the screen."""
+        degree_cm = 2 * self.distance_cm * math.tan(math.radians(0.5))
+        return degree_cm * self.width_px / self.width_cm
+
+    def resized(self, size_px: Size) -> "Screen":
+        """Return a screen with more or fewer pixels of the same physical size."""
+        width_px, height_px = size_px
+        width_cm = self.width_cm * (width_px / self.width_px)
+        changes = {"width_px": width_px, "height_px": height_px, "width_cm": width_cm}
+        return Screen.parse(self.model_dump() | changes, "The screen")
+
+
+def centred_origin_px(image_px: Size, screen_px: Size) -> tuple[int, int]:
+    """Return the screen pixel under a centred image's top left one: whole, so nothing blurs."""
+    return (screen_px[0] - image_px[0]) // 2, (screen_px[1] - image_px[1]) // 2
+
+
+def fits(image_px: Size, screen_px: Size) -> bool:
+    return image_px[0] <= screen_px[0] and image_px[1] <= screen_px[1]

@@ -1,0 +1,53 @@
+"""Frozen, validated settings, and messages that name a wrong one with its fix."""
+
+import json
+import math
+import typing
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
+
+from highlighter.errors import InputError, suggestion
+
+S = TypeVar("S", bound="Settings")
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def parse(cls: type[S], values: Mapping[str, Any], source: str) -> S:
+        """Validate what a user typed. `source` names where, for the message."""
+        try:
+            # By way of JSON, strict mode takes a list for a tuple, but never `true` for 1.
+            return cls.model_validate_json(json.dumps(values, default=str), strict=True)
+        except ValidationError as error:
+            # A mistyped key comes first: it is also the cause of the missing one.
+            fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+            raise InputError(f"{source}: {_explain(fault, cls)}") from None
+
+
+def _explain(fault: ErrorDetails, root: type[BaseModel]) -> str:
+    path = fault["loc"]
+    where = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in path)[1:]
+    if fault["type"] == "extra_forbidden":
+        return f"'{where}' is not a setting. {suggestion(str(path[-1]), _keys_at(root, path[:-1]))}"
+    if fault["type"] == "missing":
+        return f"'{where}' is missing. Add it."
+    if fault["type"] == "value_error":
+        return (f"in '{where}', " if where else "") + fault["msg"].removeprefix("Value error, ")
+    rule = fault["msg"].replace("Input", "it").replace("Tuple", "it").replace("String", "it")
+    given = fault["input"]
+    shown = given if isinstance(given, float) and not math.isfinite(given) else json.dumps(given)
+    return f"'{where}' is {shown}, but {rule.replace(' after validation', '')}."
+
+
+def _keys_at(annotation: Any, path: tuple[int | str, ...]) -> list[str]:
+    for part in path:
+        if typing.get_origin(annotation) is None:
+            annotation = annotation.model_fields[part].annotation
+        else:  # An item of tuple[X, ...] or of dict[str, X].
+            annotation = typing.get_args(annotation)[isinstance(part, str)]
+    return list(annotation.model_fields)

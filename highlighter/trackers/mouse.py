@@ -1,0 +1,26 @@
+"""The mouse pointer in place of the eyes, for rehearsals."""
+
+from collections.abc import Callable
+
+from highlighter.clock import Clock
+from highlighter.geometry import Point
+from highlighter.trackers.base import Sample, TrackerInfo
+
+
+class MouseTracker:
+    """Holds the pointer's position at 60 Hz, whatever the refresh rate, as a tracker would."""
+
+    def __init__(self, pointer_px: Callable[[], Point], clock: Clock) -> None:
+        self.info = TrackerInfo("mouse", rate_hz=60.0)
+        self._pointer_px = pointer_px
+        self._clock = clock
+        self._next_ms = clock()
+
+    def poll(self) -> list[Sample]:
+        now_ms = self._clock()
+        x, y = self._pointer_px()
+        samples: list[Sample] = []
+        while self._next_ms <= now_ms:
+            samples.append((self._next_ms, x, y, x, y))
+            self._next_ms += 1000 / self.info.rate_hz
+        return samples
