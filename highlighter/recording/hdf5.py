@@ -1,0 +1,62 @@
+"""The HDF5 file: a group for each table, and in it a plain one-dimensional dataset a column."""
+
+from pathlib import Path
+from typing import Any
+
+import h5py
+import pandas as pd
+
+from highlighter.errors import InputError
+from highlighter.recording.journal import FORMAT_VERSION
+from highlighter.recording.model import Recording, require_known_format
+
+_FORMAT = "highlighter recording"
+_LONG_ROWS = 1000  # Shorter columns are not worth a chunk index.
+
+
+def write_hdf5(recording: Recording, path: Path) -> None:
+    with h5py.File(path, "w-", track_order=True) as file:
+        file.attrs["format"] = _FORMAT
+        file.attrs["format_version"] = FORMAT_VERSION
+        session = file.create_group("session", track_order=True)
+        for name, value in recording.session.items():
+            session[name] = value
+        for name, table in recording.tables.items():
+            group = file.create_group(name, track_order=True)
+            for column in table.columns:
+                _write_column(group, column, table[column])
+
+
+def _write_column(group: Any, name: str, column: "pd.Series[Any]") -> None:
+    if not pd.api.types.is_numeric_dtype(column):
+        texts = column.fillna("").to_numpy(dtype=object)
+        group.create_dataset(name, data=texts, dtype=h5py.string_dtype())
+    elif len(column) < _LONG_ROWS:
+        group[name] = column.to_numpy()
+    else:
+        filters = {"compression": "gzip", "compression_opts": 1, "shuffle": True}
+        group.create_dataset(name, data=column.to_numpy(), fletcher32=True, **filters)
+
+
+def read_hdf5(path: Path) -> Recording:
+    try:
+        with h5py.File(path, "r") as file:
+            if file.attrs.get("format") != _FORMAT:
+                raise InputError(f"{path} is not a highlighter recording. Move it elsewhere.")
+            require_known_format(file.attrs["format_version"], path)
+            groups = {
+                name: {column: _read(dataset) for column, dataset in file[name].items()}
+                for name in Recording.__dataclass_fields__
+            }
+    except (OSError, KeyError, RuntimeError) as error:
+        raise InputError(
+            f"{path} cannot be read as a recording ({error}). Restore it from a backup."
+        ) from None
+    session = groups.pop("session")
+    return Recording(session, **{name: pd.DataFrame(group) for name, group in groups.items()})
+
+
+def _read(dataset: Any) -> Any:
+    if h5py.check_string_dtype(dataset.dtype):
+        return dataset.asstr()[()]
+    return dataset[()] if dataset.shape else dataset[()].item()

@@ -1,0 +1,96 @@
+"""An append-only file of checksummed batches, which survives a crash at any moment."""
+
+import os
+import struct
+import threading
+import zlib
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgpack
+
+from highlighter.errors import InputError
+from highlighter.files import sync_folder
+
+FORMAT_VERSION = 1  # Of the journal and the HDF5 file alike.
+BATCH_S = 0.25
+
+Entry = tuple[str, Any]  # A table's name and one row of it.
+
+_FRAME = struct.Struct("<II")  # The batch's length and CRC-32.
+
+
+def segments(folder: Path) -> list[Path]:
+    """Return a journal's files, one for each launch, oldest first."""
+    return sorted(folder.glob("launch-*.bin"))
+
+
+class JournalWriter:
+    """Starts a new segment in `folder`. A thread does the writing, so `add` never waits."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(exist_ok=True)
+        self._path = folder / f"launch-{len(segments(folder)) + 1:04d}.bin"
+        self._file = self._path.open("xb")
+        sync_folder(folder)
+        sync_folder(folder.parent)
+        self._waiting: deque[Entry] = deque()
+        self._failure: Exception | None = None
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._write_until_closed, name="journal")
+        self._thread.start()
+
+    def add(self, table: str, row: Any) -> None:
+        self._waiting.append((table, row))
+
+    def check(self) -> None:
+        """Raise if writing has failed, since going on would record nothing."""
+        if self._failure is not None:
+            raise InputError(
+                f"Cannot write {self._path} ({self._failure}). What was recorded until then is "
+                "safe. Free some disk space, and run the same command to resume."
+            ) from self._failure
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join()
+        self.check()
+
+    def _write_until_closed(self) -> None:
+        try:
+            with self._file:
+                while not self._closing.wait(BATCH_S):
+                    self._write_batch()
+                self._write_batch()
+        except Exception as error:
+            self._failure = error
+
+    def _write_batch(self) -> None:
+        if entries := [self._waiting.popleft() for _ in range(len(self._waiting))]:
+            batch = msgpack.packb(entries)
+            self._file.write(_FRAME.pack(len(batch), zlib.crc32(batch)) + batch)
+            self._file.flush()
+            os.fsync(self._file.fileno())
+
+
+class SegmentReader:
+    """Yields a segment's batches, up to the first that is cut short or damaged."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.unread_bytes = path.stat().st_size
+
+    def __iter__(self) -> Iterator[tuple[Entry, ...]]:
+        with self._path.open("rb") as file:
+            while self.unread_bytes >= _FRAME.size:
+                length, checksum = _FRAME.unpack(file.read(_FRAME.size))
+                # A power cut can leave zeros, and the checksum of nothing is zero.
+                if not 0 < length <= self.unread_bytes - _FRAME.size:
+                    return
+                batch = file.read(length)
+                if zlib.crc32(batch) != checksum:
+                    return
+                self.unread_bytes -= _FRAME.size + length
+                yield msgpack.unpackb(batch, use_list=False)
