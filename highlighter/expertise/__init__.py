@@ -1,0 +1,1 @@
+"""How much gaze resembles that of experts."""

@@ -1,0 +1,78 @@
+"""Where a group looks on one image: equation A2 of Roads et al. (2016), in logarithms.
+
+At the published uniform weight of 1e-148 the far tails of the kernels decide the score, and
+they underflow unless every sum is taken relative to its largest term.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from highlighter.settings import Settings
+
+Floats = NDArray[np.float64]
+
+_BLOCK = 2**16  # Distances at a time: they stay in the processor's cache.
+_NEGLIGIBLE = -60.0  # A term this far under the largest changes no bit, and exp is slow beyond.
+
+
+class ModelSettings(Settings):
+    """The two parameters, with the values that the paper fitted."""
+
+    sigma_deg: float = Field(default=0.5, ge=0.001, le=100)
+    uniform: float = Field(default=1e-148, ge=0, le=1)
+
+
+class Kernels(NamedTuple):
+    """One group's fixations on one image."""
+
+    centres_px: Floats  # Shape (k, 2), sorted by owner.
+    owners: NDArray[np.intp]  # Each one's observer, from 0 to `observers` - 1.
+    observers: int  # In the whole group, whether or not they saw this image.
+    area_px2: float
+    px_per_deg: float
+
+
+def log_densities(points_px: Floats, kernels: Kernels, settings: ModelSettings) -> Floats:
+    """Return the log density per square pixel, with each observer left out in turn.
+
+    Returns
+    -------
+    ndarray, shape (points, observers + 1)
+        Column i is without observer i, and NaN if nobody else is left. The last has everybody.
+    """
+    sigma_px = settings.sigma_deg * kernels.px_per_deg
+    sums = np.full((len(points_px), kernels.observers + 2), -np.inf)
+    present, starts = np.unique(kernels.owners, return_index=True)
+    scale = 1 / (np.sqrt(2) * sigma_px)
+    sums[:, present + 1] = _log_kernel_sums(points_px * scale, kernels.centres_px * scale, starts)
+
+    # Joining those before with those after never subtracts, which would lose the small terms.
+    before = np.logaddexp.accumulate(sums[:, :-1], axis=1)
+    after = np.logaddexp.accumulate(sums[:, :0:-1], axis=1)[:, ::-1]
+    others = before
+    others[:, :-1] = np.logaddexp(before[:, :-1], after[:, 1:])
+
+    counts = len(kernels.owners) - np.bincount(kernels.owners, minlength=kernels.observers + 1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        log_kde = others - np.log(2 * np.pi * sigma_px**2 * counts)
+        log_uniform = np.log(settings.uniform) - np.log(kernels.area_px2)
+        mixture: Floats = np.logaddexp(log_uniform, np.log1p(-settings.uniform) + log_kde)
+    return mixture
+
+
+def _log_kernel_sums(points: Floats, centres: Floats, starts: NDArray[np.intp]) -> Floats:
+    """Return log sum exp(-distance²) over each run of centres that begins at one of `starts`."""
+    sizes = np.diff(starts, append=len(centres))
+    sums = np.empty((len(points), len(starts)))
+    rows = max(_BLOCK // len(centres), 1)
+    for first in range(0, len(points), rows):
+        block = points[first : first + rows]
+        squared = (block[:, :1] - centres[:, 0]) ** 2 + (block[:, 1:] - centres[:, 1]) ** 2
+        nearest = np.minimum.reduceat(squared, starts, axis=1)
+        relative = np.maximum(np.repeat(nearest, sizes, axis=1) - squared, _NEGLIGIBLE)
+        terms = np.exp(relative, out=relative)
+        sums[first : first + rows] = np.log(np.add.reduceat(terms, starts, axis=1)) - nearest
+    return sums

@@ -1,0 +1,96 @@
+"""The reference: fixations of known experts and novices."""
+
+import logging
+
+import pandas as pd
+
+from highlighter.errors import InputError, listing
+
+log = logging.getLogger(__name__)
+
+EXPERT, NOVICE = "expert", "novice"
+SIMULATED = "simulated"  # In a table's `source` column, so that the label travels with the data.
+_WHOLE_IMAGE_PERIOD = "both"
+
+
+def prepare_reference(
+    table: pd.DataFrame, expert: str = EXPERT, novice: str | None = None
+) -> pd.DataFrame:
+    """Keep the rows that cues and model use, with the groups renamed `expert` and `novice`."""
+    table = whole_image_period(table, "the reference")
+    groups_of = table.groupby("observer")["group"].nunique()
+    if (groups_of > 1).any():
+        raise InputError(
+            f"In the reference, {listing(groups_of.index[groups_of > 1])} is in more than one "
+            "group. Give every observer a name of their own."
+        )
+    names = _group_names(sorted(table["group"].unique()), expert, novice)
+    return table[table["group"].isin(names)].assign(group=lambda kept: kept["group"].map(names))
+
+
+def _group_names(groups: list[str], expert: str, novice: str | None) -> dict[str, str]:
+    expert = expert.strip().lower()
+    others = [group for group in groups if group != expert]
+    if novice is None and NOVICE in others:
+        novice = NOVICE
+    elif novice is None and len(others) == 1:
+        novice = others[0]
+    novice = novice and novice.strip().lower()
+
+    found = f"The reference's groups are {listing(groups)}."
+    if expert not in groups:
+        raise InputError(f"{found} None is '{expert}': name the experts with --expert GROUP.")
+    if novice is None and not others:
+        return {expert: EXPERT}
+    if novice is None or novice not in others:
+        raise InputError(f"{found} Name the novices, other than '{expert}', with --novice GROUP.")
+    if novice != NOVICE:
+        log.warning("The group '%s' counts as the novices.", novice)
+    if unused := [group for group in others if group != novice]:
+        log.warning("Left out of the reference: the group %s.", listing(unused))
+    return {expert: EXPERT, novice: NOVICE}
+
+
+def whole_image_period(table: pd.DataFrame, source: str) -> pd.DataFrame:
+    """Where trials have several periods, keep the one in which both prints were shown."""
+    if "period" not in table:
+        return table
+    period = table["period"].fillna("")
+    periods = sorted(set(period.unique()) - {""})
+    if _WHOLE_IMAGE_PERIOD not in periods:
+        if len(periods) > 1 or periods in (["left"], ["right"]):
+            raise InputError(
+                f"The periods in {source} are {listing(periods)}. Call the one in which the "
+                f"whole image was shown '{_WHOLE_IMAGE_PERIOD}', or remove the column."
+            )
+        return table
+    kept = table[period.isin([_WHOLE_IMAGE_PERIOD, ""])]
+    if len(kept) < len(table):
+        log.warning("Only the period 'both' of %s is used.", source)
+    return kept
+
+
+def is_simulated(table: pd.DataFrame) -> bool:
+    return "source" in table and bool((table["source"] == SIMULATED).any())
+
+
+def origin(reference: pd.DataFrame) -> str:
+    return SIMULATED if is_simulated(reference) else "recorded"
+
+
+def on_image(fixations: pd.DataFrame, stimuli: pd.DataFrame) -> "pd.Series[bool]":
+    sizes = stimuli.set_index("stimulus")
+    width = fixations["stimulus"].map(sizes["width"])
+    height = fixations["stimulus"].map(sizes["height"])
+    x, y = fixations["x"], fixations["y"]
+    return (x >= 0) & (x < width) & (y >= 0) & (y < height)
+
+
+def unit_doubt(fixations: pd.DataFrame, stimuli: pd.DataFrame) -> str:
+    """Say why these positions do not look like image pixels, or nothing if they do."""
+    share_off = 1 - on_image(fixations, stimuli).mean()
+    if share_off > 0.5:
+        return f"{share_off:.0%} of the fixations lie off their image"
+    if len(fixations) >= 10 and fixations[["x", "y"]].abs().quantile(0.9).max() <= 1:
+        return "the positions lie between 0 and 1"
+    return ""

@@ -1,0 +1,54 @@
+"""Cleaning one trial's samples, as Roads et al. (2016) did."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from highlighter.geometry import Point, Size
+
+MAX_SHARE_INVALID = 0.5
+MAX_SHARE_OFF = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class CleanGaze:
+    t_ms: NDArray[np.float64]
+    gaze_px: NDArray[np.float64]  # Shape (n, 2), in the image; NaN where lost or off it.
+    share_valid: float
+    share_off: float  # Of the valid samples.
+
+    @property
+    def fault(self) -> str:
+        """Why the trial must be dropped, or nothing."""
+        if 1 - self.share_valid > MAX_SHARE_INVALID:
+            return f"{1 - self.share_valid:.1%} of samples invalid"
+        if self.share_off > MAX_SHARE_OFF:
+            return f"{self.share_off:.1%} of valid samples off the stimulus"
+        return ""
+
+
+def clean(
+    samples: NDArray[np.float64], origin_px: Point, image_px: Size, expected_samples: int
+) -> CleanGaze:
+    """Average the eyes, move to the image's pixels, and blank what is off the image.
+
+    Parameters
+    ----------
+    samples : ndarray, shape (n, 5)
+        Time, then left and right eye in screen pixels. One eye stands in for two.
+    expected_samples : int
+        Duration times rate. Some trackers omit lost samples, and those count as invalid too.
+    """
+    left, right = samples[:, 1:3], samples[:, 3:5]
+    both = (np.where(np.isnan(left), right, left) + np.where(np.isnan(right), left, right)) / 2
+    gaze_px = both - origin_px
+    valid = int(np.isfinite(gaze_px).all(axis=1).sum())
+    on_image = ((gaze_px >= 0) & (gaze_px < image_px)).all(axis=1)
+    gaze_px[~on_image] = np.nan
+    return CleanGaze(
+        t_ms=samples[:, 0],
+        gaze_px=gaze_px,
+        share_valid=valid / max(expected_samples, len(samples), 1),
+        share_off=1 - int(on_image.sum()) / valid if valid else 0.0,
+    )

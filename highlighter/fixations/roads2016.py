@@ -1,0 +1,53 @@
+"""The velocity filter of Roads, Mozer and Busey (2016), PLoS ONE 11(1): e0146266."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+COLUMNS = ("onset_ms", "duration_ms", "x", "y")
+
+MAX_SPEED_DEG_PER_S = 10.0
+MIN_DURATION_MS = 67.0
+_JITTER_MS = 2.0  # The paper's 67 ms is 4 samples at 60 Hz, which last 66.7.
+_MAX_STEP_PERIODS = 1.5  # A longer step means that the tracker left a sample out.
+
+
+def detect(
+    t_ms: NDArray[np.float64], gaze_px: NDArray[np.float64], px_per_deg: float, sample_ms: float
+) -> NDArray[np.float64]:
+    """Find fixations: a 3-sample median, then runs under 10 deg/s that last 67 ms or more.
+
+    Parameters
+    ----------
+    t_ms : ndarray, shape (n,)
+        The tracker's timestamps, increasing.
+    gaze_px : ndarray, shape (n, 2)
+        NaN where lost. A loss ends a fixation: the paper fills no gaps.
+
+    Returns
+    -------
+    ndarray, shape (fixations, 4)
+        `COLUMNS`. A sample's speed is taken from the one before it, a duration includes the
+        last sample's period, and the position is the mean of the smoothed samples.
+    """
+    if len(t_ms) < 2:
+        return np.empty((0, len(COLUMNS)))
+    step_ms = np.diff(t_ms)
+    valid = np.isfinite(gaze_px).all(axis=1)
+    joined = valid[:-1] & valid[1:] & (step_ms <= _MAX_STEP_PERIODS * sample_ms)
+
+    before, middle, after = gaze_px[:-2], gaze_px[1:-1], gaze_px[2:]
+    median = np.clip(middle, np.minimum(before, after), np.maximum(before, after))
+    smooth_px = gaze_px.copy()
+    smooth_px[1:-1] = np.where((joined[:-1] & joined[1:])[:, None], median, middle)
+
+    step_deg = np.hypot(*np.diff(smooth_px, axis=0).T) / px_per_deg
+    step_s = np.where(step_ms > 0, step_ms, sample_ms) / 1000  # Stamps can repeat.
+    slow = joined & (step_deg < MAX_SPEED_DEG_PER_S * step_s)
+
+    edges = np.flatnonzero(np.diff(slow, prepend=False, append=False)) + 1
+    starts, stops = edges[::2], edges[1::2]
+    duration_ms = t_ms[stops - 1] - t_ms[starts] + sample_ms
+    running_px = np.cumsum(np.nan_to_num(smooth_px), axis=0)
+    mean_px = (running_px[stops - 1] - running_px[starts - 1]) / (stops - starts)[:, None]
+    long_enough = duration_ms >= MIN_DURATION_MS - min(_JITTER_MS, sample_ms / 4)
+    return np.column_stack([t_ms[starts], duration_ms, mean_px])[long_enough]
