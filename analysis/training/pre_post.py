@@ -1,0 +1,69 @@
+"""Pre against post by condition: a description, with no test of significance."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from highlighter.files import written_whole
+
+_PHASES = ["pre", "post"]
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")  # Told apart with any colour vision.
+_AXIS_LABELS = {
+    "expertise": "Expertise (held-out novices 0, experts 1)",
+    "llr": "Log likelihood ratio (lower is more expert)",
+}
+
+
+def measure_of(scores: pd.DataFrame) -> str:
+    """Return `expertise`, or `llr` where the reference gives no scale."""
+    return "expertise" if scores["expertise"].notna().any() else "llr"
+
+
+def paired(scores: pd.DataFrame) -> pd.DataFrame:
+    """Return `pre` and `post` by condition, set and observer, for those who have both."""
+    index = ["condition", "set", "observer"]
+    wide = scores.pivot(index=index, columns="phase", values=measure_of(scores))
+    return wide.reindex(columns=_PHASES).dropna().rename_axis(columns=None).reset_index()
+
+
+def summarise(scores: pd.DataFrame) -> pd.DataFrame:
+    pairs = paired(scores)
+    grouped = pairs.assign(change=pairs["post"] - pairs["pre"]).groupby(["condition", "set"])
+    return grouped.agg(
+        participants=("observer", "size"),
+        pre=("pre", "mean"),
+        post=("post", "mean"),
+        change=("change", "mean"),
+        change_se=("change", "sem"),
+    ).reset_index()
+
+
+def plot(scores: pd.DataFrame, caption: str, path: Path) -> None:
+    """Draw a panel a condition: thin lines for participants, thick ones for their mean."""
+    from matplotlib.figure import Figure
+
+    pairs = paired(scores)
+    conditions, sets = sorted(scores["condition"].unique()), sorted(scores["set"].unique())
+    figure = Figure(figsize=(max(3.2 * len(conditions), 6.4), 4.4), layout="constrained")
+    panels = figure.subplots(1, len(conditions), sharey=True, squeeze=False)[0]
+    for axes, condition in zip(panels, conditions, strict=True):
+        people = pairs[pairs["condition"] == condition]
+        for index, name in enumerate(sets):
+            values = people.loc[people["set"] == name, _PHASES].to_numpy()
+            if len(values):
+                colour = _COLOURS[index % len(_COLOURS)]
+                axes.plot([0, 1], values.T, color=colour, linewidth=0.7, alpha=0.3)
+                axes.plot(
+                    [0, 1], values.mean(axis=0), "o-", color=colour, linewidth=2.5, label=name
+                )
+        axes.set_title(f"{condition} (n = {people['observer'].nunique()})", parse_math=False)
+        axes.set_xticks([0, 1], _PHASES)
+        axes.set_xlim(-0.25, 1.25)
+        axes.spines[["top", "right"]].set_visible(False)
+        if len(people):
+            for text in axes.legend(frameon=False, loc="upper left").get_texts():
+                text.set_parse_math(False)
+    panels[0].set_ylabel(_AXIS_LABELS[measure_of(scores)])
+    figure.suptitle(caption, fontsize="medium")
+    with written_whole(path) as temporary:
+        figure.savefig(temporary, format="png", dpi=130)

@@ -1,0 +1,69 @@
+"""The `highlighter` command. Each command imports its work when it runs, so help comes at once."""
+
+import logging
+import sys
+
+import typer
+
+from experiments.cli import demo, scores, sessions, studies
+from experiments.cli.output import NoteHandler, fail
+from highlighter import __version__
+from highlighter.errors import InputError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    demo.demo,
+    studies.new,
+    sessions.run,
+    sessions.simulate,
+    scores.score,
+    studies.prints,
+):
+    app.command()(command)
+
+expertise = typer.Typer(no_args_is_help=True, help="Score any table of fixations.")
+expertise.command("score")(scores.score_table)
+app.add_typer(expertise, name="expertise")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"highlighter {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: bool = typer.Option(
+        False, "--version", callback=_show_version, is_eager=True, help="Show the version."
+    ),
+) -> None:
+    """Train novices to look like experts, and score their gaze.
+
+    Example: highlighter demo
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(
+            stream, "reconfigure"
+        ):  # On Windows, a redirected stream cannot hold every name.
+            stream.reconfigure(errors="backslashreplace")
+    for package in ("highlighter", "experiments", "stimuli", "analysis"):
+        logging.getLogger(package).handlers = [NoteHandler()]
+    try:
+        app(prog_name="highlighter")
+    except InputError as error:
+        fail(str(error))
+    except OSError as error:
+        path = error.filename2 or error.filename or "A file"
+        fail(
+            f"{path} cannot be used ({error.strerror or error}). Check that it exists, that no "
+            "other program has it open, and that the disk has room."
+        )

@@ -1,0 +1,82 @@
+"""`demo`."""
+
+import itertools
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from experiments.cli import options
+from experiments.cli.output import progress, report, say
+from experiments.cli.scores import score_and_describe
+from experiments.cli.sessions import PER_CONDITION, run_and_describe
+
+if TYPE_CHECKING:
+    from experiments.study import Study
+
+_LAPTOP_PX = (1280, 720)
+_QUICK_STIMULI = 4
+
+
+def demo(
+    folder: Annotated[Path, Argument(metavar="[DIR]", help="A new folder.")] = Path(
+        "highlighter-demo"
+    ),
+    window: Annotated[bool, Option(help="Begin with a short session in the real window.")] = True,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Watch a simulated participant for a minute, then simulate and score a whole study.
+
+    Example: highlighter demo my-demo
+    """
+    from experiments.creation import create_study
+    from experiments.protocol_files import whole_protocol_text
+    from experiments.simulation.participant import DEFAULT_LEARNING
+    from experiments.simulation.sessions import simulate_sessions
+    from experiments.study import Manifest
+    from highlighter.files import require_new_folder
+    from highlighter.geometry import Screen
+    from stimuli.prints import synthetic_pairs
+
+    require_new_folder(folder)
+    say("Making synthetic prints, and simulated experts and novices...")
+    manifest = Manifest(seed=seed, synthetic_images=True, screen_measured=False, screen=Screen())
+    pairs = progress(synthetic_pairs(seed), "Prints")
+    study = create_study(folder, manifest, whole_protocol_text("roads2016"), pairs)
+    session = _quick_session(study) if window else None
+
+    count = PER_CONDITION * len(study.protocol.conditions)
+    say(f"Simulating {count} participants...")
+    list(progress(simulate_sessions(study, count, seed, DEFAULT_LEARNING), "Simulating", count))
+    result, text = score_and_describe(study)
+    caveat = "All of this is simulated: it shows the program at work, and nothing about people."
+    report(as_json, result | {"window_session": session}, f"\n{text}\n{caveat}")
+
+
+def _quick_session(study: "Study") -> dict[str, Any] | None:
+    """Run it in a study of its own, whose images fit any laptop."""
+    from experiments.creation import create_study
+    from experiments.protocol_files import whole_protocol_text
+    from experiments.session.engine import Stopped
+    from highlighter.display.window import NoWindowError
+    from stimuli.folder import read_folder
+
+    screen = study.manifest.screen.resized(_LAPTOP_PX)
+    quick = create_study(
+        study.folder / "quick",
+        study.manifest.model_copy(update={"screen": screen}),
+        whole_protocol_text("quick"),
+        itertools.islice(read_folder(study.images), _QUICK_STIMULI),
+        fit_to_screen=True,
+    )
+    say("A simulated participant now takes a short session in the window. Escape skips it.")
+    try:
+        result, text = run_and_describe(quick, "sim001", "sim", True, study.manifest.seed)
+    except Stopped:
+        return None
+    except NoWindowError as error:
+        say(f"Note: the session in the window is skipped. {error}")
+        return None
+    say(text)
+    return result

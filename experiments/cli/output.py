@@ -1,0 +1,50 @@
+"""What commands print. Results go to standard output; notes, progress and errors do not."""
+
+import json
+import logging
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+T = TypeVar("T")
+
+
+class NoteHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(f"Note: {record.getMessage()}")
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def fail(message: str) -> NoReturn:
+    say(f"Error: {message}")
+    sys.exit(1)
+
+
+def progress(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
+    if not sys.stderr.isatty():
+        return items
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(items, description, total, console=Console(stderr=True), transient=True)
+
+
+def report(as_json: bool, result: dict[str, Any], text: str) -> None:
+    print(json.dumps(result, default=str, allow_nan=False) if as_json else text)
+
+
+def records(table: "pd.DataFrame") -> list[dict[Any, Any]]:
+    """Return rows for JSON, which has no NaN."""
+    return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def as_text(table: "pd.DataFrame", most_rows: int | None = None) -> str:
+    shown = table.head(most_rows or len(table))
+    text = shown.to_string(index=False, na_rep="", float_format="{:.2f}".format)
+    return text + f"\n... and {len(table) - len(shown)} more" * (len(shown) < len(table))

@@ -1,0 +1,132 @@
+"""`new` and `prints`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from experiments.cli import options
+from experiments.cli.output import progress, report
+from highlighter.errors import InputError
+
+if TYPE_CHECKING:
+    from highlighter.geometry import Screen
+
+
+def new(
+    folder: options.StudyFolder,
+    protocol: Annotated[
+        str,
+        Option(
+            metavar="NAME_OR_FILE",
+            help="roads2016, expert, novice, incongruent, quick, or a TOML file.",
+        ),
+    ] = "roads2016",
+    images: Annotated[
+        Path | None, Option(metavar="DIR", help="Your images. Without it, synthetic prints.")
+    ] = None,
+    pairs: Annotated[
+        Path | None, Option(metavar="TABLE", help="Which single prints make each pair.")
+    ] = None,
+    reference: Annotated[
+        Path | None,
+        Option(metavar="TABLE", help="Experts' and novices' fixations. Without it, simulated."),
+    ] = None,
+    screen: Annotated[
+        str | None, Option(metavar="WxH", help="The screen in pixels. Without it, 1920x1200.")
+    ] = None,
+    screen_width_cm: Annotated[float | None, Option(help="The width of its picture.")] = None,
+    distance_cm: Annotated[float | None, Option(help="From the eyes to the screen.")] = None,
+    fit: Annotated[
+        bool, Option("--fit", help="Shrink images that are larger than the screen.")
+    ] = False,
+    expert: options.Expert = "expert",
+    novice: options.Novice = None,
+    column: options.Columns = None,
+    encoding: options.Encoding = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Make a study folder.
+
+    Example: highlighter new my-study --protocol expert --seed 7
+    """
+    from experiments.creation import create_study
+    from experiments.protocol_files import whole_protocol_text
+    from experiments.study import Manifest
+    from highlighter.expertise.reference import origin, prepare_reference
+    from highlighter.tables import REFERENCE, read_table
+    from stimuli.folder import read_folder
+    from stimuli.prints import synthetic_pairs
+
+    if pairs and not images:
+        raise InputError("--pairs names prints in a folder. Give that folder with --images.")
+    protocol_text = whole_protocol_text(protocol)
+    manifest = Manifest(
+        seed=seed,
+        synthetic_images=images is None,
+        screen_measured=distance_cm is not None,
+        screen=_screen(screen, screen_width_cm, distance_cm),
+    )
+    table = None
+    if reference is not None:
+        names = options.column_names(column)
+        table = read_table(reference, REFERENCE, columns=names, encoding=encoding)
+        table = prepare_reference(table, expert, novice)
+    stimuli = read_folder(images, pairs) if images else synthetic_pairs(seed)
+    study = create_study(folder, manifest, protocol_text, progress(stimuli, "Images"), table, fit)
+
+    observers = study.reference.groupby("group")["observer"].nunique().to_dict()
+    result = {
+        "study": folder,
+        "protocol": study.protocol.name,
+        "conditions": [condition.name for condition in study.protocol.conditions],
+        "stimuli": len(study.stimuli),
+        "synthetic_images": manifest.synthetic_images,
+        "reference": origin(study.reference),
+        "observers": observers,
+        "px_per_deg": manifest.screen.px_per_deg,
+    }
+    groups = " and ".join(f"{count} {group}s" for group, count in observers.items())
+    text = (
+        f"Made {folder}: protocol {study.protocol.name}, {len(study.stimuli)} "
+        f"{'images' if images else 'synthetic pairs'}, and a {result['reference']} reference "
+        f'of {groups}.\nTry it: highlighter run "{folder}" test1 --tracker mouse'
+    )
+    report(as_json, result, text)
+
+
+def _screen(size: str | None, width_cm: float | None, distance_cm: float | None) -> "Screen":
+    from highlighter.geometry import Screen
+
+    screen = Screen().resized(options.screen_size_px(size)) if size else Screen()
+    if width_cm is None and distance_cm is None:
+        return screen
+    if size is None or width_cm is None or distance_cm is None:
+        raise InputError("Degrees need all of --screen, --screen-width-cm and --distance-cm.")
+    measured = {"width_cm": width_cm, "distance_cm": distance_cm}
+    return Screen.parse(screen.model_dump() | measured, "The screen")
+
+
+def prints(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")],
+    matching: Annotated[int, Option(min=1, max=1000, help="Pairs of one finger.")] = 26,
+    different: Annotated[int, Option(min=0, max=1000, help="Pairs of two fingers.")] = 2,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Make synthetic pairs of prints, with their landmarks.
+
+    Example: highlighter prints my-prints --matching 40 --different 10
+    """
+    from highlighter.files import require_new_folder
+    from highlighter.geometry import Screen
+    from stimuli.folder import write_folder
+    from stimuli.prints import synthetic_pairs
+
+    require_new_folder(folder)
+    total = matching + different
+    pairs = progress(synthetic_pairs(seed, matching, different), "Prints", total)
+    write_folder(pairs, folder, Screen().px_per_deg)
+    result = {"folder": folder, "matching": matching, "different": different, "synthetic": True}
+    report(as_json, result, f"Made {total} synthetic pairs in {folder}.")

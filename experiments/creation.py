@@ -1,0 +1,134 @@
+"""Making a study folder."""
+
+import logging
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pandas as pd
+import tomlkit
+
+from experiments.participants import start_register
+from experiments.simulation.reference import simulate_reference
+from experiments.study import Manifest, Study, require_fit
+from highlighter.errors import InputError, listing
+from highlighter.expertise.reference import NOVICE, on_image, unit_doubt
+from highlighter.files import require_new_folder
+from highlighter.geometry import Screen, Size, fits
+from highlighter.tables import write_table
+from stimuli.fit import fit
+from stimuli.folder import write_folder
+from stimuli.images import SUFFIXES
+from stimuli.stimulus import Stimulus
+
+log = logging.getLogger(__name__)
+
+
+def create_study(
+    folder: Path,
+    manifest: Manifest,
+    protocol_text: str,
+    stimuli: Iterable[Stimulus],
+    reference: pd.DataFrame | None = None,
+    fit_to_screen: bool = False,
+) -> Study:
+    """Make a whole study, or nothing. Without a prepared `reference`, one is simulated."""
+    require_new_folder(folder)
+    draft = Study(folder.resolve().with_name(f".new-{uuid.uuid4().hex[:8]}"))
+    try:
+        draft.sessions.mkdir(parents=True)
+        draft.manifest_path.write_text(tomlkit.dumps(manifest.model_dump()), encoding="utf-8")
+        draft.protocol_path.write_text(protocol_text, encoding="utf-8")
+        start_register(draft)
+
+        original_px: dict[str, Size] = {}
+        shown = _on_screen(stimuli, manifest.screen, fit_to_screen, original_px)
+        write_folder(shown, draft.images, manifest.screen.px_per_deg)
+        if reference is None:
+            reference = simulate_reference(draft)
+        else:
+            reference = _on_study_images(reference, draft.stimuli, original_px)
+        write_table(reference, draft.reference_path)
+        _report_gaps(draft)
+
+        # Into the folder and not over it: the user may be standing in it. The manifest goes last.
+        folder.mkdir(exist_ok=True)
+        for path in sorted(draft.folder.iterdir(), key=draft.manifest_path.__eq__):
+            shutil.move(path, folder)
+    finally:
+        shutil.rmtree(draft.folder, ignore_errors=True)
+    return Study.open(folder)
+
+
+def _on_screen(
+    stimuli: Iterable[Stimulus], screen: Screen, fit_to_screen: bool, original_px: dict[str, Size]
+) -> Iterator[Stimulus]:
+    """Yield the stimuli as they will be shown, noting in `original_px` the sizes they came in."""
+    for stimulus in stimuli:
+        original_px[stimulus.name] = stimulus.size_px
+        if fit_to_screen or fits(stimulus.size_px, screen.size_px):
+            yield fit(stimulus, screen.size_px)
+    if not fit_to_screen:
+        fix = "Add --fit to resample them once, or give your screen's size with --screen WxH."
+        require_fit(original_px, screen, fix)
+
+
+def _on_study_images(
+    reference: pd.DataFrame, stimuli: pd.DataFrame, original_px: dict[str, Size]
+) -> pd.DataFrame:
+    """Give the reference the study's stimulus names, and its pixels where images were resampled."""
+    by_loose_name = {_loose(name): name for name in original_px}
+    names = {
+        typed: typed if typed in original_px else by_loose_name.get(_loose(typed))
+        for typed in reference["stimulus"].unique()
+    }
+    unknown = [typed for typed, name in names.items() if name is None]
+    if len(unknown) == len(names):
+        raise InputError(
+            f"The reference's stimuli ({listing(unknown, 3)}) are not among the images "
+            f"({listing(original_px, 3)}). Give the images that its observers saw with --images."
+        )
+    if unknown:
+        log.warning("Left out of the reference, for want of an image: %s.", listing(unknown))
+    reference = reference.assign(stimulus=reference["stimulus"].map(names))
+    reference = reference.dropna(subset="stimulus")
+
+    original = pd.DataFrame(original_px, index=["width", "height"]).T
+    scale = stimuli.set_index("stimulus")[["width", "height"]] / original
+    reference = reference.assign(
+        x=reference["x"] * reference["stimulus"].map(scale["width"]),
+        y=reference["y"] * reference["stimulus"].map(scale["height"]),
+    )
+    if doubt := unit_doubt(reference, stimuli):
+        raise InputError(
+            f"In the reference, {doubt}. Give x and y in the image's own pixels, from its top left."
+        )
+    if off := int((~on_image(reference, stimuli)).sum()):
+        log.warning("%d of the reference's fixations lie off their image, and are not cued.", off)
+    return reference
+
+
+def _loose(name: str) -> str:
+    """Eye-tracking programs often name a stimulus by its file."""
+    name = name.casefold()
+    stem, dot, suffix = name.rpartition(".")
+    return stem if dot + suffix in SUFFIXES else name
+
+
+def _report_gaps(study: Study) -> None:
+    assigner = study.assigner
+    if unused := sorted(set(study.stimuli["stimulus"]) - assigner.pool):
+        log.warning(
+            "Never shown, as a group of the reference did not view them: %s.", listing(unused)
+        )
+    observers = set(study.reference["observer"])
+    if idle := sorted(observers.difference(*assigner.trainers.values())):
+        log.warning("In the model but training nobody, with too few stimuli: %s.", listing(idle))
+    if not assigner.yokes_fully:
+        log.warning(
+            "Some experts and novices have too few stimuli in common, so not every novice-trained "
+            "participant gets the same sets as an expert-trained one."
+        )
+    if NOVICE not in set(study.reference["group"]):
+        log.warning("The reference has no novices. Sessions can be run, but the LLR needs novices.")

@@ -1,0 +1,97 @@
+"""Participant codes, and the register that gives each its place in the order of arrival."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from filelock import FileLock, Timeout
+from pydantic import TypeAdapter, ValidationError
+
+from experiments.study import Study
+from highlighter.errors import InputError
+from highlighter.files import WINDOWS_DEVICE, written_whole
+from highlighter.settings import Settings
+
+REAL = "real"  # Any other source (rehearsal, mouse, simulated) is a rehearsal.
+
+
+class Entry(Settings):
+    participant: str
+    source: str
+    arrival: int  # Counted from 0, and apart for real sessions and rehearsals.
+
+
+_REGISTER = TypeAdapter(list[Entry])
+
+
+def checked_code(typed: str) -> str:
+    """Return the code as typed, if it can name a file on every system."""
+    code = unicodedata.normalize("NFC", typed)
+    if not re.fullmatch(r"\w([\w .-]{0,38}\w)?", code) or WINDOWS_DEVICE.match(code):
+        raise InputError(
+            f"{typed!r} cannot be a participant code, because it also names a file. Use up to 40 "
+            "letters and digits, with - _ . or spaces inside, and no Windows device such as CON."
+        )
+    return code
+
+
+def start_register(study: Study) -> None:
+    _write(study, [])
+
+
+def read_register(study: Study) -> list[Entry]:
+    try:
+        return _REGISTER.validate_json(study.register_path.read_bytes())
+    except (FileNotFoundError, ValidationError):
+        raise InputError(
+            f"{study.register_path} is missing or damaged, and without it two participants could "
+            "get one assignment. Restore it from a backup."
+        ) from None
+
+
+def find(register: list[Entry], code: str, source: str) -> Entry | None:
+    for entry in register:
+        if entry.participant.casefold() == code.casefold():
+            if entry.participant != code:
+                raise InputError(
+                    f"The study has a participant '{entry.participant}', and Windows cannot tell "
+                    f"that from '{code}'. Type it the same way, or choose another code."
+                )
+            if entry.source != source:
+                raise InputError(
+                    f"'{code}' belongs to a {entry.source} session, and this is a {source} one. "
+                    "Run it the same way as before, or choose another code."
+                )
+            return entry
+    return None
+
+
+def enrol(study: Study, code: str, source: str) -> Entry:
+    """Return the participant's entry, making it if they are new."""
+    study.locks.mkdir(exist_ok=True)
+    with FileLock(study.locks / "register.lock"):
+        register = read_register(study)
+        entry = find(register, code, source)
+        if entry is None:
+            earlier = [each for each in register if (each.source == REAL) == (source == REAL)]
+            entry = Entry(participant=code, source=source, arrival=len(earlier))
+            _write(study, [*register, entry])
+    return entry
+
+
+@contextmanager
+def claimed(study: Study, code: str) -> Iterator[None]:
+    """Keep any other process from running this participant. A crash lets go of the claim."""
+    study.locks.mkdir(exist_ok=True)
+    try:
+        lock = FileLock(study.locks / f"session-{code.casefold()}.lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"A session of '{code}' is running now. Let it finish first.") from None
+    with lock:
+        yield
+
+
+def _write(study: Study, register: list[Entry]) -> None:
+    with written_whole(study.register_path) as temporary:
+        temporary.write_bytes(_REGISTER.dump_json(register, indent=1))

@@ -1,0 +1,86 @@
+"""Reading protocols from TOML: the built-in ones, and a lab's own."""
+
+from collections.abc import MutableMapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from experiments.protocol import Protocol
+from highlighter.decoding import read_text
+from highlighter.errors import InputError, listing, suggestion
+
+BUILT_IN = ("roads2016", "expert", "novice", "incongruent", "quick")
+
+_MAX_BYTES = 200_000
+
+
+def whole_protocol_text(name_or_file: str) -> str:
+    """Return a protocol with what it is `based_on` written out, so that no upgrade changes it."""
+    name = name_or_file.casefold()
+    if name in BUILT_IN:
+        document = _built_in(name)
+    elif Path(name_or_file).is_file():
+        document = _expanded(read_protocol_text(Path(name_or_file)), name_or_file)
+    else:
+        raise InputError(
+            f"'{name_or_file}' is neither a protocol file nor a built-in protocol. "
+            + suggestion(name, BUILT_IN)
+        )
+    Protocol.parse(document.unwrap(), name_or_file)
+    return tomlkit.dumps(document)
+
+
+def read_protocol_text(path: Path) -> str:
+    if path.stat().st_size > _MAX_BYTES:
+        raise InputError(f"{path} is over {_MAX_BYTES // 1000} kB, so it cannot be a protocol.")
+    return read_text(path).replace("\r\n", "\n")
+
+
+def parse_protocol(text: str, source: str) -> Protocol:
+    return Protocol.parse(_expanded(text, source).unwrap(), source)
+
+
+def parse_toml(text: str, source: str) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse(text)
+    except TOMLKitError as error:
+        raise InputError(
+            f"{source} is not valid TOML: {error}. Each setting is written once, as name = value, "
+            'with text in "straight quotes" and a point for decimals.'
+        ) from None
+
+
+def _built_in(name: str) -> tomlkit.TOMLDocument:
+    path = files("experiments") / "protocols" / f"{name}.toml"
+    return _expanded(path.read_text(encoding="utf-8"), name)
+
+
+def _expanded(text: str, source: str) -> tomlkit.TOMLDocument:
+    document = parse_toml(text, source)
+    if "based_on" not in document:
+        return document
+    base_name = str(document.pop("based_on")).casefold()
+    if base_name not in BUILT_IN:
+        raise InputError(f"{source}: based_on is '{base_name}'. Use one of: {listing(BUILT_IN)}.")
+    base = _built_in(base_name)
+    base["name"] = Path(source).stem[
+        :64
+    ]  # Changed, it must not pass for the protocol it is based on.
+    _merge(base, document.unwrap())
+    return base
+
+
+def _merge(base: MutableMapping[str, Any], changes: dict[str, Any]) -> None:
+    """Tables are merged; any other value, a list too, replaces the base's."""
+    for key, value in changes.items():
+        if isinstance(value, dict) and isinstance(base.get(key), MutableMapping):
+            _merge(base[key], value)
+        elif isinstance(value, list):
+            array = tomlkit.array()
+            array.extend(value)
+            base[key] = array.multiline(any(isinstance(item, dict) for item in value))
+        else:
+            base[key] = value

@@ -1,0 +1,66 @@
+"""The reference observers' scanpaths, as cues."""
+
+import numpy as np
+import pandas as pd
+
+from highlighter.expertise.density import ModelSettings, log_densities
+from highlighter.expertise.reference import EXPERT, on_image
+from highlighter.expertise.scorer import Group
+from highlighter.geometry import Size
+
+Scanpath = tuple[tuple[int, int], ...]  # Whole pixels, so a cue's centre has its full colour.
+
+
+class Scanpaths:
+    """Each observer's first viewing of each stimulus, less the fixations that fell off it."""
+
+    def __init__(self, reference: pd.DataFrame, stimuli: pd.DataFrame) -> None:
+        self._experts = Group(reference[reference["group"] == EXPERT], stimuli)
+        sizes = stimuli[["width", "height"]].astype(int).itertuples(index=False, name=None)
+        self.size_px: dict[str, Size] = dict(zip(stimuli["stimulus"], sizes, strict=True))
+
+        shown = reference[on_image(reference, stimuli)]
+        if "trial" in shown:
+            trial = shown["trial"].fillna("")
+            first = trial.groupby([shown["observer"], shown["stimulus"]]).transform("first")
+            shown = shown[trial == first]
+        points_px = shown[["x", "y"]].to_numpy()
+        onsets_ms = shown.get("onset_ms", pd.Series(np.nan, shown.index)).to_numpy()
+
+        # Group, then observer, then stimulus.
+        self._paths: dict[str, dict[str, dict[str, np.ndarray]]] = {}
+        for key, rows in shown.groupby(["group", "observer", "stimulus"]).indices.items():
+            assert isinstance(key, tuple)
+            group, observer, stimulus = key
+            if np.isfinite(onsets_ms[rows]).all():
+                rows = np.asarray(rows)[np.argsort(onsets_ms[rows], kind="stable")]
+            self._paths.setdefault(group, {}).setdefault(observer, {})[stimulus] = points_px[rows]
+
+    def viewed(self) -> dict[str, dict[str, set[str]]]:
+        """Return the stimuli of each observer, by group."""
+        return {
+            group: {observer: set(paths) for observer, paths in observers.items()}
+            for group, observers in self._paths.items()
+        }
+
+    def cues(self, group: str, observer: str, source: str, shown_on: str) -> Scanpath:
+        """Return the observer's path on `source`, stretched if `shown_on` has another size."""
+        size_px = np.array(self.size_px[shown_on])
+        points_px = self._paths[group][observer][source] * (size_px / self.size_px[source])
+        whole_px = np.minimum(np.rint(points_px), size_px - 1).astype(int)
+        return tuple((x, y) for x, y in whole_px.tolist())
+
+    def least_likely_pairing(self, group: str, observer: str, stimuli: list[str]) -> dict[str, str]:
+        """Give each stimulus another's path, so that together they are least like the experts'."""
+        from scipy.optimize import linear_sum_assignment
+
+        log_likelihood = np.full((len(stimuli), len(stimuli)), np.inf)
+        for row, shown_on in enumerate(stimuli):
+            for column, source in enumerate(stimuli):
+                if source != shown_on:
+                    points_px = np.array(self.cues(group, observer, source, shown_on), dtype=float)
+                    kernels = self._experts.kernels[shown_on]
+                    each = log_densities(points_px, kernels, ModelSettings())[:, -1]
+                    log_likelihood[row, column] = each.sum()
+        rows, columns = linear_sum_assignment(log_likelihood)
+        return {stimuli[row]: stimuli[column] for row, column in zip(rows, columns, strict=True)}

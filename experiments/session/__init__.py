@@ -1,0 +1,1 @@
+"""Running a session: one engine, whatever the tracker, display and clock."""

@@ -1,0 +1,87 @@
+"""What a launch records before its first trial, so that the recording describes itself."""
+
+import json
+import platform
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import datetime, timezone
+from functools import cache
+from importlib import metadata
+from typing import Any
+
+from experiments.assignment import Assignment
+from experiments.session.engine import Devices
+from experiments.study import Study
+from experiments.trials import PLAN, Trial
+from highlighter import __version__
+from highlighter.expertise.reference import origin
+from highlighter.recording.journal import FORMAT_VERSION
+from highlighter.recording.model import NOT_RUN
+from highlighter.trackers.base import GAZE_COLUMNS
+
+Tables = dict[str, list[dict[str, Any]]]
+
+_LIBRARIES = ("numpy", "pandas", "pillow", "h5py", "psychopy-lib", "pyglet", "tobii-research")
+
+
+def first_tables(
+    study: Study, code: str, source: str, assignment: Assignment, trials: list[Trial]
+) -> Tables:
+    session = {
+        "participant": code,
+        "source": source,
+        "condition": assignment.condition,
+        "trainer": assignment.trainer,
+        "seed": assignment.seed,
+        "reference": origin(study.reference),
+        "synthetic_images": int(study.manifest.synthetic_images),
+        "assignment": json.dumps(asdict(assignment)),
+        "protocol": study.protocol_text,
+        "plan": PLAN.dump_json(trials).decode(),
+    }
+    sizes_px = {name: study.scanpaths.size_px[name] for s in assignment.sets.values() for name in s}
+    return {
+        "session": [session],
+        "images": [
+            {"stimulus": name, "width": width, "height": height, "sha256": study.image_sha256(name)}
+            for name, (width, height) in sizes_px.items()
+        ],
+        "trials": [
+            {"trial": trial.number, "attempt": 0, "status": NOT_RUN, **trial.labels}
+            for trial in trials
+        ],
+    }
+
+
+def opening(devices: Devices, tables: Tables) -> dict[str, Any]:
+    """Return the journal's first entry. Being one entry, it is on disk whole or not at all."""
+    tracker, screen = devices.tracker.info, devices.display.screen
+    launch = {
+        "started_utc": datetime.now(timezone.utc).isoformat(timespec="milliseconds"),
+        "started_ms": devices.clock(),
+        **{f"screen_{name}": value for name, value in screen.model_dump().items()},
+        "px_per_deg": screen.px_per_deg,
+        "refresh_hz": 1000 / devices.display.frame_ms,
+        "tracker": tracker.kind,
+        "tracker_rate_hz": tracker.rate_hz,
+        "tracker_details": json.dumps(dict(tracker.details)),
+        "software": _software(),
+    }
+    return {
+        "format_version": FORMAT_VERSION,
+        "sample_columns": GAZE_COLUMNS + tracker.extra_columns,
+        "tables": tables | {"launches": [launch]},
+    }
+
+
+@cache
+def _software() -> str:
+    versions = {
+        "highlighter": __version__,
+        "python": platform.python_version(),
+        "system": f"{platform.system()} {platform.release()}",
+    }
+    for name in _LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return json.dumps(versions)

@@ -1,0 +1,62 @@
+"""One step as it runs: what to draw, and whether the next flip ends it."""
+
+from collections.abc import Sequence
+
+from experiments.trials import Step
+from highlighter.clock import frames_at_next_flip, whole_frames
+from highlighter.cueing.dwell import Dwell
+from highlighter.cueing.machine import CueEvent, CueMachine
+from highlighter.geometry import Screen, centred_origin_px
+from highlighter.trackers.base import Sample, valid_gaze
+
+
+class RunningStep:
+    def __init__(self, step: Step, screen: Screen, frame_ms: float, sample_ms: float) -> None:
+        self.step = step
+        self.onset_ms: float | None = None
+        self.ended_by = ""  # time, key, gaze or cues
+        self.events: list[CueEvent] = []
+        self._screen = screen
+        self._frame_ms = frame_ms
+        self._sample_ms = sample_ms
+        self._frames = whole_frames(step.duration_ms, frame_ms) if step.duration_ms else None
+        self._next_frame = 0
+        self._dwell: Dwell | None = None
+        self._machine: CueMachine | None = None
+        self.origin_px: tuple[int, int] | None = None
+
+        scene = step.scene
+        if scene.picture is not None:
+            left, top = self.origin_px = centred_origin_px(scene.picture.size_px, screen.size_px)
+            if cues_px := [(left + x, top + y) for x, y in scene.cues_px]:
+                self._machine = CueMachine(
+                    cues_px, scene.cue, screen.px_per_deg, frame_ms, sample_ms
+                )
+
+    @property
+    def lit(self) -> int | None:
+        return None if self._machine is None else self._machine.lit
+
+    def flipped(self, t_ms: float) -> None:
+        if self.onset_ms is None:
+            self.onset_ms = t_ms
+            if self.step.until_gaze:
+                screen, settings = self._screen, self.step.scene.cue
+                self._dwell = Dwell(
+                    screen.centre_px, t_ms, settings, screen.px_per_deg, self._sample_ms
+                )
+        self._next_frame = frames_at_next_flip(self.onset_ms, t_ms, self._frame_ms)
+        if self._machine is not None and self.ended_by in ("", "cues"):
+            self.events += self._machine.flipped(t_ms)
+
+    def advance(self, samples: Sequence[Sample], has_key: bool) -> None:
+        if self._machine is not None:
+            self.events += self._machine.advance(valid_gaze(samples))
+        if self._machine is not None and self._machine.finished:
+            self.ended_by = "cues"
+        elif has_key:
+            self.ended_by = "key"
+        elif self._dwell is not None and self._dwell.hit_ms(valid_gaze(samples)) is not None:
+            self.ended_by = "gaze"
+        elif self._frames is not None and self._next_frame >= self._frames:
+            self.ended_by = "time"

@@ -1,0 +1,1 @@
+"""Simulated observers: the test rig. They are no evidence about people."""

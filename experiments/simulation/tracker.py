@@ -1,0 +1,66 @@
+"""A tracker that watches a simulated observer, with the faults of a real one."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict
+from random import Random
+
+import numpy as np
+
+from experiments.simulation.viewer import Viewer
+from highlighter.clock import Clock
+from highlighter.trackers.base import Sample, TrackerInfo
+
+_ONE_EYE_LOSS_MS = (50.0, 800.0)
+_DISPARITY_DEG = 0.1  # Each eye is this far from their mean, so losing one moves the gaze.
+_NOISE_BLOCK = 256  # Small enough to draw within a frame.
+
+
+class SimulatedTracker:
+    def __init__(
+        self, viewer: Viewer, px_per_deg: float, clock: Clock, random: Random, rate_hz: float = 60.0
+    ) -> None:
+        traits = viewer.traits
+        self.info = TrackerInfo("simulated", rate_hz, details=asdict(traits))
+        self._viewer = viewer
+        self._clock = clock
+        self._random = random
+        self._delay_ms = traits.delay_ms
+        self._period_ms = 1000 / rate_hz
+        self._next_ms = clock() + random.random() * self._period_ms  # Not in step with the screen.
+        self._losses_per_ms = traits.one_eye_losses_per_min / 60_000
+        self._loss_from_ms = self._loss_until_ms = -math.inf
+        self._loses_left = False
+        offsets_deg = np.tile(traits.offset_deg, 2) + _DISPARITY_DEG * np.array([-1, 0, 1, 0])
+        self._errors_px = _errors(offsets_deg * px_per_deg, traits.noise_deg * px_per_deg, random)
+
+    def poll(self) -> list[Sample]:
+        captured_ms = self._clock() - self._delay_ms
+        samples = []
+        while self._next_ms <= captured_ms:
+            samples.append(self._sample(self._next_ms))
+            self._next_ms += self._period_ms
+        return samples
+
+    def _sample(self, t_ms: float) -> Sample:
+        gaze_px = self._viewer.gaze_px(t_ms)
+        if gaze_px is None:
+            return t_ms, math.nan, math.nan, math.nan, math.nan
+        if t_ms >= self._loss_until_ms:
+            self._loss_from_ms = t_ms + self._random.expovariate(self._losses_per_ms)
+            self._loss_until_ms = self._loss_from_ms + self._random.uniform(*_ONE_EYE_LOSS_MS)
+            self._loses_left = self._random.random() < 0.5
+        x, y = gaze_px
+        left_x, left_y, right_x, right_y = next(self._errors_px)
+        if t_ms >= self._loss_from_ms:
+            if self._loses_left:
+                left_x = left_y = math.nan
+            else:
+                right_x = right_y = math.nan
+        return t_ms, x + left_x, y + left_y, x + right_x, y + right_y
+
+
+def _errors(offsets_px: np.ndarray, noise_px: float, random: Random) -> Iterator[list[float]]:
+    generator = np.random.default_rng(random.getrandbits(64))
+    while True:
+        yield from generator.normal(offsets_px, noise_px, (_NOISE_BLOCK, 4)).tolist()

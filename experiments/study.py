@@ -1,0 +1,158 @@
+"""A study folder: where each thing is, and reading it. docs/studies.md has the layout."""
+
+import hashlib
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from experiments.assignment import Assigner, Assignment
+from experiments.protocol import Protocol
+from experiments.protocol_files import parse_protocol, parse_toml, read_protocol_text
+from experiments.scanpaths import Scanpath, Scanpaths
+from experiments.trials import Trial, compile_trials
+from highlighter.decoding import read_text
+from highlighter.display.base import Picture
+from highlighter.errors import InputError, listing
+from highlighter.expertise.reference import prepare_reference
+from highlighter.geometry import Screen, Size, fits
+from highlighter.settings import Settings
+from highlighter.tables import LANDMARKS, REFERENCE, STIMULI, read_table
+from stimuli.images import read_image
+
+FORMAT_VERSION = 1
+
+
+class Manifest(Settings):
+    format_version: int = FORMAT_VERSION
+    seed: int
+    synthetic_images: bool
+    screen_measured: bool  # Otherwise its size and distance are the paper's.
+    screen: Screen
+
+
+class Study:
+    """Reads each file when it is first needed."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.manifest_path = folder / "study.toml"
+        self.protocol_path = folder / "protocol.toml"
+        self.reference_path = folder / "reference.csv"
+        self.register_path = folder / "participants.json"
+        self.images = folder / "images"
+        self.sessions = folder / "sessions"
+        self.results = folder / "results"
+        self.locks = folder / ".locks"
+        self._hashes: dict[str, str] = {}
+
+    @classmethod
+    def open(cls, folder: Path) -> "Study":
+        study = cls(folder)
+        if not study.manifest_path.is_file():
+            raise InputError(
+                f"{folder} is not a study: it has no study.toml. "
+                "Check the name, or make it with `highlighter new`."
+            )
+        _ = study.manifest  # A later format is refused before anything is touched.
+        return study
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        source = str(self.manifest_path)
+        values = parse_toml(read_text(self.manifest_path), source).unwrap()
+        version = values.get("format_version")
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise InputError(f"{self.folder} was made by a later highlighter. Upgrade this one.")
+        return Manifest.parse(values, source)
+
+    @cached_property
+    def protocol_text(self) -> str:
+        return read_protocol_text(self.protocol_path)
+
+    @cached_property
+    def protocol(self) -> Protocol:
+        return parse_protocol(self.protocol_text, str(self.protocol_path))
+
+    @cached_property
+    def stimuli(self) -> pd.DataFrame:
+        return read_table(self.images / "stimuli.csv", STIMULI)
+
+    @cached_property
+    def landmarks(self) -> pd.DataFrame:
+        return read_table(self.images / "landmarks.csv", LANDMARKS)
+
+    @cached_property
+    def reference(self) -> pd.DataFrame:
+        return prepare_reference(read_table(self.reference_path, REFERENCE))
+
+    @cached_property
+    def scanpaths(self) -> Scanpaths:
+        return Scanpaths(self.reference, self.stimuli)
+
+    @cached_property
+    def assigner(self) -> Assigner:
+        return Assigner(self.protocol, self.scanpaths, self.manifest.seed)
+
+    def trials(self, assignment: Assignment) -> list[Trial]:
+        group, trainer = assignment.trainer_group, assignment.trainer
+        cues: dict[str, Scanpath] = {
+            stimulus: self.scanpaths.cues(group, trainer, source, stimulus)
+            for stimulus, source in assignment.scanpath_of.items()
+        }
+        pictures = {name: Picture(name, size) for name, size in self.scanpaths.size_px.items()}
+        return compile_trials(self.protocol, assignment, pictures, cues)
+
+    def recording_path(self, participant: str) -> Path:
+        return self.sessions / f"{participant}.h5"
+
+    def journal_path(self, participant: str) -> Path:
+        return self.sessions / f"{participant}.journal"
+
+    def recordings(self) -> list[Path]:
+        """Return each participant's finished recording, or else their journal."""
+        found = {
+            path.stem: path
+            for pattern in ("[!.]*.journal", "[!.]*.h5")  # Not the ._ twins that macOS leaves.
+            for path in self.sessions.glob(pattern)
+        }
+        return [found[participant] for participant in sorted(found)]
+
+    def image_sha256(self, stimulus: str) -> str:
+        if stimulus not in self._hashes:
+            contents = self._image_paths[stimulus].read_bytes()
+            self._hashes[stimulus] = hashlib.sha256(contents).hexdigest()
+        return self._hashes[stimulus]
+
+    def changed_images(self, recorded: pd.DataFrame) -> list[str]:
+        """Return the stimuli of a recording's `images` that are not this study's, bit for bit."""
+        return [
+            name
+            for name, sha256 in zip(recorded["stimulus"], recorded["sha256"], strict=True)
+            if name not in self._image_paths or self.image_sha256(name) != sha256
+        ]
+
+    def load_image(self, stimulus: str) -> NDArray[np.uint8]:
+        path = self._image_paths[stimulus]
+        pixels = read_image(path)
+        width, height = self.scanpaths.size_px[stimulus]
+        if pixels.shape[:2] != (height, width):
+            raise InputError(f"{path} is no longer {width}x{height} px. Put the original back.")
+        return pixels
+
+    @cached_property
+    def _image_paths(self) -> dict[str, Path]:
+        files = zip(self.stimuli["stimulus"], self.stimuli["file"], strict=True)
+        return {stimulus: self.images / Path(file).name for stimulus, file in files}
+
+
+def require_fit(sizes_px: dict[str, Size], screen: Screen, fix: str) -> None:
+    large = [
+        f"{name} ({w}x{h})" for name, (w, h) in sizes_px.items() if not fits((w, h), screen.size_px)
+    ]
+    if large:
+        raise InputError(
+            f"Larger than the {screen.width_px}x{screen.height_px} screen: {listing(large)}. {fix}"
+        )
