@@ -1,5 +1,6 @@
 """The tidy tables between the steps: one reader, one set of checks and one writer."""
 
+from highlighter.tables.cells import tidy_name
 from highlighter.tables.checks import conform
 from highlighter.tables.reading import read_table
 from highlighter.tables.schema import FIXATIONS, LANDMARKS, PAIRS, REFERENCE, STIMULI, Kind, Schema
@@ -15,5 +16,6 @@ __all__ = [
     "Schema",
     "conform",
     "read_table",
+    "tidy_name",
     "write_table",
 ]

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import datetime
-from collections.abc import Sequence
+import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from highlighter.errors import InputError
@@ -48,17 +47,6 @@ def as_text(value: Any) -> str:
     return str(value).removesuffix(".0")
 
 
-def text_frame(columns: Sequence[Any], places: Sequence[int]) -> pd.DataFrame:
-    """Return columns of text as a frame that keeps them in Arrow's memory, not as objects."""
-    table = pa.table(list(columns), names=[str(index) for index in range(len(columns))])
-    frame: pd.DataFrame = table.to_pandas(types_mapper=pd.ArrowDtype)
-    return frame.set_axis(pd.Index(places))
-
-
-def rows_frame(rows: Sequence[Sequence[str]], width: int, places: Sequence[int]) -> pd.DataFrame:
-    """Return rows of text as a frame, filling short rows up with empty cells."""
-    columns = [
-        pa.array([row[i] or None if i < len(row) else None for row in rows], pa.string())
-        for i in range(width)
-    ]
-    return text_frame(columns, places)
+def tidy_name(text: str) -> str:
+    """Trim a name, and spell alike what looks alike: macOS writes é as two characters."""
+    return unicodedata.normalize("NFC", text.replace("\u00a0", " ").strip())

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import unicodedata
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from highlighter.errors import InputError
-from highlighter.tables.cells import Cells, as_text
+from highlighter.tables.cells import Cells, as_text, tidy_name
 from highlighter.tables.header import Wanted
 from highlighter.tables.numbers import decimal_marks, numbers
 from highlighter.tables.schema import Kind, Schema
@@ -86,8 +85,8 @@ def _words(cells: Cells, name: str, kind: Kind) -> tuple[Any, NDArray[np.bool_]]
         raise InputError(
             f"{cells.source}: {name} holds lists or the like. Give one value a row."
         ) from None
-    # macOS spells é as two characters and Windows as one. The code of a missing value is -1.
-    texts = [unicodedata.normalize("NFC", as_text(value).strip()) for value in distinct.tolist()]
+    texts = [tidy_name(as_text(value)) for value in distinct.tolist()]
+    # The code of a missing value is -1, which picks the last word.
     words = pd.Index([*(texts if kind is Kind.NAME else map(str.lower, texts)), ""])
     empty = np.asarray(words == "")[codes]
     if kind is not Kind.YES_NO:

@@ -6,13 +6,15 @@ import io
 import logging
 from collections.abc import Sequence
 from itertools import islice
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
 from highlighter.errors import InputError
-from highlighter.tables.cells import Cells, rows_frame, text_frame
+from highlighter.tables.cells import Cells
+from highlighter.tables.formulas import unescaped_column
 from highlighter.tables.header import MAX_HEADER_ROW, Wanted
 
 log = logging.getLogger(__name__)
@@ -20,20 +22,26 @@ log = logging.getLogger(__name__)
 SAMPLE_BYTES = 2**20
 SEPARATORS = "\t;,"
 
+Columns = tuple[list[Any], Sequence[int]]  # Arrow text, and the line on which each row starts.
+
 
 def read_delimited(data: bytes, wanted: Wanted, encoding: str | None) -> Cells:
     source = wanted.source
     data = _as_utf8(data, source, encoding or _encoding(data, source))
     raw_lines = data[:SAMPLE_BYTES].splitlines(keepends=True)[:MAX_HEADER_ROW]
     lines = [line.decode(errors="ignore") for line in raw_lines]
-    rows = [_first_row(lines[start:]) for start in range(len(lines))]
-    start = wanted.header_row([headings for headings, _, _ in rows])
-    headings, separator, height = rows[start]
-    body = data[sum(map(len, raw_lines[: start + height])) :]
-    first_line = start + height + 1
-    frame = _regular_rows(body, separator, len(headings), first_line)
-    if frame is None:
-        frame = _irregular_rows(body, separator, len(headings), first_line, source)
+    start = wanted.header_row(_first_row(lines[start:])[0] for start in range(len(lines)))
+    headings, separator, height = _first_row(lines[start:])
+    offset, first_line = sum(map(len, raw_lines[: start + height])), start + height + 1
+    shape = separator, len(headings), first_line
+    columns, places = _regular_rows(data, offset, *shape) or _irregular_rows(
+        data[offset:], *shape, source
+    )
+    if b"'" in data:
+        columns = [unescaped_column(column) for column in columns]
+    # The text stays in Arrow's memory: a Python object for each cell would take most of the time.
+    arrays = [pd.arrays.ArrowExtensionArray(column) for column in columns]
+    frame = pd.DataFrame(dict(enumerate(arrays)), pd.Index(places))
     return Cells(frame.set_axis(headings, axis="columns"), source, "line", separator)
 
 
@@ -56,6 +64,8 @@ def _encoding(data: bytes, source: str) -> str:
 
 
 def _as_utf8(data: bytes, source: str, encoding: str) -> bytes:
+    if encoding == "utf_8" and data.isascii():
+        return data
     try:
         return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
     except LookupError:
@@ -88,14 +98,17 @@ def _first_row(lines: Sequence[str]) -> tuple[list[str], str, int]:
         return [], separator, 1
 
 
-def _regular_rows(body: bytes, separator: str, width: int, first_line: int) -> pd.DataFrame | None:
-    """Read at Arrow's speed if every line is one row of `width` cells."""
-    if b'"' in body and f'{separator} "'.encode() in body:  # Arrow would keep these quotes.
+def _regular_rows(
+    data: bytes, offset: int, separator: str, width: int, first_line: int
+) -> Columns | None:
+    """Read at Arrow's speed if every line from `offset` on is one row of `width` cells."""
+    quoted = data.find(b'"', offset) >= 0
+    if quoted and f'{separator} "'.encode() in data:  # Arrow would keep these quotes.
         return None
     names = [str(index) for index in range(width)]
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(body),
+            pa.BufferReader(pa.py_buffer(data)[offset:]),
             pyarrow.csv.ReadOptions(column_names=names),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
@@ -108,14 +121,14 @@ def _regular_rows(body: bytes, separator: str, width: int, first_line: int) -> p
     except pa.ArrowInvalid:
         return None
     # Arrow lets a quote that is never closed swallow the lines after it.
-    if table.num_rows != body.count(b"\n") + (not body.endswith(b"\n")):
+    if quoted and table.num_rows != data.count(b"\n", offset) + (not data.endswith(b"\n")):
         return None
-    return text_frame(table.columns, range(first_line, first_line + table.num_rows))
+    return table.columns, range(first_line, first_line + table.num_rows)
 
 
 def _irregular_rows(
     body: bytes, separator: str, width: int, first_line: int, source: str
-) -> pd.DataFrame:
+) -> Columns:
     text = io.StringIO(body.decode(), newline="")
     reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
     rows, places, line = [], [], first_line
@@ -138,4 +151,5 @@ def _irregular_rows(
                 f"{separator.join(cells)[:100]!r}. Give every column a heading, and put quotes "
                 f"around any value with {separator!r} in it."
             )
-    return rows_frame(rows, width, places)
+    columns = [[(row[i] or None) if i < len(row) else None for row in rows] for i in range(width)]
+    return [pa.array(column, pa.string()) for column in columns], places

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from highlighter.errors import InputError, listing, suggestion
@@ -43,23 +43,27 @@ class Wanted:
             if keys.isdisjoint({_key(ours), _key(self.theirs.get(ours, ours))})
         ]
 
-    def header_row(self, rows: Sequence[Sequence[str]]) -> int:
+    def header_row(self, rows: Iterable[Sequence[str]]) -> int:
         """Return the index of the first row that has every required column."""
-        filled = [index for index, row in enumerate(rows) if any(map(str.strip, row))]
+        filled = []
+        for index, row in enumerate(rows):
+            if not self.missing(row):
+                return index
+            if any(map(str.strip, row)):
+                filled.append(row)
         if not filled:
             raise InputError(
                 f"{self.source} has no header. It needs a row with the columns "
                 f"{listing(self.schema.required, 20)}, and the data below it."
             )
-        best = min(filled, key=lambda index: len(self.missing(rows[index])))
-        if missing := self.missing(rows[best]):
-            found = [repr(heading[:40]) for heading in rows[best] if heading]
-            raise InputError(
-                f"{self.source} has no column {listing(self.theirs.get(m, m) for m in missing)}. "
-                f"Its columns seem to be {listing(found, 20)}. Add or rename the column, "
-                f"or give its name with --column {missing[0]}=NAME."
-            )
-        return best
+        nearest = min(filled, key=lambda row: len(self.missing(row)))
+        missing = self.missing(nearest)
+        found = [repr(heading[:40]) for heading in nearest if heading]
+        raise InputError(
+            f"{self.source} has no column {listing(self.theirs.get(m, m) for m in missing)}. "
+            f"Its columns seem to be {listing(found, 20)}. Add or rename the column, "
+            f"or give its name with --column {missing[0]}=NAME."
+        )
 
     def names(self, headings: Sequence[str]) -> list[str]:
         """Return a distinct name for each heading: ours if we want it, else its own."""

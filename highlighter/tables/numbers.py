@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,17 @@ def numbers(cells: Cells, name: str, marks: set[str]) -> NDArray[np.float64]:
     column = cells.frame[name]
     if _holds_numbers(column):
         return column.to_numpy(np.float64, na_value=np.nan)
-    text = _text(column)
+    values = _parsed(cells, name, marks)
+    if column.dtype == object:  # Numbers among the text, as in a workbook, need no parsing.
+        return np.array(
+            [v if _is_number(v) else p for v, p in zip(column, values, strict=True)],
+            dtype=np.float64,
+        )
+    return values
+
+
+def _parsed(cells: Cells, name: str, marks: set[str]) -> NDArray[np.float64]:
+    text = _text(cells.frame[name])
     with suppress(pa.ArrowInvalid):  # The usual cases, several times faster.
         if marks == {"."} or (not marks and cells.separator == ","):
             return _floats(text)
@@ -101,10 +112,15 @@ def _holds_numbers(column: pd.Series[Any]) -> bool:
     return column.dtype.kind in "fiu"
 
 
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
 def _text(column: pd.Series[Any]) -> Any:
     if column.dtype == pd.ArrowDtype(pa.string()):
         return pa.array(column)
-    return pa.array([as_text(value) or None for value in column], pa.string())
+    texts = [None if column.dtype == object and _is_number(v) else as_text(v) for v in column]
+    return pa.array([text or None for text in texts], pa.string())
 
 
 def _matches(text: Any, pattern: str) -> NDArray[np.bool_]:

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from highlighter.errors import InputError, listing
-from highlighter.tables.cells import Cells, as_text, rows_frame
+from highlighter.tables.cells import Cells, as_text
 from highlighter.tables.checks import checked
 from highlighter.tables.delimited import read_delimited
 from highlighter.tables.formulas import unescaped
@@ -41,23 +41,25 @@ def read_table(
     wanted = Wanted(schema, str(path), columns or {})
     data = _contents(Path(path))
     if data.startswith(PARQUET):
-        cells = _read_parquet(data, wanted.source)
-        return checked(_named(cells, wanted), schema)
-    if data.startswith((ZIP, OLD_EXCEL)):
-        cells = _read_workbook(data, wanted)
+        cells = _named(_read_parquet(data, wanted.source), wanted)
+    elif data.startswith((ZIP, OLD_EXCEL)):
+        cells = _named(_read_workbook(data, wanted), wanted)
     else:
-        cells = read_delimited(data, wanted, encoding)
-    frame = cells.frame
-    frame = frame.loc[:, [bool(name.strip()) or c.notna().any() for name, c in frame.items()]]
-    cells = _named(replace(cells, frame=unescaped(frame)), wanted)
-    for name in cells.frame.columns.difference(list(schema.kinds)):
-        cells.frame[name] = numbers_or_text(cells, name)
+        cells = _named(read_delimited(data, wanted, encoding), wanted)
+        for name in cells.frame.columns.difference(list(schema.kinds)):
+            cells.frame[name] = numbers_or_text(cells, name)
     return checked(cells, schema)
 
 
 def _named(cells: Cells, wanted: Wanted) -> Cells:
-    names = wanted.names([str(heading) for heading in cells.frame.columns])
-    return replace(cells, frame=cells.frame.set_axis(names, axis="columns"))
+    """Give the columns our names, leaving out those with neither a heading nor a value."""
+    used = {
+        index: unescaped(str(heading))
+        for index, (heading, column) in enumerate(cells.frame.items())
+        if str(heading).strip() or column.notna().any()
+    }
+    names = wanted.names(list(used.values()))
+    return replace(cells, frame=cells.frame.iloc[:, list(used)].set_axis(names, axis="columns"))
 
 
 def _contents(path: Path) -> bytes:
@@ -126,6 +128,10 @@ def _read_workbook(data: bytes, wanted: Wanted) -> Cells:
             f"Reading only the sheet '{sheet.name}' of {wanted.source}, "
             f"not {listing(sorted(others))}."
         )
-    rows = [[as_text(cell) for cell in row] for row in sheet.to_python(False)[number:]]
-    frame = rows_frame(rows, len(headings), range(number + 1, number + 1 + len(rows)))
-    return Cells(frame.set_axis(headings, axis="columns"), wanted.source)
+    rows = [
+        [(unescaped(cell) or None) if isinstance(cell, str) else cell for cell in row]
+        for row in sheet.to_python(False)[number:]
+    ]
+    frame = pd.DataFrame(rows, range(number + 1, number + 1 + len(rows)), headings)
+    # Numbers stored as text may come from any locale, like those in a semicolon file.
+    return Cells(frame, wanted.source, separator=";")
