@@ -2,7 +2,6 @@
 
 import logging
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -17,7 +16,16 @@ from PIL import Image
 
 from highlighter.errors import InputError, listing
 from highlighter.files import written_whole
-from highlighter.tables import LANDMARKS, PAIRS, STIMULI, Schema, conform, read_table, write_table
+from highlighter.tables import (
+    LANDMARKS,
+    PAIRS,
+    STIMULI,
+    Schema,
+    conform,
+    read_table,
+    tidy_name,
+    write_table,
+)
 from stimuli.images import FORMATS, SUFFIXES, read_image
 from stimuli.peaks import contrast_peaks
 from stimuli.stimulus import PAIR_SIZE_PX, Landmark, Stimulus
@@ -26,8 +34,8 @@ log = logging.getLogger(__name__)
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 DARKEST_PAPER = 192
-# Beside its images, a stimuli table need state only what the lab knows.
-_STATED = replace(STIMULI, optional=tuple(name for name in STIMULI.kinds if name != "stimulus"))
+# Beside its images, a stimuli table need not state their sizes.
+_STATED = replace(STIMULI, optional=(*STIMULI.optional, "width", "height"))
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(\.|$)", re.IGNORECASE)
 
 Row = dict[str, Any]  # A table's row, without its empty cells.
@@ -91,7 +99,7 @@ def write_folder(stimuli: Iterable[Stimulus], folder: Path, px_per_deg: float) -
 
 def _safe_file_name(name: str, taken: set[str]) -> str:
     """Return a file name that Windows allows and, as it ignores case, finds nowhere in `taken`."""
-    stem = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.', "_", _tidy(name))
+    stem = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.', "_", tidy_name(name))
     stem = stem.encode()[:120].decode(errors="ignore")  # Windows ends a path at 260 characters.
     if not stem or _WINDOWS_DEVICE.match(stem):
         stem = f"_{stem}"
@@ -100,11 +108,6 @@ def _safe_file_name(name: str, taken: set[str]) -> str:
         copy += 1
         file = f"{stem}_{copy}.png"
     return file
-
-
-def _tidy(name: str) -> str:
-    """Spell a file's name as the table reader spells names."""
-    return unicodedata.normalize("NFC", name.strip())
 
 
 def _visible_files(folder: Path) -> list[Path]:
@@ -143,11 +146,11 @@ class _Images:
         self._called: dict[str, list[Path]] = {}
         for file in files:
             for name in (file.name, file.stem):
-                self._called.setdefault(_tidy(name).casefold(), []).append(file)
+                self._called.setdefault(tidy_name(name).casefold(), []).append(file)
 
     def find(self, typed: str, table: Path | None) -> Path:
         found = self._called.get(typed.casefold(), [])
-        found = [file for file in found if _tidy(file.name) == typed] or found
+        found = [file for file in found if tidy_name(file.name) == typed] or found
         if len(found) > 1:
             raise InputError(
                 f"{table} names '{typed}', which could be {listing(f.name for f in found)}. "
@@ -180,10 +183,10 @@ def _single_plans(images: _Images, stated: dict[str, Row], table: Path | None) -
         for name, row in stated.items()
     ]
     unlisted = sorted(set(images.files) - {plan.files[0] for plan in plans})
-    plans += [_Plan(_tidy(file.stem), (file,), {}) for file in unlisted]
+    plans += [_Plan(tidy_name(file.stem), (file,), {}) for file in unlisted]
     uses = Counter(plan.name.casefold() for plan in plans)
     for file in unlisted:
-        name = _tidy(file.stem).casefold()
+        name = tidy_name(file.stem).casefold()
         if uses[name] > 1:
             clash = [plan.files[0].name for plan in plans if plan.name.casefold() == name]
             raise InputError(

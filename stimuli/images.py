@@ -1,7 +1,8 @@
 """An image file as the 8-bit pixels that the screen will show."""
 
 import logging
-import struct
+import subprocess
+import sys
 import warnings
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 import wsq  # noqa: F401  Importing it teaches Pillow the format.
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 from PIL.ExifTags import Base as Tag
 
 from highlighter.errors import InputError
@@ -21,8 +22,6 @@ FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WSQ")
 MAX_PIXELS = 80_000_000
 NEAR_BLACK = 32
 
-# What Pillow's parsers raise on a damaged file.
-_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, LookupError, TypeError, struct.error)
 _USE_8_BITS = "Set its black and white in an image editor, and save it with 8 bits a channel."
 
 
@@ -39,23 +38,33 @@ def read_image(path: Path) -> NDArray[np.uint8]:
             # A camera's JPEG (MPO) holds previews as further frames.
             if image.format != "MPO" and getattr(image, "is_animated", False):
                 raise InputError(f"{path} has several pages. Save each as a file of its own.")
-            pixels = _decoded(image, path)
+            pixels = _wsq(image, path) if image.format == "WSQ" else _decoded(image, path)
     except InputError:
         raise
     except Image.DecompressionBombError:
         raise InputError(too_large) from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise InputError(
             f"{path} is damaged, or not a kind of {', '.join(FORMATS)} that can be read. "
             "Save it again as an 8-bit PNG."
         ) from None
-    except _DAMAGE as error:
+    except Exception as error:  # The parsers raise many kinds on a damaged file.
         raise InputError(
             f"{path} cannot be read ({error}). Copy it again, or save it as an 8-bit PNG."
         ) from None
     if pixels.ndim == 3 and all(np.array_equal(pixels[..., 0], pixels[..., c]) for c in (1, 2)):
         return pixels[..., 0].copy()
     return pixels
+
+
+def _wsq(image: Image.Image, path: Path) -> NDArray[np.uint8]:
+    """Decode in a child process, because a damaged file can crash the decoder."""
+    code = "import sys, wsq, PIL.Image as I; sys.stdout.buffer.write(I.open(sys.argv[1]).tobytes())"
+    child = subprocess.run([sys.executable, "-I", "-c", code, path], capture_output=True)
+    if child.returncode:
+        last_words = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise OSError(last_words or "damaged WSQ data")
+    return np.frombuffer(child.stdout, np.uint8).reshape(image.height, image.width).copy()
 
 
 def _decoded(image: Any, path: Path) -> NDArray[np.uint8]:

@@ -34,9 +34,9 @@ def _contrast(grey: Image.Image, cell_px: int) -> NDArray[np.float32]:
     tone = np.asarray(Image.fromarray(values).reduce(cell_px))
     mean_square = np.asarray(Image.fromarray(values * values).reduce(cell_px))
     texture = np.sqrt(np.maximum(mean_square - tone * tone - 0.05, 0))  # Less the rounding error.
-    # The median removes whatever is thin: seams, the paper's edge, ruled lines. They keep a small
+    # Opening removes whatever is thin: seams, the paper's edge, ruled lines. They keep a small
     # weight, for images that have nothing else.
-    areas = ndimage.median_filter(texture + PATCH_WEIGHT * _patches(tone), size=5)
+    areas = ndimage.grey_opening(texture + PATCH_WEIGHT * _patches(tone), size=(5, 5))
     return np.asarray(ndimage.gaussian_filter(areas + LINE_WEIGHT * texture, 1), dtype=np.float32)
 
 
@@ -45,7 +45,7 @@ def _patches(tone: NDArray[np.float32]) -> NDArray[np.float32]:
     side = min(tone.shape)
     # Padding makes whatever touches the border, such as a vignette, too large to count as a patch.
     difference = np.pad(np.abs(tone - np.median(tone)), side, mode="edge")
-    patches = ndimage.white_tophat(difference, size=side)
+    patches = ndimage.white_tophat(difference, size=(side, side))
     return np.asarray(patches[side:-side, side:-side], dtype=np.float32)
 
 
