@@ -10,6 +10,7 @@ import pandas as pd
 import tomlkit
 
 from experiments.participants import start_register
+from experiments.protocol import TEST_PHASES
 from experiments.simulation.reference import simulate_reference
 from experiments.study import Manifest, Study, require_fit
 from highlighter.errors import InputError, listing
@@ -117,6 +118,8 @@ def _loose(name: str) -> str:
 
 
 def _report_gaps(study: Study) -> None:
+    if absent := [name for name in TEST_PHASES if name not in study.protocol.phases]:
+        log.warning("Only phases named pre and post are scored; there is no %s.", listing(absent))
     assigner = study.assigner
     if unused := sorted(set(study.stimuli["stimulus"]) - assigner.pool):
         log.warning(

@@ -29,8 +29,9 @@ def whole_protocol_text(name_or_file: str) -> str:
             f"'{name_or_file}' is neither a protocol file nor a built-in protocol. "
             + suggestion(name, BUILT_IN)
         )
-    Protocol.parse(document.unwrap(), name_or_file)
-    return tomlkit.dumps(document)
+    text = tomlkit.dumps(document)
+    parse_protocol(text, name_or_file)
+    return text
 
 
 def read_protocol_text(path: Path) -> str:
@@ -66,21 +67,25 @@ def _expanded(text: str, source: str) -> tomlkit.TOMLDocument:
     if base_name not in BUILT_IN:
         raise InputError(f"{source}: based_on is '{base_name}'. Use one of: {listing(BUILT_IN)}.")
     base = _built_in(base_name)
-    base["name"] = Path(source).stem[
-        :64
-    ]  # Changed, it must not pass for the protocol it is based on.
-    _merge(base, document.unwrap())
+    base["name"] = Path(source).stem[:64]  # Once changed, it must not pass for its base.
+    _require_known_or_whole(document.unwrap().get("phases"), list(base.unwrap()["phases"]), source)
+    _merge(base, document)
     return base
 
 
-def _merge(base: MutableMapping[str, Any], changes: dict[str, Any]) -> None:
+def _require_known_or_whole(phases: object, known: list[str], source: str) -> None:
+    for name, phase in phases.items() if isinstance(phases, dict) else ():
+        if name not in known and isinstance(phase, dict) and not {"sets", "steps"} <= set(phase):
+            raise InputError(
+                f"{source}: 'phases.{name}' is a new phase, but lacks its sets or steps. "
+                + suggestion(name, known)
+            )
+
+
+def _merge(base: MutableMapping[str, Any], changes: MutableMapping[str, Any]) -> None:
     """Tables are merged; any other value, a list too, replaces the base's."""
     for key, value in changes.items():
-        if isinstance(value, dict) and isinstance(base.get(key), MutableMapping):
+        if isinstance(value, MutableMapping) and isinstance(base.get(key), MutableMapping):
             _merge(base[key], value)
-        elif isinstance(value, list):
-            array = tomlkit.array()
-            array.extend(value)
-            base[key] = array.multiline(any(isinstance(item, dict) for item in value))
         else:
             base[key] = value

@@ -1,7 +1,15 @@
+import shutil
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+
+from experiments.cli import main
+from experiments.protocol_files import whole_protocol_text
+from experiments.study import Study
+from tests.studies import make_study
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -14,3 +22,37 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("the shared data is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def template(tmp_path_factory):
+    """A study of the paper's design, on images that are quick to make."""
+    return make_study(tmp_path_factory.mktemp("template") / "study", count=28)
+
+
+@pytest.fixture
+def study_with(template, tmp_path):
+    """Copy the template, with a built-in protocol's name or the text of a protocol file."""
+
+    def copy(protocol="quick", name="study"):
+        if "\n" in protocol:
+            (tmp_path / "own.toml").write_text(protocol, encoding="utf-8")
+            protocol = str(tmp_path / "own.toml")
+        study = Study(shutil.copytree(template.folder, tmp_path / name))
+        study.protocol_path.write_text(whole_protocol_text(protocol), encoding="utf-8")
+        return study
+
+    return copy
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Run the command in this process, and return its exit status and output."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["highlighter", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return SimpleNamespace(status=ending.value.code, **capsys.readouterr()._asdict())
+
+    return run

@@ -1,5 +1,6 @@
 """Pre against post by condition: a description, with no test of significance."""
 
+from itertools import cycle
 from pathlib import Path
 
 import pandas as pd
@@ -41,28 +42,27 @@ def summarise(scores: pd.DataFrame) -> pd.DataFrame:
 def plot(scores: pd.DataFrame, caption: str, path: Path) -> None:
     """Draw a panel a condition: thin lines for participants, thick ones for their mean."""
     from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
 
     pairs = paired(scores)
     conditions, sets = sorted(scores["condition"].unique()), sorted(scores["set"].unique())
+    colours = dict(zip(sets, cycle(_COLOURS)))
     figure = Figure(figsize=(max(3.2 * len(conditions), 6.4), 4.4), layout="constrained")
     panels = figure.subplots(1, len(conditions), sharey=True, squeeze=False)[0]
     for axes, condition in zip(panels, conditions, strict=True):
         people = pairs[pairs["condition"] == condition]
-        for index, name in enumerate(sets):
-            values = people.loc[people["set"] == name, _PHASES].to_numpy()
-            if len(values):
-                colour = _COLOURS[index % len(_COLOURS)]
-                axes.plot([0, 1], values.T, color=colour, linewidth=0.7, alpha=0.3)
-                axes.plot(
-                    [0, 1], values.mean(axis=0), "o-", color=colour, linewidth=2.5, label=name
-                )
+        for name, rows in people.groupby("set"):
+            values, colour = rows[_PHASES].to_numpy(), colours[name]
+            axes.plot([0, 1], values.T, color=colour, linewidth=0.7, alpha=0.3)
+            axes.plot([0, 1], values.mean(axis=0), "o-", color=colour, linewidth=2.5)
         axes.set_title(f"{condition} (n = {people['observer'].nunique()})", parse_math=False)
         axes.set_xticks([0, 1], _PHASES)
         axes.set_xlim(-0.25, 1.25)
         axes.spines[["top", "right"]].set_visible(False)
-        if len(people):
-            for text in axes.legend(frameon=False, loc="upper left").get_texts():
-                text.set_parse_math(False)
+    handles = [Line2D([], [], color=colour, linewidth=2.5) for colour in colours.values()]
+    legend = figure.legend(handles, sets, loc="outside lower center", ncols=4, frameon=False)
+    for text in legend.get_texts():
+        text.set_parse_math(False)
     panels[0].set_ylabel(_AXIS_LABELS[measure_of(scores)])
     figure.suptitle(caption, fontsize="medium")
     with written_whole(path) as temporary:

@@ -1,0 +1,38 @@
+# Each target does its own set-up. PYTHON and VENV choose another interpreter and environment.
+PYTHON ?= $(shell sh scripts/find-python.sh 3.10 3.11 3.12)
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+# A virtual screen, where Linux has no real one.
+ifeq ($(shell uname -s)$(DISPLAY),Linux)
+SCREEN = xvfb-run -a -s "-screen 0 1920x1200x24"
+endif
+
+.PHONY: demo test pytest lint bench system
+
+demo: $(VENV)/installed
+	rm -rf build/demo
+	$(SCREEN) $(BIN)/highlighter demo build/demo
+
+test: lint pytest
+
+pytest: $(VENV)/installed
+	$(BIN)/python -m pytest
+
+lint: $(VENV)/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/installed
+	$(SCREEN) $(BIN)/python -m benchmarks
+
+$(VENV)/installed: setup.cfg | system
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable ".[lab,dev]"
+	touch $@
+
+system:
+	@test -n "$(PYTHON)" || { echo "Install Python 3.10, 3.11 or 3.12, or name it: make PYTHON=PATH" >&2; exit 1; }
+	@sh scripts/debian-packages.sh "$(PYTHON)"

@@ -1,0 +1,22 @@
+import argparse
+import platform
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import frames, scoring, simulation
+
+PARTS = {"frames": frames.run, "simulation": simulation.run, "scoring": scoring.run}
+
+parser = argparse.ArgumentParser(description="Exits with 1 if a target is missed.")
+parser.add_argument("--only", choices=PARTS)
+only = parser.parse_args().only
+
+print(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}")
+with tempfile.TemporaryDirectory() as folder:
+    study = Path(folder) / "study"
+    new = [sys.executable, "-m", "experiments", "new", study, "--seed", "2016"]
+    subprocess.run(new, check=True, stdout=subprocess.DEVNULL)
+    met = [run(study) for name, run in PARTS.items() if only in (None, name)]
+sys.exit(0 if all(met) else 1)

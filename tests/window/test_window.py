@@ -1,0 +1,182 @@
+"""Whole sessions in the real window, driven and watched from outside, as a person would."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image, ImageGrab
+
+from experiments.participants import read_register
+from experiments.study import Study
+from highlighter import load_recording
+from tests import fake_tobii, oracles
+
+HIGHLIGHTER = [sys.executable, "-m", "experiments"]
+SHORT = """
+name = "short"
+conditions = [{ name = "expert" }]
+sets = { trained = 1 }
+cue = { on_ms = 1000, period_ms = 1200, timeout_ms = 30000, gap_ms = 600 }
+[phases.pre]
+instructions = ["Press SPACE."]
+sets = ["trained"]
+steps = [{ show = "cross", duration_ms = 200 }, { show = "image", duration_ms = 1000 }]
+[phases.training]
+sets = ["trained"]
+steps = [{ show = "image", cued = true }]
+"""
+
+
+def new_study(cli, folder, stimulus, cues_px, *options, protocol=SHORT):
+    rows = [(group, group, stimulus, 200, *at) for group in ("expert", "novice") for at in cues_px]
+    columns = ["observer", "group", "stimulus", "duration_ms", "x", "y"]
+    pd.DataFrame(rows, columns=columns).to_csv(folder / "reference.csv", index=False)
+    (folder / "short.toml").write_text(protocol)
+    files = "--protocol", folder / "short.toml", "--reference", folder / "reference.csv"
+    made = cli("new", folder / "study", *files, *options)
+    assert made.status == 0, made.err
+    return Study.open(folder / "study")
+
+
+def noise_study(cli, folder, cues_px, *options, **keywords):
+    """One colour image with odd sides, where any resampling or shift would show."""
+    (folder / "images").mkdir()
+    pixels = np.random.default_rng(0).integers(0, 256, (333, 501, 3), dtype=np.uint8)
+    Image.fromarray(pixels).save(folder / "images/noise.png")
+    return new_study(
+        cli, folder, "noise", cues_px, "--images", folder / "images", *options, **keywords
+    )
+
+
+def xdotool(environment, *arguments):
+    subprocess.run(["xdotool", *map(str, arguments)], env=environment, check=True)
+
+
+def steady_screenshots(process, environment):
+    """Yield what stays on screen for two grabs, since one can catch a frame half copied."""
+    deadline_s, previous = time.monotonic() + 120, None
+    try:
+        while process.poll() is None:
+            assert time.monotonic() < deadline_s
+            shot = np.asarray(ImageGrab.grab(xdisplay=environment["DISPLAY"]))
+            if previous is not None and np.array_equal(shot, previous):
+                yield shot
+            previous = shot
+            time.sleep(0.03)
+    finally:
+        process.kill()
+
+
+def follow_with_the_mouse(study, stimulus, cues_px, environment, screen_px):
+    pixels = study.load_image(stimulus)
+    left, top = (np.array(screen_px) - pixels.shape[1::-1]) // 2
+    plain = np.zeros((screen_px[1], screen_px[0], 3), np.uint8)
+    plain[top : top + pixels.shape[0], left : left + pixels.shape[1]] = np.atleast_3d(pixels)
+    sd_px = 0.25 * study.manifest.screen.px_per_deg
+
+    xdotool(environment, "mousemove", 1, 1)
+    command = [*HIGHLIGHTER, "run", study.folder, "p", "--tracker", "mouse"]
+    process = subprocess.Popen(command, env=environment)
+    seen = []
+    for shot in steady_screenshots(process, environment):
+        if shot.mean() < plain.mean() / 4:  # Text, the cross, or nothing.
+            xdotool(environment, "key", "space")
+        elif np.array_equal(shot, plain):
+            seen.append("plain")
+        else:
+            rows, columns = np.nonzero((shot != plain).any(axis=2))
+            x, y = min(
+                cues_px, key=lambda at: np.hypot(columns - left - at[0], rows - top - at[1]).mean()
+            )
+            assert np.hypot(columns - left - x, rows - top - y).max() < 4 * sd_px
+            assert np.abs(shot - oracles.tinted(plain, left + x, top + y, sd_px)).max() <= 1
+            seen.append((x, y))
+            xdotool(environment, "mousemove", left + x, top + y)
+    assert process.returncode == 0
+    assert list(dict.fromkeys(seen)) == ["plain", *cues_px]
+
+    recording = load_recording(study.recording_path("p"))
+    assert recording.session["source"] == "mouse"
+    assert (recording.events["event"] == "cue_hit").sum() == len(cues_px)
+    last_px = recording.samples[["left_x", "left_y"]].iloc[-1] - (left, top)
+    assert last_px.tolist() == pytest.approx(cues_px[-1], abs=1)
+    assert not oracles.flips_late(recording, on_ms=1000, timeout_ms=30_000).any()
+
+
+def test_real_prints_are_exact_on_screen_and_follow_the_mouse(shared, screen, cli, tmp_path):
+    pair = "thumb,card_01_r_thumb_plain,card_01_r_thumb_rolled.png,yes"
+    (tmp_path / "pairs.csv").write_text(f"stimulus,left,right,match\n{pair}\n")
+    cues_px = [(430, 500), (1330, 490)]
+    images = "--images", shared / "data/prints", "--pairs", tmp_path / "pairs.csv"
+    study = new_study(cli, tmp_path, "thumb", cues_px, *images)
+    follow_with_the_mouse(study, "thumb", cues_px, screen(1920, 1200), (1920, 1200))
+
+
+def test_odd_sizes_colour_and_cues_at_the_edge_are_exact_too(screen, cli, tmp_path):
+    cues_px = [(0, 0), (251, 166), (500, 332)]
+    study = noise_study(cli, tmp_path, cues_px)
+    follow_with_the_mouse(study, "noise", cues_px, screen(801, 600), (801, 600))
+
+
+def test_escape_stops_and_a_simulated_participant_resumes(screen, cli, tmp_path):
+    study = noise_study(cli, tmp_path, [(100, 100), (400, 200)])
+    environment = screen(800, 600)
+    command = [*HIGHLIGHTER, "run", study.folder, "p", "--tracker", "sim"]
+    process = subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
+    for shot in steady_screenshots(process, environment):
+        if shot.any():
+            xdotool(environment, "key", "Escape")
+    assert process.returncode == 1
+    assert "the same command resumes it" in process.communicate()[1]
+
+    subprocess.run(command, env=environment, check=True, timeout=120)
+    recording = load_recording(study.recording_path("p"))
+    assert len(recording.launches) == 2
+    assert (recording.events["event"] == "cue_hit").sum() == 2
+
+
+def test_a_small_or_missing_screen_is_refused_and_takes_no_assignment(screen, cli, tmp_path):
+    study = noise_study(cli, tmp_path, [(100, 100)])
+    small = screen(480, 320)
+    command = [*HIGHLIGHTER, "run", study.folder, "p", "--tracker", "sim"]
+    for environment, message in (
+        (small, "noise (501x333)"),
+        (small | {"DISPLAY": ""}, "No window"),
+    ):
+        result = subprocess.run(command, env=environment, capture_output=True, text=True)
+        assert result.returncode == 1
+        assert message in result.stderr
+        assert "Traceback" not in result.stderr
+    assert read_register(study) == []
+
+
+@pytest.mark.parametrize(("width_cm", "refusal"), [(51.7, ""), (40, "set up for 51.7 cm")])
+def test_a_real_session_runs_on_the_tobii_sdk(screen, cli, tmp_path, width_cm, refusal):
+    fake_tobii.install()
+    rig = "--screen", "800x600", "--screen-width-cm", width_cm, "--distance-cm", 60
+    no_keys = SHORT.replace('instructions = ["Press SPACE."]', "")
+    study = noise_study(cli, tmp_path, [(51, 167)], *rig, protocol=no_keys)
+    program = (
+        "from tests import fake_tobii; fake_tobii.install().stream_at_60_hz((0.25, 0.5))\n"
+        "from experiments.cli import main; main()"
+    )
+    result = subprocess.run(
+        [sys.executable, "-c", program, "run", study.folder, "P01"],
+        **{"env": screen(800, 600), "cwd": Path(__file__).parents[2], "timeout": 120},
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == bool(refusal), result.stderr
+    assert refusal in result.stderr
+    if not refusal:
+        recording = load_recording(study.recording_path("P01"))
+        assert recording.session["source"] == "real"
+        assert "cue_hit" in set(recording.events["event"])
+        assert set(recording.samples["left_pupil_diameter"]) == {3.5}
+        assert cli("score", study.folder).status == 0
+        fixations = pd.read_csv(study.results / "fixations.csv")
+        assert fixations[["x", "y"]].to_numpy().tolist() == [[51, 167]]
