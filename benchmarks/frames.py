@@ -20,7 +20,7 @@ from tests import oracles
 
 @contextmanager
 def watching(frames, slow_work):
-    """Note each frame's CPU time from one flip's return to the next flip's call."""
+    """For each frame with an image, note the CPU time from the last flip to this one."""
     flip, draw, state = Window.flip, Window.draw, {"since_s": 0.0, "scene": BLANK}
 
     def noting_draw(window, scene, lit):
@@ -28,9 +28,11 @@ def watching(frames, slow_work):
         draw(window, scene, lit)
 
     def timed_flip(window):
-        if state["scene"] is not BLANK:
+        if state["scene"].picture:
             frames.append(1000 * (time.thread_time() - state["since_s"]))
         flip(window)
+        # A virtual screen has no refresh to wait for, and flat out the caches would flatter us.
+        time.sleep(-time.perf_counter() % (1 / 60))
         state["since_s"] = time.thread_time()
 
     def noted(what, function):

@@ -19,8 +19,8 @@ from highlighter.files import require_new_folder
 from highlighter.geometry import Screen, Size, fits
 from highlighter.tables import write_table
 from stimuli.fit import fit
-from stimuli.folder import write_folder
 from stimuli.images import SUFFIXES
+from stimuli.saving import write_folder
 from stimuli.stimulus import Stimulus
 
 log = logging.getLogger(__name__)

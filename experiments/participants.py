@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
 from experiments.study import Study
@@ -42,7 +42,8 @@ def start_register(study: Study) -> None:
 
 def read_register(study: Study) -> list[Entry]:
     try:
-        return _REGISTER.validate_json(study.register_path.read_bytes())
+        with _register_lock(study):  # Windows cannot replace a file that is being read.
+            return _REGISTER.validate_json(study.register_path.read_bytes())
     except (FileNotFoundError, ValidationError):
         raise InputError(
             f"{study.register_path} is missing or damaged, and without it two participants could "
@@ -69,8 +70,7 @@ def find(register: list[Entry], code: str, source: str) -> Entry | None:
 
 def enrol(study: Study, code: str, source: str) -> Entry:
     """Return the participant's entry, making it if they are new."""
-    study.locks.mkdir(exist_ok=True)
-    with FileLock(study.locks / "register.lock"):
+    with _register_lock(study):
         register = read_register(study)
         entry = find(register, code, source)
         if entry is None:
@@ -90,6 +90,11 @@ def claimed(study: Study, code: str) -> Iterator[None]:
         raise InputError(f"A session of '{code}' is running now. Let it finish first.") from None
     with lock:
         yield
+
+
+def _register_lock(study: Study) -> BaseFileLock:
+    study.locks.mkdir(exist_ok=True)
+    return FileLock(study.locks / "register.lock", is_singleton=True)  # So that it can nest.
 
 
 def _write(study: Study, register: list[Entry]) -> None:

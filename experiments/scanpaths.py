@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from highlighter.expertise.density import ModelSettings, log_densities
+from highlighter.expertise.density import Floats, ModelSettings, log_densities
 from highlighter.expertise.reference import EXPERT, on_image
 from highlighter.expertise.scorer import Group
 from highlighter.geometry import Size
@@ -28,7 +28,7 @@ class Scanpaths:
         onsets_ms = shown.get("onset_ms", pd.Series(np.nan, shown.index)).to_numpy()
 
         # Group, then observer, then stimulus.
-        self._paths: dict[str, dict[str, dict[str, np.ndarray]]] = {}
+        self._paths: dict[str, dict[str, dict[str, Floats]]] = {}
         for key, rows in shown.groupby(["group", "observer", "stimulus"]).indices.items():
             assert isinstance(key, tuple)
             group, observer, stimulus = key

@@ -1,7 +1,7 @@
 """The trial model, and the compiling of a protocol into one participant's list of trials."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
@@ -47,11 +47,6 @@ _Draft = tuple[tuple[Step, ...], dict[str, str | int]]
 
 def message(text: str) -> Step:
     return Step(Scene(text=text), keys=_CONTINUE_KEYS)
-
-
-def announced(trial: Trial, text: str) -> Trial:
-    """Return the trial with a message before it, which waits for a key."""
-    return replace(trial, steps=(message(text), *trial.steps))
 
 
 def compile_trials(

@@ -1,42 +1,34 @@
-"""A folder of images and its tables, read as stimuli and written from them."""
+"""A folder of images and its tables, read as stimuli."""
 
 import logging
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from PIL import Image
 
 from highlighter.errors import InputError, listing
-from highlighter.files import written_whole
 from highlighter.tables import (
     LANDMARKS,
     PAIRS,
     STIMULI,
     Schema,
-    conform,
     read_table,
     tidy_name,
-    write_table,
 )
+from stimuli.canvas import side_by_side
 from stimuli.images import FORMATS, SUFFIXES, read_image
 from stimuli.peaks import contrast_peaks
-from stimuli.stimulus import PAIR_SIZE_PX, Landmark, Stimulus
+from stimuli.stimulus import Landmark, Stimulus
 
 log = logging.getLogger(__name__)
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
-DARKEST_PAPER = 192
 # Beside its images, a stimuli table need not state their sizes.
 _STATED = replace(STIMULI, optional=(*STIMULI.optional, "width", "height"))
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(\.|$)", re.IGNORECASE)
 
 Row = dict[str, Any]  # A table's row, without its empty cells.
 
@@ -51,16 +43,29 @@ class _Plan:
     landmarks: tuple[Landmark, ...] = ()
 
 
-def read_folder(folder: Path, pairs: Path | None = None) -> Iterator[Stimulus]:
+def read_folder(
+    folder: Path,
+    pairs: Path | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+) -> Iterator[Stimulus]:
     """Check the folder's tables and names at once, then yield its stimuli one by one, by name."""
+
+    def rows(path: Path | None, schema: Schema) -> list[Row]:
+        return _rows(read_table(path, schema, columns=columns, encoding=encoding)) if path else []
+
     files = _visible_files(folder)
     images = _Images(folder, [file for file in files if file.suffix.lower() in SUFFIXES])
     pairs = pairs or _table(files, "pairs")
     table, landmarks = _table(files, "stimuli"), _table(files, "landmarks")
-    stated = {row["stimulus"]: row for row in _rows(table, _STATED)}
-    plans = _pair_plans(images, pairs, stated) if pairs else _single_plans(images, stated, table)
+    stated = {row["stimulus"]: row for row in rows(table, _STATED)}
+    plans = (
+        _pair_plans(images, pairs, rows(pairs, PAIRS), stated)
+        if pairs
+        else _single_plans(images, stated, table)
+    )
     marks: dict[str, list[Landmark]] = {}
-    for row in _rows(landmarks, LANDMARKS):
+    for row in rows(landmarks, LANDMARKS):
         marks.setdefault(row["stimulus"], []).append(Landmark(row["kind"], row["x"], row["y"]))
     for source, names in ((table, set(stated)), (landmarks, set(marks))):
         if unknown := names - {plan.name for plan in plans}:
@@ -70,44 +75,6 @@ def read_folder(folder: Path, pairs: Path | None = None) -> Iterator[Stimulus]:
             )
     plans.sort(key=lambda plan: (plan.name.casefold(), plan.name))
     return (_load(replace(plan, landmarks=tuple(marks.get(plan.name, ())))) for plan in plans)
-
-
-def write_folder(stimuli: Iterable[Stimulus], folder: Path, px_per_deg: float) -> None:
-    """Write the PNGs and tables that `read_folder` reads back. A stimulus's own scale wins."""
-    rows, marks = [], []
-    taken: set[str] = set()
-    folder.mkdir(parents=True, exist_ok=True)
-    for stimulus in stimuli:
-        file = _safe_file_name(stimulus.name, taken)
-        taken.add(file.upper())
-        with written_whole(folder / file) as temporary:
-            Image.fromarray(stimulus.pixels).save(temporary, "PNG", compress_level=1)
-        scale = stimulus.px_per_deg or px_per_deg
-        rows.append(
-            (stimulus.name, *stimulus.size_px, scale, file, stimulus.split_x, stimulus.match)
-        )
-        marks += [(stimulus.name, mark.kind, mark.x, mark.y) for mark in stimulus.landmarks]
-    columns = ["stimulus", "width", "height", "px_per_deg", "file", "split_x", "match"]
-    table = conform(pd.DataFrame(rows, columns=columns), STIMULI, f"The stimuli for {folder}")
-    if marks:
-        frame = pd.DataFrame(marks, columns=["stimulus", "kind", "x", "y"])
-        write_table(frame, folder / "landmarks.csv")
-    else:
-        (folder / "landmarks.csv").unlink(missing_ok=True)
-    write_table(table.astype({"width": int, "height": int}), folder / "stimuli.csv")
-
-
-def _safe_file_name(name: str, taken: set[str]) -> str:
-    """Return a file name that Windows allows and, as it ignores case, finds nowhere in `taken`."""
-    stem = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.', "_", tidy_name(name))
-    stem = stem.encode()[:120].decode(errors="ignore")  # Windows ends a path at 260 characters.
-    if not stem or _WINDOWS_DEVICE.match(stem):
-        stem = f"_{stem}"
-    file, copy = f"{stem}.png", 1
-    while file.upper() in taken:
-        copy += 1
-        file = f"{stem}_{copy}.png"
-    return file
 
 
 def _visible_files(folder: Path) -> list[Path]:
@@ -126,11 +93,10 @@ def _table(files: list[Path], stem: str) -> Path | None:
     return found[0] if found else None
 
 
-def _rows(path: Path | None, schema: Schema) -> list[Row]:
-    records = read_table(path, schema).to_dict("records") if path else []
+def _rows(table: pd.DataFrame) -> list[Row]:
     return [
         {str(name): value for name, value in row.items() if pd.notna(value) and value != ""}
-        for row in records
+        for row in table.to_dict("records")
     ]
 
 
@@ -163,9 +129,11 @@ class _Images:
         return found[0]
 
 
-def _pair_plans(images: _Images, pairs: Path, stated: dict[str, Row]) -> list[_Plan]:
+def _pair_plans(
+    images: _Images, pairs: Path, rows: list[Row], stated: dict[str, Row]
+) -> list[_Plan]:
     plans = []
-    for row in _rows(pairs, PAIRS):
+    for row in rows:
         name, match = row["stimulus"], row["match"]
         if stated.get(name, {}).get("match", match) != match:
             raise InputError(
@@ -203,7 +171,7 @@ def _single_plans(images: _Images, stated: dict[str, Row], table: Path | None) -
 
 def _load(plan: _Plan) -> Stimulus:
     images = [read_image(file) for file in plan.files]
-    pixels = images[0] if len(images) == 1 else _side_by_side(images)
+    pixels = images[0] if len(images) == 1 else side_by_side(images)
     height, width = pixels.shape[:2]
     measured: Row = {"width": width, "height": height}
     if len(images) == 2:
@@ -226,18 +194,3 @@ def _load(plan: _Plan) -> Stimulus:
     landmarks = plan.landmarks or contrast_peaks(pixels)
     match, px_per_deg = plan.stated.get("match"), plan.stated.get("px_per_deg")
     return Stimulus(plan.name, pixels, landmarks, split_x, match, px_per_deg)
-
-
-def _side_by_side(prints: list[NDArray[np.uint8]]) -> NDArray[np.uint8]:
-    """Centre two prints, pixel for pixel, in the halves of a canvas in their paper's tone."""
-    half = max(PAIR_SIZE_PX[0] // 2, *(pixels.shape[1] for pixels in prints))
-    height = max(PAIR_SIZE_PX[1], *(pixels.shape[0] for pixels in prints))
-    channels = 3 if any(pixels.ndim == 3 for pixels in prints) else 1
-    counts = np.sum([np.bincount(pixels.ravel(), minlength=256) for pixels in prints], axis=0)
-    paper = 255 - int(counts[DARKEST_PAPER:][::-1].argmax())  # White, if nothing is light.
-    canvas = np.full((height, 2 * half, channels), paper, dtype=np.uint8)
-    for side, pixels in enumerate(prints):
-        rows, columns = pixels.shape[:2]
-        top, left = (height - rows) // 2, side * half + (half - columns) // 2
-        canvas[top : top + rows, left : left + columns] = np.atleast_3d(pixels)
-    return canvas if channels == 3 else canvas[..., 0]

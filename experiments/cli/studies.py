@@ -68,12 +68,11 @@ def new(
         screen_measured=distance_cm is not None,
         screen=_screen(screen, screen_width_cm, distance_cm),
     )
-    table = None
+    names, table = options.column_names(column), None
     if reference is not None:
-        names = options.column_names(column)
         table = read_table(reference, REFERENCE, columns=names, encoding=encoding)
         table = prepare_reference(table, expert, novice)
-    stimuli = read_folder(images, pairs) if images else synthetic_pairs(seed)
+    stimuli = read_folder(images, pairs, names, encoding) if images else synthetic_pairs(seed)
     study = create_study(folder, manifest, protocol_text, progress(stimuli, "Images"), table, fit)
 
     observers = study.reference.groupby("group")["observer"].nunique().to_dict()
@@ -121,8 +120,8 @@ def prints(
     """
     from highlighter.files import require_new_folder
     from highlighter.geometry import Screen
-    from stimuli.folder import write_folder
     from stimuli.prints import synthetic_pairs
+    from stimuli.saving import write_folder
 
     require_new_folder(folder)
     total = matching + different

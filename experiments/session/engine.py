@@ -52,9 +52,11 @@ class Engine:
         self._journal = journal
         self._samples_seen = 0
 
-    def run_trial(self, trial: Trial, attempt: int) -> None:
+    def run_trial(self, trial: Trial, attempt: int, notice: Step | None = None) -> None:
+        """Run a trial. A `notice` comes first as step 0, so the others keep their numbers."""
+        steps = ({0: notice} if notice else {}) | dict(enumerate(trial.steps, start=1))
         display = self._display
-        display.prepare([step.scene for step in trial.steps])
+        display.prepare([step.scene for step in steps.values()])
         gc.collect()
         # A blank frame takes up what arrived meanwhile, and falls in step with the refresh again.
         self.poll()
@@ -65,7 +67,7 @@ class Engine:
         sample_ms = 1000 / self._tracker.info.rate_hz
         runs = [
             (RunningStep(step, display.screen, display.frame_ms, sample_ms), key | {"step": number})
-            for number, step in enumerate(trial.steps, start=1)
+            for number, step in steps.items()
         ]
         for index, (run, step_key) in enumerate(runs):
             onset_ms = self._flip(run.step.scene, run.lit)

@@ -7,7 +7,7 @@ from experiments.participants import REAL, checked_code, claimed, enrol, find, r
 from experiments.session.engine import Devices, Engine, collector_held
 from experiments.session.opening import first_tables, opening
 from experiments.study import Study
-from experiments.trials import PLAN, Trial, announced
+from experiments.trials import PLAN, Trial, message
 from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import is_simulated
 from highlighter.recording.journal import JournalWriter
@@ -48,9 +48,10 @@ def _launch(
         assignment = study.assigner.assign(enrol(study, code, source).arrival)
         trials = study.trials(assignment)
         tables = first_tables(study, code, source, assignment, trials)
-        attempts = {}
+        attempts, notice = {}, None
     else:
-        trials = _remaining(earlier, study.protocol.resume_text)
+        trials = _remaining(earlier)
+        notice = message(study.protocol.resume_text)
         tables = {}
         attempts = earlier.trials.groupby("trial")["attempt"].max().to_dict()
 
@@ -59,16 +60,16 @@ def _launch(
         journal.add("opening", opening(devices, tables))
         engine = Engine(devices, journal)
         for trial in trials:
-            engine.run_trial(trial, attempt=int(attempts.get(trial.number, 0)) + 1)
+            engine.run_trial(trial, int(attempts.get(trial.number, 0)) + 1, notice)
+            notice = None
         engine.poll()
 
 
-def _remaining(earlier: Recording, resume_text: str) -> list[Trial]:
+def _remaining(earlier: Recording) -> list[Trial]:
     """Go by the recorded plan, which an edited protocol or an upgrade cannot have changed."""
     unfinished = earlier.unfinished_trials
     plan = PLAN.validate_json(earlier.session["plan"])
-    first, *rest = [trial for trial in plan if trial.number in unfinished]
-    return [announced(first, resume_text), *rest]
+    return [trial for trial in plan if trial.number in unfinished]
 
 
 def _earlier_launches(study: Study, code: str) -> Recording | None:

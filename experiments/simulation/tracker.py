@@ -6,6 +6,7 @@ from dataclasses import asdict
 from random import Random
 
 import numpy as np
+from numpy.typing import NDArray
 
 from experiments.simulation.viewer import Viewer
 from highlighter.clock import Clock
@@ -60,7 +61,9 @@ class SimulatedTracker:
         return t_ms, x + left_x, y + left_y, x + right_x, y + right_y
 
 
-def _errors(offsets_px: np.ndarray, noise_px: float, random: Random) -> Iterator[list[float]]:
+def _errors(
+    offsets_px: NDArray[np.float64], noise_px: float, random: Random
+) -> Iterator[list[float]]:
     generator = np.random.default_rng(random.getrandbits(64))
     while True:
         yield from generator.normal(offsets_px, noise_px, (_NOISE_BLOCK, 4)).tolist()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from highlighter.errors import InputError, listing
 from highlighter.expertise.density import Floats, Kernels, ModelSettings, log_densities
@@ -140,7 +141,7 @@ def trial_keys(fixations: pd.DataFrame) -> list[str]:
     return [key for key in ("observer", "stimulus", "trial") if key in fixations]
 
 
-def _rows_by_stimulus(fixations: pd.DataFrame) -> dict[str, np.ndarray]:
+def _rows_by_stimulus(fixations: pd.DataFrame) -> dict[str, NDArray[np.intp]]:
     return {
         str(name): np.asarray(rows) for name, rows in fixations.groupby("stimulus").indices.items()
     }

@@ -32,7 +32,7 @@ def detect(
     if len(t_ms) < 2:
         return np.empty((0, len(COLUMNS)))
     step_ms = np.diff(t_ms)
-    valid = np.isfinite(gaze_px).all(axis=1)
+    valid = np.isfinite(gaze_px.sum(axis=1))
     joined = valid[:-1] & valid[1:] & (step_ms <= _MAX_STEP_PERIODS * sample_ms)
 
     before, middle, after = gaze_px[:-2], gaze_px[1:-1], gaze_px[2:]

@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from highlighter.decoding import encoding_of
 from highlighter.errors import InputError
 from highlighter.tables.cells import Cells
 from highlighter.tables.formulas import unescaped_column
@@ -46,21 +47,18 @@ def read_delimited(data: bytes, wanted: Wanted, encoding: str | None) -> Cells:
 
 
 def _encoding(data: bytes, source: str) -> str:
-    from charset_normalizer import from_bytes
-
     if len(data) > SAMPLE_BYTES:
         # A sample that ends inside a character is valid in neither UTF-8 nor UTF-16.
         end = data.rfind(b"\n", 1, SAMPLE_BYTES) % SAMPLE_BYTES
         data = data[: end + end % 2]
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if best is None:
+    if (encoding := encoding_of(data)) is None:
         raise InputError(
             f"{source} is not a table in UTF-8, UTF-16 or Windows-1252 text. Save it as "
             "'CSV UTF-8' or xlsx, or name its encoding, as in --encoding cp1250."
         )
-    if best.encoding != "utf_8":
-        log.warning(f"Reading {source} as {best.encoding}. If names look wrong, use --encoding.")
-    return best.encoding
+    if encoding != "utf_8":
+        log.warning(f"Reading {source} as {encoding}. If names look wrong, use --encoding.")
+    return encoding
 
 
 def _as_utf8(data: bytes, source: str, encoding: str) -> bytes:

@@ -161,6 +161,8 @@ def test_a_stopped_session_resumes_at_its_trial_on_its_own_plan(study_with):
         [1, 1, "interrupted"],
         [2, 2, "completed"],
     ]
+    repeat = after.steps.query("trial == 4 and attempt == 2")
+    assert repeat.set_index("step")["shows"].to_dict() == {0: "text", 1: "cross", 2: "image"}
     assert not after.unfinished_trials
     assert after.samples.query("launch == 1").equals(before.samples)
     viewings = after.steps.query("shows == 'image' and ended_by == 'time'")

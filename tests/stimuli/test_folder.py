@@ -5,8 +5,9 @@ import pytest
 from PIL import Image
 
 from highlighter.errors import InputError
-from stimuli.folder import read_folder, write_folder
+from stimuli.folder import read_folder
 from stimuli.images import read_image
+from stimuli.saving import write_folder
 from stimuli.stimulus import Landmark, Stimulus
 
 PAIRS = "stimulus,left,right,match\n"

@@ -102,7 +102,7 @@ def follow_with_the_mouse(study, stimulus, cues_px, environment, screen_px):
     recording = load_recording(study.recording_path("p"))
     assert recording.session["source"] == "mouse"
     assert (recording.events["event"] == "cue_hit").sum() == len(cues_px)
-    last_px = recording.samples[["left_x", "left_y"]].iloc[-1] - (left, top)
+    last_px = recording.samples[["left_x", "left_y"]].to_numpy()[-1] - (left, top)
     assert last_px.tolist() == pytest.approx(cues_px[-1], abs=1)
     assert not oracles.flips_late(recording, on_ms=1000, timeout_ms=30_000).any()
 
