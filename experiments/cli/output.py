@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
@@ -41,7 +42,7 @@ def report(as_json: bool, result: dict[str, Any], text: str) -> None:
 
 def records(table: "pd.DataFrame") -> list[dict[Any, Any]]:
     """Return rows for JSON, which has no NaN."""
-    return table.astype(object).where(table.notna(), None).to_dict("records")
+    return table.replace({math.nan: None}).to_dict("records")
 
 
 def as_text(table: "pd.DataFrame", most_rows: int | None = None) -> str:

@@ -18,12 +18,12 @@ def prepare_reference(
 ) -> pd.DataFrame:
     """Keep the rows that cues and model use, with the groups renamed `expert` and `novice`."""
     table = whole_image_period(table, "the reference")
-    groups_of = table.groupby("observer")["group"].nunique()
-    if (groups_of > 1).any():
-        raise InputError(
-            f"In the reference, {listing(groups_of.index[groups_of > 1])} is in more than one "
-            "group. Give every observer a name of their own."
-        )
+    for observer, groups in table.groupby("observer")["group"].unique().items():
+        if len(groups) > 1:
+            raise InputError(
+                f"In the reference, {observer} is in more than one group: {listing(groups)}. "
+                "Correct the group, or give each observer a name of their own."
+            )
     names = _group_names(sorted(table["group"].unique()), expert, novice)
     return table[table["group"].isin(names)].assign(group=lambda kept: kept["group"].map(names))
 

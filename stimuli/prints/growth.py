@@ -40,14 +40,16 @@ class GaborFilter:
         padded, total = np.pad(field, REACH_CELLS), field.copy()
         for (dy, dx), weight in zip(_OFFSETS, self._even, strict=True):
             total += weight * (_shifted(padded, dy, dx) + _shifted(padded, -dy, -dx))
-        return total / self._gain
+        total /= self._gain
+        return total
 
     def odd(self, field: Field) -> Field:
         """Return the same as `even`, a quarter of a period out of phase."""
         padded, total = np.pad(field, REACH_CELLS), np.zeros_like(field)
         for (dy, dx), weight in zip(_OFFSETS, self._odd, strict=True):
             total += weight * (_shifted(padded, dy, dx) - _shifted(padded, -dy, -dx))
-        return total / self._gain
+        total /= self._gain
+        return total
 
 
 def _shifted(padded: Field, dy: int, dx: int) -> Field:

@@ -8,7 +8,8 @@ from stimuli.prints.fields import Field, Shape, noise, ramp
 
 def pores(rng: np.random.Generator, wave: Field) -> Field:
     """Return pits, up to 1 deep, along the crests of the ridges."""
-    return ramp(noise(rng, wave.shape, 4.5), 0.6, 1.9) * ramp(wave, 0.6, 1.0)
+    height, width = wave.shape
+    return ramp(noise(rng, (height, width), 4.5), 0.6, 1.9) * ramp(wave, 0.6, 1.0)
 
 
 def creases_and_scars(rng: np.random.Generator, shape: Shape) -> Field:
