@@ -68,7 +68,7 @@ class Assigner:
                 "(--protocol quick needs 3)."
             )
         for condition in self._protocol.conditions:
-            if self._protocol.cued_count and not self.trainers.get(condition.trainers):
+            if self._protocol.cued_count and not self.trainers.get(condition.trainers or ""):
                 raise InputError(
                     f"The condition '{condition.name}' needs one {condition.trainers} who viewed "
                     f"{self._protocol.cued_count} stimuli or more, and the reference has none. "
@@ -82,7 +82,7 @@ class Assigner:
         return self._fill(arrival // len(conditions), conditions[name])
 
     def _fill(self, slot: int, condition: Condition) -> Assignment:
-        protocol, group = self._protocol, condition.trainers
+        protocol, group = self._protocol, condition.trainers or ""
         trainers = {
             each: in_balance(list(observers), slot, self._seed, "trainers", each)
             for each, observers in self.trainers.items()

@@ -9,7 +9,6 @@ from pathlib import Path
 import pandas as pd
 import tomlkit
 
-from experiments.participants import start_register
 from experiments.protocol import TEST_PHASES
 from experiments.simulation.reference import simulate_reference
 from experiments.study import Manifest, Study, require_fit
@@ -41,7 +40,6 @@ def create_study(
         draft.sessions.mkdir(parents=True)
         draft.manifest_path.write_text(tomlkit.dumps(manifest.model_dump()), encoding="utf-8")
         draft.protocol_path.write_text(protocol_text, encoding="utf-8")
-        start_register(draft)
 
         original_px: dict[str, Size] = {}
         shown = _on_screen(stimuli, manifest.screen, fit_to_screen, original_px)

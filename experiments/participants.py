@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
@@ -11,6 +11,8 @@ from pydantic import TypeAdapter, ValidationError
 from experiments.study import Study
 from highlighter.errors import InputError
 from highlighter.files import WINDOWS_DEVICE, written_whole
+from highlighter.recording.recovery import EmptyJournalError
+from highlighter.recording.store import load_recording
 from highlighter.settings import Settings
 
 REAL = "real"  # Any other source (rehearsal, mouse, simulated) is a rehearsal.
@@ -28,7 +30,9 @@ _REGISTER = TypeAdapter(list[Entry])
 def checked_code(typed: str) -> str:
     """Return the code as typed, if it can name a file on every system."""
     code = unicodedata.normalize("NFC", typed)
-    if not re.fullmatch(r"\w([\w .-]{0,38}\w)?", code) or WINDOWS_DEVICE.match(code):
+    # Many scripts write vowels as combining marks, which \w does not cover.
+    letters = code[:1] + "".join("a" if unicodedata.category(c)[0] == "M" else c for c in code[1:])
+    if not re.fullmatch(r"\w([\w .-]{0,38}\w)?", letters) or WINDOWS_DEVICE.match(code):
         raise InputError(
             f"{typed!r} cannot be a participant code, because it also names a file. Use up to 40 "
             "letters and digits, with - _ . or spaces inside, and no Windows device such as CON."
@@ -36,19 +40,26 @@ def checked_code(typed: str) -> str:
     return code
 
 
-def start_register(study: Study) -> None:
-    _write(study, [])
-
-
 def read_register(study: Study) -> list[Entry]:
-    try:
-        with _register_lock(study):  # Windows cannot replace a file that is being read.
-            return _REGISTER.validate_json(study.register_path.read_bytes())
-    except (FileNotFoundError, ValidationError):
-        raise InputError(
-            f"{study.register_path} is missing or damaged, and without it two participants could "
-            "get one assignment. Restore it from a backup."
-        ) from None
+    """Return every participant. If the file is lost or old, the recordings fill it in."""
+    register = []
+    with _register_lock(study):  # Windows cannot replace a file that is being read.
+        try:
+            if study.register_path.exists():
+                register = _REGISTER.validate_json(study.register_path.read_bytes())
+        except ValidationError:
+            raise InputError(
+                f"{study.register_path} is damaged. Delete it: the recordings hold the same."
+            ) from None
+    known = {entry.participant for entry in register}
+    for path in study.recordings():
+        if path.stem not in known:
+            with suppress(EmptyJournalError):
+                session = load_recording(path).session
+                if session["participant"] not in known:
+                    known.add(session["participant"])
+                    register.append(Entry(**{name: session[name] for name in Entry.model_fields}))
+    return register
 
 
 def find(register: list[Entry], code: str, source: str) -> Entry | None:
@@ -74,9 +85,10 @@ def enrol(study: Study, code: str, source: str) -> Entry:
         register = read_register(study)
         entry = find(register, code, source)
         if entry is None:
-            earlier = [each for each in register if (each.source == REAL) == (source == REAL)]
-            entry = Entry(participant=code, source=source, arrival=len(earlier))
-            _write(study, [*register, entry])
+            taken = [each.arrival for each in register if (each.source == REAL) == (source == REAL)]
+            entry = Entry(participant=code, source=source, arrival=max(taken, default=-1) + 1)
+            with written_whole(study.register_path) as temporary:
+                temporary.write_bytes(_REGISTER.dump_json([*register, entry], indent=1))
     return entry
 
 
@@ -95,8 +107,3 @@ def claimed(study: Study, code: str) -> Iterator[None]:
 def _register_lock(study: Study) -> BaseFileLock:
     study.locks.mkdir(exist_ok=True)
     return FileLock(study.locks / "register.lock", is_singleton=True)  # So that it can nest.
-
-
-def _write(study: Study, register: list[Entry]) -> None:
-    with written_whole(study.register_path) as temporary:
-        temporary.write_bytes(_REGISTER.dump_json(register, indent=1))

@@ -75,8 +75,8 @@ class Phase(Settings):
 
 class Condition(Settings):
     name: Name
-    trainers: Literal["expert", "novice"] = "expert"
-    scanpaths: Literal["own", "incongruent"] = "own"
+    trainers: Literal["expert", "novice"] | None = None  # Both are needed where there are cues.
+    scanpaths: Literal["own", "incongruent"] | None = None
 
 
 class Protocol(Settings):
@@ -114,6 +114,12 @@ class Protocol(Settings):
         for name in self.sets:
             if name not in shown:
                 raise ValueError(f"no phase shows 'sets.{name}'. {suggestion(name, set(shown))}")
+        for condition in self.conditions:
+            if self.cued_count and not (condition.trainers and condition.scanpaths):
+                raise ValueError(
+                    f"the condition '{condition.name}' must say whose cues it shows: its name "
+                    'does not. Write { name = "...", trainers = "novice", scanpaths = "own" }, say.'
+                )
         if len({condition.name for condition in self.conditions}) < len(self.conditions):
             raise ValueError("two conditions have the same name. Rename one.")
         if self.cued_count < 2 and any(c.scanpaths == "incongruent" for c in self.conditions):

@@ -62,23 +62,29 @@ def _built_in(name: str) -> tomlkit.TOMLDocument:
 def _expanded(text: str, source: str) -> tomlkit.TOMLDocument:
     document = parse_toml(text, source)
     if "based_on" not in document:
+        if not {"conditions", "sets", "phases"} <= set(document):
+            raise InputError(
+                f'{source} is not a whole protocol. Put based_on = "roads2016" on its first line, '
+                "or give it conditions, [sets] and [phases]."
+            )
         return document
     base_name = str(document.pop("based_on")).casefold()
     if base_name not in BUILT_IN:
         raise InputError(f"{source}: based_on is '{base_name}'. Use one of: {listing(BUILT_IN)}.")
     base = _built_in(base_name)
     base["name"] = Path(source).stem[:64]  # Once changed, it must not pass for its base.
-    _require_known_or_whole(document.unwrap().get("phases"), list(base.unwrap()["phases"]), source)
+    _require_known(document.unwrap().get("phases"), list(base.unwrap()["phases"]), source)
     _merge(base, document)
     return base
 
 
-def _require_known_or_whole(phases: object, known: list[str], source: str) -> None:
-    for name, phase in phases.items() if isinstance(phases, dict) else ():
-        if name not in known and isinstance(phase, dict) and not {"sets", "steps"} <= set(phase):
+def _require_known(phases: object, known: list[str], source: str) -> None:
+    """A merge could not tell where among the base's phases a new one belongs."""
+    for name in phases if isinstance(phases, dict) else ():
+        if name not in known:
             raise InputError(
-                f"{source}: 'phases.{name}' is a new phase, but lacks its sets or steps. "
-                + suggestion(name, known)
+                f"{source}: its base has no 'phases.{name}'. {suggestion(name, known)} "
+                "To add a phase, edit a copy of a study's protocol.toml."
             )
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from highlighter.errors import InputError
 from highlighter.expertise.density import Floats, ModelSettings, log_densities
 from highlighter.expertise.reference import EXPERT, on_image
 from highlighter.expertise.scorer import Group
@@ -21,9 +22,12 @@ class Scanpaths:
 
         shown = reference[on_image(reference, stimuli)]
         if "trial" in shown:
-            trial = shown["trial"].fillna("")
-            first = trial.groupby([shown["observer"], shown["stimulus"]]).transform("first")
-            shown = shown[trial == first]
+            # Numbered trials go by their number, and any others by their rows.
+            number = pd.to_numeric(shown["trial"], errors="coerce").to_numpy()
+            by_number = shown.iloc[np.argsort(number, kind="stable")]
+            first = by_number.groupby(["observer", "stimulus"])["trial"].transform("first")
+            shown = by_number[by_number["trial"] == first]
+        durations_ms = shown["duration_ms"].to_numpy()
         points_px = shown[["x", "y"]].to_numpy()
         onsets_ms = shown.get("onset_ms", pd.Series(np.nan, shown.index)).to_numpy()
 
@@ -32,8 +36,13 @@ class Scanpaths:
         for key, rows in shown.groupby(["group", "observer", "stimulus"]).indices.items():
             assert isinstance(key, tuple)
             group, observer, stimulus = key
-            if np.isfinite(onsets_ms[rows]).all():
+            if np.isfinite(onsets_ms[rows]).all() and (np.diff(onsets_ms[rows]) < 0).any():
                 rows = np.asarray(rows)[np.argsort(onsets_ms[rows], kind="stable")]
+                if (np.diff(onsets_ms[rows]) < durations_ms[rows][:-1] / 2).any():
+                    raise InputError(
+                        f"In the reference, {observer} has fixations on {stimulus} that overlap "
+                        "in time. If those are several viewings, tell them apart in a trial column."
+                    )
             self._paths.setdefault(group, {}).setdefault(observer, {})[stimulus] = points_px[rows]
 
     def viewed(self) -> dict[str, dict[str, set[str]]]:

@@ -1,9 +1,11 @@
 """Scoring a study: choosing its recordings, and making the tables in `results`."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -49,7 +51,18 @@ class Results:
             write_table(getattr(self, name), folder / f"{name}.csv")
 
 
-def score_study(study: Study, progress: Callable[[list[Path]], Iterable[Path]] = iter) -> Results:
+class _Session(NamedTuple):
+    """What is kept of a recording, so that memory does not grow with its samples."""
+
+    path: Path
+    arrival: int
+    images: pd.DataFrame
+    viewings: list[Viewing]
+
+
+def score_study(
+    study: Study, model: str = "default", progress: Callable[[list[Path]], Iterable[Path]] = iter
+) -> Results:
     scorer = Scorer(study.reference, study.stimuli, ModelSettings())
     viewings = _chosen_viewings(study, scorer.stimuli, progress)
 
@@ -60,7 +73,8 @@ def score_study(study: Study, progress: Callable[[list[Path]], Iterable[Path]] =
             for v in viewings
         ]
     )
-    # A session's gaze is never part of its study's reference, whatever the codes.
+    # A session's gaze is never part of its study's reference, whatever the codes, so the
+    # two models agree here.
     llrs = fixations.assign(llr=scorer.fixation_llrs(fixations, leave_out_own=False))
     trial_llrs = llrs.groupby(["observer", "trial"], as_index=False)["llr"].mean()
     trials = pd.DataFrame(
@@ -79,7 +93,7 @@ def score_study(study: Study, progress: Callable[[list[Path]], Iterable[Path]] =
 
     def labelled(table: pd.DataFrame) -> pd.DataFrame:
         table = table.assign(filter=FILTER_NAME)
-        return with_provenance(table, "roads2016", scorer.settings, study.reference)
+        return with_provenance(table, model, scorer.settings, study.reference)
 
     fixations = fixations.assign(filter=FILTER_NAME)
     return Results(labelled(scores), labelled(trials), fixations, scorer.scale)
@@ -89,7 +103,7 @@ def _chosen_viewings(
     study: Study, scorable: set[str], progress: Callable[[list[Path]], Iterable[Path]]
 ) -> list[Viewing]:
     """Use the real sessions where there are any, else the rehearsals."""
-    by_kind: dict[bool, dict[str, list[Viewing]]] = {True: {}, False: {}}
+    by_kind: dict[bool, dict[str, _Session]] = {True: {}, False: {}}
     for path in progress(study.recordings()):
         try:
             recording = load_recording(path)
@@ -102,17 +116,24 @@ def _chosen_viewings(
                 f"{study.sessions} holds two recordings of '{code}'; one is {path.name}. "
                 "Move the copy elsewhere, or it would count twice."
             )
-        _require_same_images(study, recording.images, path)
-        by_kind[is_real][code] = scored_viewings(recording, scorable)
+        viewings = scored_viewings(recording, scorable)
+        by_kind[is_real][code] = _Session(
+            path, recording.session["arrival"], recording.images, viewings
+        )
 
     if by_kind[True] and by_kind[False]:
         log.warning("Rehearsals are left out beside real sessions: %s.", listing(by_kind[False]))
     sessions = by_kind[True] or by_kind[False]
+    for session in sessions.values():
+        _require_same_images(study, session.images, session.path)
+    arrivals = Counter(session.arrival for session in sessions.values())
+    if twins := [code for code, session in sessions.items() if arrivals[session.arrival] > 1]:
+        log.warning("Run in two copies of the study, these share assignments: %s.", listing(twins))
     if not sessions:
         raise InputError(
             f"{study.folder} has no sessions yet. Use `highlighter run` or `highlighter simulate`."
         )
-    if not (viewings := [viewing for each in sessions.values() for viewing in each]):
+    if not (viewings := [viewing for each in sessions.values() for viewing in each.viewings]):
         raise InputError("Nothing can be scored: name the protocol's test phases pre and post.")
     return viewings
 

@@ -1,6 +1,7 @@
 """A study folder: where each thing is, and reading it. docs/studies.md has the layout."""
 
 import hashlib
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -78,11 +79,17 @@ class Study:
 
     @cached_property
     def stimuli(self) -> pd.DataFrame:
-        return read_table(self.images / "stimuli.csv", STIMULI)
+        return read_table(
+            self.images / "stimuli.csv", replace(STIMULI, optional=("split_x", "match"))
+        )
 
     @cached_property
     def landmarks(self) -> pd.DataFrame:
-        return read_table(self.images / "landmarks.csv", LANDMARKS)
+        path = self.images / "landmarks.csv"
+        landmarks = read_table(path, LANDMARKS)
+        if bare := sorted(set(self.stimuli["stimulus"]) - set(landmarks["stimulus"])):
+            raise InputError(f"{path} has no rows for {listing(bare)}. Put the original back.")
+        return landmarks
 
     @cached_property
     def reference(self) -> pd.DataFrame:

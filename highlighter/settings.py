@@ -38,7 +38,8 @@ def _explain(fault: ErrorDetails, root: type[BaseModel]) -> str:
         return f"'{where}' is missing. Add it."
     if fault["type"] == "value_error":
         return (f"in '{where}', " if where else "") + fault["msg"].removeprefix("Value error, ")
-    rule = fault["msg"].replace("Input", "it").replace("Tuple", "it").replace("String", "it")
+    rule = fault["msg"].replace("an object", "a table, such as { name = value }")
+    rule = rule.replace("Input", "it").replace("Tuple", "it").replace("String", "it")
     given = fault["input"]
     shown = given if isinstance(given, float) and not math.isfinite(given) else json.dumps(given)
     return f"'{where}' is {shown}, but {rule.replace(' after validation', '')}."

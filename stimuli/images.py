@@ -2,7 +2,6 @@
 
 import logging
 import subprocess
-import sys
 import warnings
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from PIL.ExifTags import Base as Tag
 
 from highlighter.errors import InputError
+from highlighter.processes import python_command
 
 log = logging.getLogger(__name__)
 
@@ -59,8 +59,8 @@ def read_image(path: Path) -> NDArray[np.uint8]:
 
 def _wsq(image: Image.Image, path: Path) -> NDArray[np.uint8]:
     """Decode in a child process, because a damaged file can crash the decoder."""
-    code = "import sys, wsq, PIL.Image as I; sys.stdout.buffer.write(I.open(sys.argv[1]).tobytes())"
-    child = subprocess.run([sys.executable, "-I", "-c", code, path], capture_output=True)
+    code = "import wsq, PIL.Image as I; sys.stdout.buffer.write(I.open(sys.argv[1]).tobytes())"
+    child = subprocess.run(python_command(code, path), capture_output=True)
     if child.returncode:
         last_words = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise OSError(last_words or "damaged WSQ data")

@@ -21,6 +21,7 @@ def score(
     fixation_filter: Annotated[
         Literal["roads2016"], Option("--filter", help="How fixations are found.")
     ] = "roads2016",
+    model: options.Model = "default",
     as_json: options.Json = False,
 ) -> None:
     """Score a study's pre and post trials, into its results folder.
@@ -29,14 +30,14 @@ def score(
     """
     from experiments.study import Study
 
-    report(as_json, *score_and_describe(Study.open(folder)))
+    report(as_json, *score_and_describe(Study.open(folder), model))
 
 
-def score_and_describe(study: "Study") -> tuple[dict[str, Any], str]:
+def score_and_describe(study: "Study", model: str = "default") -> tuple[dict[str, Any], str]:
     from analysis.training import pre_post
     from experiments.scoring import score_study
 
-    results = score_study(study, progress=lambda paths: progress(paths, "Scoring"))
+    results = score_study(study, model, progress=lambda paths: progress(paths, "Scoring"))
     results.write(study.results)
     pre_post.plot(results.scores, results.provenance, study.results / "pre_post.png")
     summary, measure = pre_post.summarise(results.scores), pre_post.measure_of(results.scores)

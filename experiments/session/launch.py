@@ -45,9 +45,10 @@ def _launch(
 ) -> None:
     if earlier is None:
         # Only now, so that a tracker or window that fails takes nobody's assignment.
-        assignment = study.assigner.assign(enrol(study, code, source).arrival)
+        entry = enrol(study, code, source)
+        assignment = study.assigner.assign(entry.arrival)
         trials = study.trials(assignment)
-        tables = first_tables(study, code, source, assignment, trials)
+        tables = first_tables(study, entry, assignment, trials)
         attempts, notice = {}, None
     else:
         trials = _remaining(earlier)

@@ -10,6 +10,7 @@ from importlib import metadata
 from typing import Any
 
 from experiments.assignment import Assignment
+from experiments.participants import Entry
 from experiments.session.engine import Devices
 from experiments.study import Study
 from experiments.trials import PLAN, Trial
@@ -24,12 +25,9 @@ Tables = dict[str, list[dict[str, Any]]]
 _LIBRARIES = ("numpy", "pandas", "pillow", "h5py", "psychopy-lib", "pyglet", "tobii-research")
 
 
-def first_tables(
-    study: Study, code: str, source: str, assignment: Assignment, trials: list[Trial]
-) -> Tables:
+def first_tables(study: Study, entry: Entry, assignment: Assignment, trials: list[Trial]) -> Tables:
     session = {
-        "participant": code,
-        "source": source,
+        **entry.model_dump(),
         "condition": assignment.condition,
         "trainer": assignment.trainer,
         "seed": assignment.seed,

@@ -78,7 +78,7 @@ def layouts(stimuli: pd.DataFrame, landmarks: pd.DataFrame) -> Mapping[str, Layo
             (int(row["width"]), int(row["height"])),
             np.asarray(rows_of[row["stimulus"]]),
         )
-        on_right = points_px[rows, 0] >= row["split_x"]  # Never, if there is no split.
+        on_right = points_px[rows, 0] >= row.get("split_x", np.nan)  # Never, if there is no split.
         panels = []
         for side in (rows[~on_right], rows[on_right]):
             if len(side):

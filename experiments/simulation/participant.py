@@ -1,6 +1,7 @@
 """Seating a simulated participant in front of any display."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from random import Random
 
 from experiments.chance import seed_from
@@ -33,7 +34,10 @@ def simulated_devices(
     interest = Interest(NOVICE_HABITS, learning, px_per_deg, random)
     viewer = Viewer(traits or Traits.drawn(random), interest, display.screen, random)
     watched = WatchedDisplay(display, viewer, layouts(study.stimuli, study.landmarks), clock)
-    return Devices(SimulatedTracker(viewer, px_per_deg, clock, random), watched, clock)
+    tracker = SimulatedTracker(viewer, px_per_deg, clock, random)
+    details = asdict(viewer.traits) | {"seed": seed, "learning": learning}
+    tracker.info = replace(tracker.info, details=details)
+    return Devices(tracker, watched, clock)
 
 
 class WatchedDisplay:

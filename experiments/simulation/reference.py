@@ -11,6 +11,7 @@ from experiments.simulation.tracker import SimulatedTracker
 from experiments.simulation.viewer import Traits, View, Viewer
 from experiments.study import Study
 from highlighter.clock import VirtualClock
+from highlighter.errors import InputError
 from highlighter.expertise.reference import EXPERT, NOVICE, SIMULATED
 from highlighter.fixations.trial import fixation_table, trial_fixations
 from highlighter.geometry import centred_origin_px
@@ -45,4 +46,6 @@ def simulate_reference(study: Study) -> pd.DataFrame:
                 )
                 labels = {"observer": observer, "group": group, "stimulus": stimulus}
                 trials.append((labels, fixations.round(2)))
+    if not any(len(fixations) for _, fixations in trials):
+        raise InputError("The images are too small for a simulated eye to land on. Enlarge them.")
     return fixation_table(trials).assign(source=SIMULATED)

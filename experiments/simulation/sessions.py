@@ -1,11 +1,13 @@
 """Whole sessions with no window, on a virtual clock."""
 
 import itertools
-import uuid
+import json
+import signal
+import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
-from functools import lru_cache
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 import joblib
 
@@ -16,7 +18,9 @@ from experiments.simulation.viewer import Traits
 from experiments.study import Study
 from highlighter.clock import VirtualClock
 from highlighter.display.headless import HeadlessDisplay
+from highlighter.errors import InputError
 from highlighter.expertise.reference import SIMULATED
+from highlighter.processes import python_command
 from highlighter.recording.model import Recording
 
 _SESSIONS_PER_WORKER = 3  # Fewer do not repay the start of a process.
@@ -45,10 +49,7 @@ def simulate_sessions(study: Study, count: int, seed: int, learning: float) -> I
     workers = min(joblib.cpu_count(), count // _SESSIONS_PER_WORKER)
     if workers < 2:
         return (_simulate(study, code, seed, learning) for code in codes)
-    folder, run_id = study.folder.resolve(), uuid.uuid4()
-    jobs = (joblib.delayed(_in_worker)(folder, run_id, code, seed, learning) for code in codes)
-    finished: Iterator[str] = joblib.Parallel(workers, return_as="generator")(jobs)
-    return finished
+    return _in_processes(study, [codes[first::workers] for first in range(workers)], seed, learning)
 
 
 def _free_codes(study: Study) -> Iterator[str]:
@@ -67,11 +68,46 @@ def _simulate(study: Study, code: str, seed: int, learning: float) -> str:
     return code
 
 
-def _in_worker(folder: Path, run_id: uuid.UUID, code: str, seed: int, learning: float) -> str:
-    return _simulate(_opened(folder, run_id), code, seed, learning)
+def _in_processes(
+    study: Study, shares: list[list[str]], seed: int, learning: float
+) -> Iterator[str]:
+    code = f"from {__name__} import work; work()"
+    workers = [
+        Popen(
+            python_command(code, study.folder, seed, learning), stdin=PIPE, stdout=PIPE, text=True
+        )
+        for _ in shares
+    ]
+    try:
+        for worker, share in zip(workers, shares, strict=True):
+            assert worker.stdin is not None
+            print(*share, file=worker.stdin, flush=True)
+        for turn in range(len(shares[0])):
+            for worker, share in zip(workers, shares, strict=True):
+                if turn < len(share):
+                    yield _finished(worker, share[turn])
+    finally:
+        for worker in workers:
+            worker.kill()
+            worker.communicate()
 
 
-@lru_cache(maxsize=1)
-def _opened(folder: Path, run_id: uuid.UUID) -> Study:
-    """Read the study once a worker and run: workers outlive a run, and the study may change."""
-    return Study.open(folder)
+def _finished(worker: "Popen[str]", code: str) -> str:
+    assert worker.stdout is not None
+    if fault := json.loads(worker.stdout.readline() or '"its process ended early. Try again."'):
+        raise InputError(f"The simulation of {code} failed: {fault}")
+    return code
+
+
+def work() -> None:
+    """Simulate the codes on standard input, and answer for each with its fault, if any."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C, the parent ends its workers.
+    folder, seed, learning = sys.argv[1:]
+    study = Study.open(Path(folder))
+    for code in input().split():
+        fault = ""
+        try:
+            simulate_session(study, code, int(seed), float(learning))
+        except (InputError, OSError) as error:
+            fault = str(error)
+        print(json.dumps(fault), flush=True)

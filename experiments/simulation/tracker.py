@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import asdict
 from random import Random
 
 import numpy as np
@@ -22,7 +21,7 @@ class SimulatedTracker:
         self, viewer: Viewer, px_per_deg: float, clock: Clock, random: Random, rate_hz: float = 60.0
     ) -> None:
         traits = viewer.traits
-        self.info = TrackerInfo("simulated", rate_hz, details=asdict(traits))
+        self.info = TrackerInfo("simulated", rate_hz)
         self._viewer = viewer
         self._clock = clock
         self._random = random

@@ -35,6 +35,10 @@ class CueSettings(Settings):
                     f"{part} ({getattr(self, part):g}) is longer than {whole} "
                     f"({getattr(self, whole):g}). Lower {part} or raise {whole}."
                 )
+        if 0 < self.gap_ms < 5:
+            raise ValueError("gap_ms is under a frame. Give it in milliseconds, or 0 for no gap.")
+        if max(self.colour_rgb) == 1:
+            raise ValueError("colour_rgb goes from 0 to 255, so red is [255, 0, 0].")
         if self.colour_rgb == (255, 255, 255):
             raise ValueError("a white tint changes nothing. Set colour_rgb to [255, 0, 0], say.")
         return self

@@ -144,10 +144,15 @@ class Window:
         )
 
     def _text(self, text: str) -> Any:
-        screen_height = self.screen.height_px / self._px_per_unit
-        return self._visual.TextStim(
-            self.native, text, color="white", height=screen_height / 32, wrapWidth=screen_height
-        )
+        height = self.screen.height_px / self._px_per_unit
+        letter, width = height / 32, min(self.screen.size_px) / self._px_per_unit
+        while True:  # A long text gets smaller letters, or its last line would be off the screen.
+            layer = self._visual.TextStim(
+                self.native, text, color="white", height=letter, wrapWidth=width
+            )
+            if layer.boundingBox[1] <= 0.95 * height or letter < 8:
+                return layer
+            letter *= 0.85
 
     def _measure_frame_ms(self) -> float:
         flips_ms = []

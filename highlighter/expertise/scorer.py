@@ -15,6 +15,9 @@ from highlighter.expertise.reference import EXPERT, NOVICE
 
 log = logging.getLogger(__name__)
 
+_GEOMETRY = ["width", "height", "px_per_deg"]
+_MAX_QUIET_SHIFT = 0.25  # Of the distance from novices to experts.
+
 
 class Scale(NamedTuple):
     """The mean LLR of held-out observers."""
@@ -38,9 +41,6 @@ class Group:
                 self.kernels[stimulus] = Kernels(
                     points_px[rows], owners[rows], len(self.observers), width * height, px_per_deg
                 )
-
-
-_GEOMETRY = ["width", "height", "px_per_deg"]
 
 
 class Scorer:
@@ -83,7 +83,11 @@ class Scorer:
     @cached_property
     def scale(self) -> Scale | None:
         """The means over every split that holds out one expert and one novice, if usable."""
-        scale = Scale(self._held_out_mean(NOVICE, EXPERT), -self._held_out_mean(EXPERT, NOVICE))
+        novices, experts = (
+            self._held_out_means(NOVICE, EXPERT),
+            -self._held_out_means(EXPERT, NOVICE),
+        )
+        scale = Scale(float(novices[0]), float(experts[0]))
         if np.isnan(scale).any():
             log.warning(
                 "`expertise` is left empty: holding observers out needs at least two experts and "
@@ -97,6 +101,13 @@ class Scorer:
                 *scale,
             )
             return None
+        shift = max(np.ptp(novices), np.ptp(experts)) / (scale.novice_llr - scale.expert_llr)
+        if shift > _MAX_QUIET_SHIFT:
+            log.warning(
+                "Read `expertise` as an order only: the reference's groups are so alike that one "
+                "observer more or fewer in it moves the scale by %.2f.",
+                shift,
+            )
         return scale
 
     def expertise(self, llr: "pd.Series[float]") -> "pd.Series[float]":
@@ -104,8 +115,11 @@ class Scorer:
         novice_llr, expert_llr = self.scale or (np.nan, np.nan)
         return (novice_llr - llr) / (novice_llr - expert_llr)
 
-    def _held_out_mean(self, own_name: str, other_name: str) -> float:
-        """Return how much likelier a held-out observer is under their own group, on average."""
+    def _held_out_means(self, own_name: str, other_name: str) -> Floats:
+        """Return how much likelier a held-out observer is under their own group, on average.
+
+        First with one of the other group held out too, and then with that group whole.
+        """
         own, other = self._groups[own_name], self._groups[other_name]
         fixations = self._reference[self._reference["group"] == own_name]
         points_px = fixations[["x", "y"]].to_numpy()
@@ -114,20 +128,21 @@ class Scorer:
         by_stimulus = _rows_by_stimulus(fixations)
 
         # One cell a split: the sum of its held-out observer's trials, and their number.
-        total = np.zeros((len(own.observers), len(other.observers)))
+        total = np.zeros((len(own.observers), len(other.observers) + 1))
         count = np.zeros_like(total)
         for stimulus in sorted(self.stimuli):
             rows = by_stimulus[stimulus]
             rows = rows[np.argsort(trials[rows], kind="stable")]
             in_own = log_densities(points_px[rows], own.kernels[stimulus], self.settings)
             in_other = log_densities(points_px[rows], other.kernels[stimulus], self.settings)
-            ratios = in_own[np.arange(len(rows)), owners[rows], None] - in_other[:, :-1]
+            ratios = in_own[np.arange(len(rows)), owners[rows], None] - in_other
             _, starts, sizes = np.unique(trials[rows], return_index=True, return_counts=True)
             means = np.add.reduceat(ratios, starts) / sizes[:, None]
             np.add.at(total, owners[rows][starts], np.nan_to_num(means))
             np.add.at(count, owners[rows][starts], np.isfinite(means))
-        scored = count > 0
-        return float(np.mean(total[scored] / count[scored])) if scored.any() else np.nan
+        by_split = pd.DataFrame(total) / pd.DataFrame(count)  # NaN where a split has no trial.
+        parts = by_split.iloc[:, :-1], by_split.iloc[:, -1:]
+        return np.array([part.mean(axis=None) for part in parts])
 
     def scores(self, trials: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
         """Average the trials' `llr` for each value of `keys`, every trial counting the same."""

@@ -81,6 +81,7 @@ class SegmentReader:
     def __init__(self, path: Path) -> None:
         self._path = path
         self.unread_bytes = path.stat().st_size
+        self.is_damaged = False  # As against cut short, which any crash can do.
 
     def __iter__(self) -> Iterator[tuple[Entry, ...]]:
         with self._path.open("rb") as file:
@@ -91,6 +92,7 @@ class SegmentReader:
                     return
                 batch = file.read(length)
                 if zlib.crc32(batch) != checksum:
+                    self.is_damaged = True
                     return
                 self.unread_bytes -= _FRAME.size + length
                 yield msgpack.unpackb(batch, use_list=False)

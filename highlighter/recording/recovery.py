@@ -1,5 +1,6 @@
 """From a journal to a recording. A finished session and a crashed one go the same way."""
 
+import logging
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ import pandas as pd
 from highlighter.errors import InputError
 from highlighter.recording.journal import SegmentReader, segments
 from highlighter.recording.model import NOT_RUN, Recording, require_known_format
+
+log = logging.getLogger(__name__)
 
 _STEP = {"launch": int, "trial": int, "attempt": int, "step": int}
 _COLUMNS: dict[str, dict[str, type]] = {
@@ -36,6 +39,16 @@ def read_journal(folder: Path) -> tuple[Recording, int]:
         segment = SegmentReader(path)
         _read_segment(segment, launch, rows, streams, folder)
         unread_bytes += segment.unread_bytes
+        if segment.is_damaged and not rows["session"]:
+            raise InputError(
+                f"{path} is damaged at its start. Restore it from a backup, or move {folder.name} "
+                "out of the study to begin this session again."
+            )
+        if segment.unread_bytes:
+            log.warning(
+                "The last %d bytes of %s are %s. What they held counts as not recorded.",
+                *(segment.unread_bytes, path, "damaged" if segment.is_damaged else "cut short"),
+            )
     if not rows["session"]:
         raise EmptyJournalError(f"{folder} holds no recorded data. Run the session again.")
 

@@ -31,7 +31,7 @@ class Cells:
             shown = repr(value[:60]) if value else "empty"
             others = f" ({rows.size} such cells in this column)" if rows.size > 1 else ""
             raise InputError(
-                f"{self.source}, {self.row_word} {self.frame.index[rows[0]]}: "
+                f"{self.source}, {self.row_word} {self.frame.index[int(rows[0])]}: "
                 f"{column} is {shown}{others}. {problem}"
             )
 

@@ -60,7 +60,7 @@ def checked(cells: Cells, schema: Schema) -> pd.DataFrame:
     if lost.any():
         log.warning(
             f"{cells.source}: left out {lost.sum()} of {filled.sum()} rows, whose x or y is empty "
-            f"(the first is {cells.row_word} {cells.frame.index[lost.argmax()]})."
+            f"(the first is {cells.row_word} {cells.frame.index[int(lost.argmax())]})."
         )
 
     frame = cells.frame.reset_index(drop=True).assign(**values)

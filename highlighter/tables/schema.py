@@ -34,6 +34,9 @@ FIXATIONS = Schema(
     {
         "observer": Kind.NAME,
         "group": Kind.LABEL,
+        "condition": Kind.NAME,
+        "phase": Kind.LABEL,
+        "set": Kind.NAME,
         "stimulus": Kind.NAME,
         "trial": Kind.NAME,
         "period": Kind.LABEL,
@@ -42,9 +45,9 @@ FIXATIONS = Schema(
         "x": Kind.GAZE,
         "y": Kind.GAZE,
     },
-    optional=("group", "trial", "period", "onset_ms"),
+    optional=("group", "condition", "phase", "set", "trial", "period", "onset_ms"),
 )
-REFERENCE = replace(FIXATIONS, optional=("trial", "period", "onset_ms"))
+REFERENCE = replace(FIXATIONS, optional=tuple(n for n in FIXATIONS.optional if n != "group"))
 STIMULI = Schema(
     {
         "stimulus": Kind.NAME,

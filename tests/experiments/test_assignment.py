@@ -111,12 +111,14 @@ def test_the_incongruent_pairing_is_the_least_likely_derangement(study_with):
 
 
 def test_a_scanpath_is_the_first_viewing_in_time_order_and_on_the_image(template):
-    rows = [("1", 900, 30), ("1", 100, 10), ("1", 500, -4), ("1", 950, 1679.9), ("2", 0, 77)]
+    rows = [("12", 90, 77), ("3", 900, 30), ("3", 100, 10), ("3", 500, -4), ("3", 950, 1679.9)]
     reference = pd.DataFrame(rows, columns=["trial", "onset_ms", "x"]).assign(
-        observer="e", group="expert", stimulus="pair_01", y=5.0
+        observer="e", group="expert", stimulus="pair_01", y=5.0, duration_ms=40
     )
     cues = Scanpaths(reference, template.stimuli).cues("expert", "e", "pair_01", "pair_01")
     assert cues == ((10, 5), (30, 5), (1679, 5))
+    with pytest.raises(InputError, match="tell them apart in a trial column"):
+        Scanpaths(reference.drop(columns="trial"), template.stimuli)
 
 
 def test_too_few_stimuli_or_trainers_are_explained(template, study_with):

@@ -98,6 +98,16 @@ def test_a_mistyped_protocol_is_named_before_any_window(cli, study_with, monkeyp
     assert "Did you mean 'gap_ms'?" in cli("run", study.folder, "p", "--tracker", "mouse").err
 
 
+def test_a_users_own_modules_do_not_reach_the_workers(cli, study_with, lab):
+    for name in ("analysis", "signal", "experiments"):
+        (lab / f"{name}.py").write_text("raise SystemExit('the wrong module')")
+    study = study_with()
+    assert cli("simulate", study.folder, "--participants", 7).status == 0
+    assert len(list(study.sessions.glob("*.h5"))) == 7
+    (study.images / "landmarks.csv").unlink()
+    assert "landmarks.csv" in cli("simulate", study.folder, "--participants", 7).err
+
+
 def test_prints_makes_a_folder_that_new_takes(cli, lab):
     assert cli("prints", "prints", "--matching", 2, "--different", 1).status == 0
     assert cli("new", "s", "--protocol", "quick", "--images", "prints").status == 0

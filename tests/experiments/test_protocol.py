@@ -36,6 +36,9 @@ def test_each_built_in_is_written_out_whole_with_the_papers_cue(name):
         ("[phases.training]\nblocks = 3", "no break can follow block 4"),
         ("[phases.pre]\nsets = ['traned']", "Did you mean 'trained'"),
         ("[sets]\ntransfr = 4", "no phase shows 'sets.transfr'. Did you mean 'transfer'"),
+        ("conditions = [{ name = 'novice' }]", "'novice' must say whose cues it shows"),
+        ("conditions = ['novice']", "should be a table"),
+        ("[cue]\ngap_ms = 0.18", "in milliseconds"),
         ("[sets]\ntrained = 1", "incongruent scanpaths need two"),
         ("[phases.trainng]\nblocks = 2", "phases.trainng.*Did you mean 'training'"),
         ("[phases.pre]\nsteps = [{ show = 'image' }]", "would never end"),
@@ -59,9 +62,12 @@ def test_a_file_saved_by_notepad_reads_the_same(tmp_path, encoding):
 @pytest.mark.parametrize(
     "text",
     [
-        "cue.sd_deg = 0.5\nconditions = [{ name = 'a' }]\nphases.training.blocks = 9\n"
+        "cue.sd_deg = 0.5\n"
+        "conditions = [{ name = 'a', trainers = 'novice', scanpaths = 'own' }]\n"
+        "phases.training.blocks = 9\n"
         "phases.post.steps = [{ show = 'image', duration_ms = 50 }]",
-        "[[conditions]]\nname = 'a'\n[phases.training]\nblocks = 9\n[cue]\nsd_deg = 0.5\n"
+        "[[conditions]]\nname = 'a'\ntrainers = 'novice'\nscanpaths = 'own'\n"
+        "[phases.training]\nblocks = 9\n[cue]\nsd_deg = 0.5\n"
         "[[phases.post.steps]]\nshow = 'image'\nduration_ms = 50",
     ],
 )
@@ -69,7 +75,10 @@ def test_any_spelling_of_toml_changes_only_what_it_names(tmp_path, text):
     (tmp_path / "own.toml").write_text(BASE + text)
     ours = tomlkit.parse(whole_protocol_text(str(tmp_path / "own.toml"))).unwrap()
     expected = tomlkit.parse(whole_protocol_text("roads2016")).unwrap()
-    expected |= {"name": "own", "conditions": [{"name": "a"}]}
+    expected |= {
+        "name": "own",
+        "conditions": [{"name": "a", "trainers": "novice", "scanpaths": "own"}],
+    }
     expected["cue"]["sd_deg"] = 0.5
     expected["phases"]["training"]["blocks"] = 9
     expected["phases"]["post"]["steps"] = [{"show": "image", "duration_ms": 50}]

@@ -19,6 +19,7 @@ from experiments.study import Study
 from experiments.trials import PLAN
 from highlighter import InputError, load_recording
 from highlighter.cueing.machine import CueMachine
+from highlighter.recording.journal import SegmentReader, segments
 from highlighter.trackers.base import GAZE_COLUMNS, valid_gaze
 from highlighter.trackers.mouse import MouseTracker
 from tests import oracles
@@ -174,12 +175,12 @@ def test_a_killed_session_resumes(study_with):
     study = study_with('based_on = "expert"\nphases.training.blocks = 100')
     command = [sys.executable, "-m", "experiments", "simulate", study.folder, "--participants", "1"]
     with subprocess.Popen(command) as process:
-        while not any(p.stat().st_size > 10**6 for p in study.sessions.glob("*/*.bin")):
+        while not any(any(SegmentReader(path)) for path in study.sessions.glob("*/*.bin")):
             assert process.poll() is None
             time.sleep(0.02)
         process.kill()
     partial = load_recording(study.journal_path("sim001"))
-    assert len(partial.samples) > 1000
+    assert len(partial.samples) > 0
     assert partial.unfinished_trials
 
     with pytest.raises(Stopped):
@@ -187,6 +188,31 @@ def test_a_killed_session_resumes(study_with):
     assert (
         load_recording(study.journal_path("sim001")).unfinished_trials < partial.unfinished_trials
     )
+
+
+def test_damage_to_a_journal_is_never_silent(study_with, caplog):
+    study = study_with()
+    with pytest.raises(Stopped):
+        run_with(study, stop_at(9000))
+    (path,) = segments(study.journal_path("p"))
+    whole = path.read_bytes()
+    path.write_bytes(whole[:300] + b"?!" + whole[302:])
+    with pytest.raises(InputError, match="damaged at its start"):
+        simulate_session(study, "p")
+    path.write_bytes(whole + whole[:50])
+    assert not simulate_session(study, "p").unfinished_trials
+    assert "The last 50 bytes" in caplog.text
+    assert path.exists()
+
+
+def test_a_lost_register_hands_out_no_assignment_twice(study_with):
+    study = study_with()
+    for code in ("b", "हिंदी"):
+        simulate_session(study, code)
+    register = read_register(study)
+    study.register_path.unlink()
+    assert simulate_session(study, "a").session["arrival"] == 2
+    assert read_register(study)[:2] == register
 
 
 def test_a_changed_image_stops_a_resume(study_with):

@@ -33,12 +33,12 @@ def test_nothing_is_learnt_without_learning_or_without_following(study_with):
 
 
 def test_the_name_of_a_condition_changes_nothing(study_with):
+    text = study_with().protocol_text
     recordings = [
-        simulate_session(
-            study_with(f'based_on = "quick"\nconditions = [{{ name = "{name}" }}]', name), "p"
-        )
+        simulate_session(study_with(text.replace('name = "expert"', f'name = "{name}"'), name), "p")
         for name in ("expert", "novice")
     ]
+    assert recordings[1].session["condition"] == "novice"
     assert recordings[0].samples.equals(recordings[1].samples)
 
 

@@ -80,7 +80,7 @@ def test_phases_are_scored_apart_and_every_trial_counts_the_same(reference):
     trials = [first.assign(phase="pre", trial=1), second.assign(phase="pre", trial=2)]
     fixations = pd.concat([*trials, post.assign(phase="post", trial=3)])
     llrs = [oracles.llr(each, reference, STIMULI) for each in (first, second, post)]
-    scores = score_fixations(fixations, reference, STIMULI).table
+    scores = score_fixations(fixations.rename(columns=str.title), reference, STIMULI).table
     assert scores["llr"].tolist() == pytest.approx([np.mean(llrs[:2]), llrs[2]])
 
 
@@ -144,6 +144,7 @@ def test_the_command_agrees_with_the_equations_on_real_gaze(shared, cli, tmp_pat
         *("--stimuli", paths[1], "-o", tmp_path / "scores.csv", "--expert", expert),
         *("--model", "roads2016", "--sigma-deg", 0.5, "--uniform", 1e-148, "--json"),
     )
+    assert ("as an order only" in result.err) == (name == "ecg")
     scores = pd.read_csv(tmp_path / "scores.csv", index_col="observer")["llr"]
     assert len(json.loads(result.out)["scores"]) == fixations["observer"].nunique()
     for observer, own in fixations.groupby("observer"):

@@ -18,7 +18,7 @@ from tests import fake_tobii, oracles
 HIGHLIGHTER = [sys.executable, "-m", "experiments"]
 SHORT = """
 name = "short"
-conditions = [{ name = "expert" }]
+conditions = [{ name = "expert", trainers = "expert", scanpaths = "own" }]
 sets = { trained = 1 }
 cue = { on_ms = 1000, period_ms = 1200, timeout_ms = 30000, gap_ms = 600 }
 [phases.pre]
@@ -137,6 +137,19 @@ def test_escape_stops_and_a_simulated_participant_resumes(screen, cli, tmp_path)
     recording = load_recording(study.recording_path("p"))
     assert len(recording.launches) == 2
     assert (recording.events["event"] == "cue_hit").sum() == 2
+
+
+def test_long_instructions_stay_on_the_screen(screen, cli, tmp_path):
+    protocol = SHORT.replace("Press SPACE.", "Look at the prints. " * 200)
+    study = noise_study(cli, tmp_path, [(100, 100)], protocol=protocol)
+    environment = screen(800, 600)
+    command = [*HIGHLIGHTER, "run", study.folder, "p", "--tracker", "mouse"]
+    with subprocess.Popen(command, env=environment) as process:
+        shot = next(shot for shot in steady_screenshots(process, environment) if shot.any())
+        process.kill()
+    rows = np.flatnonzero(shot.any(axis=(1, 2)))
+    assert 10 < rows[0] < 150
+    assert 450 < rows[-1] < 590
 
 
 def test_a_small_or_missing_screen_is_refused_and_takes_no_assignment(screen, cli, tmp_path):
