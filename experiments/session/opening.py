@@ -77,7 +77,7 @@ def _software() -> str:
     versions = {
         "highlighter": __version__,
         "python": platform.python_version(),
-        "system": f"{platform.system()} {platform.release()}",
+        "system": f"{platform.system()} {platform.release().partition('-')[0]}",
     }
     for name in _LIBRARIES:
         with suppress(metadata.PackageNotFoundError):

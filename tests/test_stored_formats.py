@@ -1,0 +1,46 @@
+"""What users stored must open, whole, in every later version. Never change the fixtures."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from experiments.simulation.sessions import simulate_session
+from experiments.study import Study
+from highlighter import load_recording
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+@pytest.fixture
+def study(tmp_path):
+    return Study.open(shutil.copytree(FIXTURES / "format-1", tmp_path / "study"))
+
+
+def test_its_recordings_open_whole(study):
+    for name, tables in json.loads((FIXTURES / "format-1.json").read_text()).items():
+        recording = load_recording(study.sessions / name)
+        assert recording.session["source"] == "simulated"
+        for table, stored in tables.items():
+            assert len(getattr(recording, table)[stored["columns"]]) == stored["rows"]
+
+
+def test_the_published_method_gives_the_stored_scores(study, cli):
+    stored = pd.read_csv(study.results / "scores.csv")
+    assert cli("score", study.folder, "--filter", "roads2016", "--model", "roads2016").status == 0
+    scores = pd.read_csv(study.results / "scores.csv")
+    assert scores["expertise"].notna().sum() == 4
+    pd.testing.assert_frame_equal(scores[stored.columns], stored, rtol=1e-9)
+
+
+def test_its_unfinished_session_resumes_and_it_takes_new_participants(study):
+    assert not simulate_session(study, "sim002").unfinished_trials
+    assert simulate_session(study, "new").session["arrival"] == 2
+
+
+def test_a_later_format_is_refused(study, cli):
+    text = study.manifest_path.read_text()
+    study.manifest_path.write_text(text.replace("format_version = 1", "format_version = 99"))
+    assert "Upgrade" in cli("score", study.folder).err
