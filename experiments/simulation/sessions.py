@@ -89,6 +89,7 @@ def _in_processes(
     finally:
         for worker in workers:
             worker.kill()
+        for worker in workers:
             worker.communicate()
 
 
@@ -101,7 +102,7 @@ def _finished(worker: "Popen[str]", code: str) -> str:
 
 def work() -> None:
     """Simulate the codes on standard input, and answer for each with its fault, if any."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C, the parent ends its workers.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, with no traceback.
     folder, seed, learning = sys.argv[1:]
     study = Study.open(Path(folder))
     for code in input().split():
