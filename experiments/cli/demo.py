@@ -9,7 +9,7 @@ from typer import Argument, Option
 from experiments.cli import options
 from experiments.cli.output import progress, report, say
 from experiments.cli.scores import score_and_describe
-from experiments.cli.sessions import PER_CONDITION, run_and_describe
+from experiments.cli.sessions import add_simulated, run_and_describe
 
 if TYPE_CHECKING:
     from experiments.study import Study
@@ -32,8 +32,6 @@ def demo(
     """
     from experiments.creation import create_study
     from experiments.protocol_files import whole_protocol_text
-    from experiments.simulation.participant import DEFAULT_LEARNING
-    from experiments.simulation.sessions import simulate_sessions
     from experiments.study import Manifest
     from highlighter.files import require_new_folder
     from highlighter.geometry import Screen
@@ -46,9 +44,8 @@ def demo(
     study = create_study(folder, manifest, whole_protocol_text("roads2016"), pairs)
     session = _quick_session(study) if window else None
 
-    count = PER_CONDITION * len(study.protocol.conditions)
-    say(f"Simulating {count} participants...")
-    list(progress(simulate_sessions(study, count, seed, DEFAULT_LEARNING), "Simulating", count))
+    say("Simulating the study's participants...")
+    add_simulated(study, seed)
     result, text = score_and_describe(study)
     caveat = "All of this is simulated: it shows the program at work, and nothing about people."
     report(as_json, result | {"window_session": session}, f"\n{text}\n{caveat}")

@@ -9,12 +9,13 @@ from typer import Argument, Option
 
 from experiments.cli import options
 from experiments.cli.output import progress, report
+from experiments.simulation import DEFAULT_LEARNING
 from highlighter.errors import InputError
 
 if TYPE_CHECKING:
     from experiments.study import Study
 
-PER_CONDITION = 12
+_PER_CONDITION = 12
 
 
 def run(
@@ -73,7 +74,7 @@ def simulate(
     ] = None,
     learning: Annotated[
         float, Option(min=0, max=1, help="How much following cues changes them; 0 is not at all.")
-    ] = 0.5,
+    ] = DEFAULT_LEARNING,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
@@ -81,13 +82,20 @@ def simulate(
 
     Example: highlighter simulate my-study --participants 36
     """
-    from experiments.simulation.sessions import simulate_sessions
     from experiments.study import Study
 
     if math.isnan(learning):
         raise InputError("--learning must be a number from 0 to 1.")
     study = Study.open(folder)
-    count = participants or PER_CONDITION * len(study.protocol.conditions)
-    codes = list(progress(simulate_sessions(study, count, seed, learning), "Simulating", count))
+    codes = add_simulated(study, seed, participants, learning)
     result = {"study": folder, "source": "simulated", "participants": codes, "learning": learning}
-    report(as_json, result, f"Added {count} simulated sessions to {study.sessions}.")
+    report(as_json, result, f"Added {len(codes)} simulated sessions to {study.sessions}.")
+
+
+def add_simulated(
+    study: "Study", seed: int, count: int | None = None, learning: float = DEFAULT_LEARNING
+) -> list[str]:
+    from experiments.simulation.sessions import simulate_sessions
+
+    count = count or _PER_CONDITION * len(study.protocol.conditions)
+    return list(progress(simulate_sessions(study, count, seed, learning), "Simulating", count))

@@ -134,7 +134,7 @@ def _describe(run: RunningStep, onset_ms: float | None, offset_ms: float) -> dic
     picture = run.step.scene.picture
     left_px, top_px = run.origin_px or (math.nan, math.nan)
     return {
-        "shows": _shows(run.step),
+        "shows": _shows(run.step.scene),
         "stimulus": picture.stimulus if picture else "",
         "onset_ms": onset_ms,
         "offset_ms": offset_ms,
@@ -144,8 +144,9 @@ def _describe(run: RunningStep, onset_ms: float | None, offset_ms: float) -> dic
     }
 
 
-def _shows(step: Step) -> str:
-    scene = step.scene
-    return (
-        "image" if scene.picture else "cross" if scene.cross else "text" if scene.text else "blank"
-    )
+def _shows(scene: Scene) -> str:
+    if scene.picture:
+        return "image"
+    if scene.cross:
+        return "cross"
+    return "text" if scene.text else "blank"

@@ -7,7 +7,8 @@ from functools import partial
 from experiments.participants import REAL
 from experiments.session.engine import Devices
 from experiments.session.launch import run_session
-from experiments.simulation.participant import DEFAULT_LEARNING, simulated_devices
+from experiments.simulation import DEFAULT_LEARNING
+from experiments.simulation.participant import simulated_devices
 from experiments.study import Study, require_fit
 from highlighter.clock import system_clock_ms
 from highlighter.display.window import Window, open_window

@@ -14,8 +14,6 @@ from experiments.study import Study
 from highlighter.clock import Clock
 from highlighter.display.base import BLANK, Display, Scene
 
-DEFAULT_LEARNING = 0.5
-
 _ANSWER_MS = 1500.0
 
 

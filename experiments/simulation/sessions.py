@@ -13,7 +13,8 @@ import joblib
 
 from experiments.participants import enrol, read_register
 from experiments.session.launch import run_session
-from experiments.simulation.participant import DEFAULT_LEARNING, simulated_devices
+from experiments.simulation import DEFAULT_LEARNING
+from experiments.simulation.participant import simulated_devices
 from experiments.simulation.viewer import Traits
 from experiments.study import Study
 from highlighter.clock import VirtualClock
@@ -95,7 +96,8 @@ def _in_processes(
 
 def _finished(worker: "Popen[str]", code: str) -> str:
     assert worker.stdout is not None
-    if fault := json.loads(worker.stdout.readline() or '"its process ended early. Try again."'):
+    answer = worker.stdout.readline()
+    if fault := json.loads(answer) if answer else "its process ended early. Try again.":
         raise InputError(f"The simulation of {code} failed: {fault}")
     return code
 

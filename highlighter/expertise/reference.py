@@ -55,7 +55,7 @@ def whole_image_period(table: pd.DataFrame, source: str) -> pd.DataFrame:
     """Where trials have several periods, keep the one in which both prints were shown."""
     if "period" not in table:
         return table
-    period = table["period"].fillna("")
+    period = table["period"]
     periods = sorted(set(period.unique()) - {""})
     if _WHOLE_IMAGE_PERIOD not in periods:
         if len(periods) > 1 or periods in (["left"], ["right"]):
