@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from highlighter.cueing.settings import CueSettings
+from highlighter.display.shapes import Shape
 from highlighter.geometry import Screen, Size
 
 
@@ -12,6 +13,7 @@ from highlighter.geometry import Screen, Size
 class Picture:
     stimulus: str
     size_px: Size
+    columns_px: tuple[int, int] | None = None  # Only these, from and up to; the rest is black.
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,9 @@ class Display(Protocol):
 
     def draw(self, scene: Scene, lit: int | None) -> None:
         """Draw the blank scene or a prepared one, with cue number `lit`, for the next flip."""
+
+    def sketch(self, shapes: Sequence[Shape]) -> None:
+        """Draw shapes over that. They need no preparing, and so are not for use in a trial."""
 
     def flip(self) -> None:
         """Show what was drawn, and return as soon as it is on screen."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from highlighter.clock import VirtualClock
 from highlighter.display.base import Scene
+from highlighter.display.shapes import Shape
 from highlighter.geometry import Screen
 
 
@@ -17,6 +18,9 @@ class HeadlessDisplay:
         pass
 
     def draw(self, scene: Scene, lit: int | None) -> None:
+        pass
+
+    def sketch(self, shapes: Sequence[Shape]) -> None:
         pass
 
     def flip(self) -> None:

@@ -3,7 +3,10 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
+
+from highlighter.geometry import Point
+from highlighter.trackers.calibration import Calibrator
 
 # Time of capture on the session's clock, then each eye in screen pixels; NaN where it is lost.
 GAZE_COLUMNS = ("t_ms", "left_x", "left_y", "right_x", "right_y")
@@ -18,13 +21,37 @@ class TrackerInfo:
     rate_hz: float
     extra_columns: tuple[str, ...] = ()
     details: Mapping[str, object] = field(default_factory=dict)
+    display_cm: tuple[float, float] | None = None  # The screen that it is set up for, if it says.
+
+
+class Head(NamedTuple):
+    """Where the eyes are. What is not seen, or not known to this tracker, is None."""
+
+    # In the tracker's field of view, from 0 to 1 as in a mirror: x to the right and y down.
+    left: Point | None = None
+    right: Point | None = None
+    distance_cm: float | None = None  # From the eyes to the centre of the screen.
 
 
 class Tracker(Protocol):
+    """Subclass it for the defaults: only `info` and `poll` are needed. No method may wait."""
+
     info: TrackerInfo
+    calibrator: Calibrator | None = None
 
     def poll(self) -> list[Sample]:
-        """Return the samples that arrived since the last call, oldest first, without waiting."""
+        """Return the samples that arrived since the last call, oldest first."""
+
+    def head(self) -> Head:
+        """Return the latest position of the eyes. Any thread may ask."""
+        return Head()
+
+    def notices(self) -> list[str]:
+        """Return what the device has reported since the last call, such as a lost connection."""
+        return []
+
+    def reconnect(self) -> None:
+        """Try to get a silent device going. It is called on every frame until samples come."""
 
 
 def valid_gaze(samples: Sequence[Sample]) -> list[Gaze]:

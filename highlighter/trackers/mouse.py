@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from highlighter.clock import Clock
 from highlighter.geometry import Point
-from highlighter.trackers.base import Sample, TrackerInfo
+from highlighter.trackers.base import Sample, Tracker, TrackerInfo
 
 
-class MouseTracker:
+class MouseTracker(Tracker):
     """Holds the pointer's position at 60 Hz, whatever the refresh rate, as a tracker would."""
 
     def __init__(self, pointer_px: Callable[[], Point], clock: Clock) -> None:

@@ -1,0 +1,40 @@
+"""What a session tells the operator's view, and the keys that come back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from highlighter.display.base import Scene
+from highlighter.display.shapes import Shape
+from highlighter.trackers.base import Sample
+
+# Function keys, since a protocol may give any letter or digit to the participant.
+PAUSE_KEY, CALIBRATE_KEY, STOP_KEY = "f2", "f3", "escape"
+OPERATOR_KEYS = (PAUSE_KEY, CALIBRATE_KEY, STOP_KEY)
+
+
+@dataclass(frozen=True)
+class Status:
+    title: str = ""  # Such as "P01, simulated".
+    activity: str = ""  # Such as "training, block 3" or "Calibration".
+    trials_done: int = 0
+    trials_total: int = 0
+    left_ms: float = 0.0  # An estimate, as of now.
+    accuracy_deg: float | None = None  # At the last validation.
+    drift_deg: float | None = None  # At the last cross.
+    alert: str = ""  # What needs the operator now.
+
+
+class Operator:
+    """No view at all. A real one overrides these, and none of them may ever wait."""
+
+    def frame(
+        self, scene: Scene, lit: int | None, shapes: Sequence[Shape], samples: Sequence[Sample]
+    ) -> None:
+        """Note what has just gone on screen, and the samples that came since the last frame."""
+
+    def tell(self, status: Status) -> None:
+        pass
+
+    def keys(self) -> list[str]:
+        """Return the keys pressed in the view since the last call, by PsychoPy's names."""
+        return []
