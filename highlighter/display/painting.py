@@ -117,6 +117,7 @@ def _fitted(text: str, box_px: tuple[float, float], letter_px: float) -> QTextDo
     document.setTextWidth(width_px)
     option = QTextOption(Qt.AlignmentFlag.AlignHCenter)
     option.setUseDesignMetrics(True)
+    option.setTextDirection(Qt.LayoutDirection.LayoutDirectionAuto)
     for wrap, smallest_px in (
         (QTextOption.WrapMode.WordWrap, _SMALLEST_FOR_WHOLE_WORDS * letter_px),
         (QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere, 1),

@@ -1,43 +1,46 @@
-"""The participant's full-screen window. No other module imports PsychoPy."""
+"""The participant's full-screen window. PsychoPy opens it, and we draw in it directly."""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
-from PIL import Image
+from typing import TYPE_CHECKING, Any
 
 from highlighter.clock import system_clock_ms
-from highlighter.cueing.styles import cue_patch
+from highlighter.display.awake import staying_awake
 from highlighter.display.base import BLANK, Scene
-from highlighter.errors import InputError
-from highlighter.geometry import Point, Screen, centred_origin_px
+from highlighter.display.monitors import (
+    Monitor,
+    NoWindowError,
+    describe_scaling,
+    find_monitor,
+    window_errors,
+)
+from highlighter.display.refresh import fit_refresh, time_flips
+from highlighter.display.shapes import Shape
+from highlighter.geometry import Point, Screen
 
-LoadImage = Callable[[str], NDArray[np.uint8]]
+if TYPE_CHECKING:
+    from highlighter.display.scenes import Frames, LoadImage
 
-_CROSS_ARM_DEG = 0.5
-_TIMED_FLIPS = 60
+__all__ = ["NoWindowError", "Window", "open_window"]
 
-
-class NoWindowError(InputError):
-    """PsychoPy or a screen is missing."""
+_FLIPS_PER_NUDGE = 128
 
 
 @contextmanager
-def open_window(screen: Screen, load_image: LoadImage, show_pointer: bool) -> Iterator["Window"]:
-    """Fill the first monitor. The window's `screen` has the pixels that the monitor really has."""
-    try:
-        from psychopy import logging, prefs
+def open_window(
+    screen: Screen, load_image: "LoadImage", show_pointer: bool, monitor: int = 1
+) -> Iterator["Window"]:
+    """Fill a monitor. The window's `screen` has the pixels that the window really has."""
+    chosen, index = find_monitor(monitor)
+    with window_errors():
+        from psychopy import visual
 
-        logging.console.setLevel(logging.ERROR)
-        if sys.platform == "win32":
-            prefs.hardware["highDPI"] = True  # Or Windows stretches the window by its scaling.
-        from psychopy import event, visual
+        from highlighter.display.sprites import start_qt
 
+        start_qt()
         native = visual.Window(
+            screen=index,
             fullscr=True,
             color="black",
             units="pix",
@@ -46,117 +49,107 @@ def open_window(screen: Screen, load_image: LoadImage, show_pointer: bool) -> It
             checkTiming=False,
             autoLog=False,
         )
-    except ModuleNotFoundError as error:
-        raise NoWindowError(
-            f"The window needs PsychoPy ({error}). In the project's folder, run: "
-            'pip install ".[lab]"'
-        ) from None
-    except Exception as error:  # pyglet has no common base for a missing screen or driver.
-        raise NoWindowError(
-            f"No window can be opened ({type(error).__name__}: {error}). It needs a screen with "
-            "OpenGL; on Linux without one, start the command with xvfb-run."
-        ) from error
     try:
         native.mouseVisible = show_pointer
-        yield Window(native, visual, event, screen, load_image)
+        with staying_awake(native) as nudge:
+            yield Window(native, chosen, screen, load_image, nudge)
     finally:
         native.close()
 
 
-@dataclass(frozen=True)
-class _Drawing:
-    scene: Scene  # Held so that no other scene can take its id.
-    layers: list[Any]
-    cues: list[Any]
-
-
 class Window:
+    """A `Display`. It sets OpenGL's state once, so draw no PsychoPy stimuli in `native`."""
+
     def __init__(
-        self, native: Any, visual: Any, event: Any, screen: Screen, load_image: LoadImage
+        self,
+        native: Any,
+        monitor: Monitor,
+        screen: Screen,
+        load_image: "LoadImage",
+        nudge: Callable[[], object],
     ) -> None:
+        # These need a screen to be imported, and this module must not.
+        from pyglet import gl
+
+        from highlighter.display.canvas import Canvas, set_up
+        from highlighter.display.controls import Controls
+        from highlighter.display.sprites import Sprites
+
         self.native = native
+        self.monitor = monitor
         self.screen = screen.resized((int(native.size[0]), int(native.size[1])))
-        self._visual = visual
-        self._event = event
         self._load_image = load_image
-        self._mouse = event.Mouse(win=native, visible=native.mouseVisible)
-        self._px_per_unit = 2 if native.useRetina else 1  # On Retina, PsychoPy's "pix" is two.
-        self._drawings: dict[int, _Drawing] = {}
+        self._nudge = nudge
+        self._handle = native.winHandle
+        self._px_per_unit = self.screen.width_px / self._handle.width  # 2 on Retina.
+        self._controls = Controls(self._handle)
+        # On macOS, PsychoPy's swap also waits for the display link; elsewhere it adds only cost.
+        self._swap = native.backend.swapBuffers if sys.platform == "darwin" else self._handle.flip
+        self._call_list, self._finish = gl.glCallList, gl.glFinish
+        self._new_frame = set_up(self.screen.size_px)
+        self._canvas = Canvas(self.screen.size_px)
+        self._sprites = Sprites(self.screen.size_px)
+        self._scenes: Sequence[Scene] = ()  # Held so that no other scene can take their ids.
+        self._frames: dict[int, Frames] = {}
+        self._flips = 0
+        self._events_were_read = False
         self.prepare([])
-        self.frame_ms = self._measure_frame_ms()
+        self.timing = fit_refresh(time_flips(self.flip, system_clock_ms))
+        self.frame_ms = self.timing.frame_ms
+
+    @property
+    def scaling_fault(self) -> str:
+        """Why a pixel that we draw is not one pixel of the monitor; empty where it is."""
+        width_px, height_px = (round(side * self._px_per_unit) for side in self._handle.get_size())
+        return describe_scaling((width_px, height_px), self.monitor)
 
     def prepare(self, scenes: Sequence[Scene]) -> None:
-        self._drawings = {id(scene): self._build(scene) for scene in (BLANK, *scenes)}
+        from highlighter.display.scenes import compile_scenes
+
+        self._canvas.free()
+        self._scenes, self._frames = (BLANK, *scenes), {}
+        compiled = compile_scenes(self._scenes, self._canvas, self.screen, self._load_image)
+        self._frames = dict(zip(map(id, self._scenes), compiled, strict=True))
         # Drivers put off uploads and compiling until the first draw, so draw it all once, unseen.
-        for drawing in self._drawings.values():
-            for layer in drawing.layers + drawing.cues:
-                layer.draw()
-        self.native.clearBuffer()
+        for frames in compiled:
+            for name in frames.values():
+                self._call_list(name)
+        self._call_list(self._new_frame)
+        self._finish()
 
     def draw(self, scene: Scene, lit: int | None) -> None:
-        drawing = self._drawings[id(scene)]
-        for layer in drawing.layers:
-            layer.draw()
-        if lit is not None:
-            drawing.cues[lit].draw()
+        self._call_list(self._frames[id(scene)][lit])
+
+    def sketch(self, shapes: Sequence[Shape]) -> None:
+        for shape in shapes:
+            self._call_list(self._sprites.display_list(shape))
 
     def flip(self) -> None:
-        self.native.flip()
+        if not self._events_were_read:  # Or the system takes the window for hung.
+            self._handle.dispatch_events()
+        self._events_were_read = False
+        self._flips += 1
+        if self._flips % _FLIPS_PER_NUDGE == 0:
+            self._nudge()
+        self._swap()
+        self._call_list(self._new_frame)
+        self._finish()  # The swap only queues; this returns when the frame is on screen.
 
     def keys(self, wanted: Sequence[str]) -> list[str]:
-        return [key for key in self._event.getKeys() if key in wanted]
+        self._handle.dispatch_events()
+        self._events_were_read = True
+        return self._controls.take(wanted)
 
     def pointer_px(self) -> Point:
-        x, y = self._mouse.getPos() * self._px_per_unit
-        centre_x, centre_y = self.screen.centre_px
-        return centre_x + float(x), centre_y - float(y)
+        x, y = self._controls.pointer
+        return x * self._px_per_unit, self.screen.height_px - y * self._px_per_unit
 
-    def _build(self, scene: Scene) -> _Drawing:
-        layers, cues = [], []
-        if scene.picture is not None:
-            pixels = self._load_image(scene.picture.stimulus)
-            left, top = centred_origin_px(scene.picture.size_px, self.screen.size_px)
-            layers.append(self._place(pixels, left, top))
-            for centre_px in scene.cues_px:
-                patch = cue_patch(pixels, centre_px, scene.cue, self.screen.px_per_deg)
-                cues.append(self._place(patch.rgb, left + patch.left_px, top + patch.top_px))
-        if scene.cross:
-            long_px = 2 * round(_CROSS_ARM_DEG * self.screen.px_per_deg)
-            for width_px, height_px in ((long_px, 4), (4, long_px)):
-                bar = np.full((height_px, width_px), 255, dtype=np.uint8)
-                origin_px = centred_origin_px((width_px, height_px), self.screen.size_px)
-                layers.append(self._place(bar, *origin_px))
-        if scene.text:
-            layers.append(self._text(scene.text))
-        return _Drawing(scene, layers, cues)
+    def focus(self) -> None:
+        """Ask for the keyboard back from another window."""
+        self._handle.activate()
 
-    def _place(self, pixels: NDArray[np.uint8], left_px: int, top_px: int) -> Any:
-        """Put an image's edges on whole screen pixels, which is what keeps it exact."""
-        height_px, width_px = pixels.shape[:2]
-        centre_x, centre_y = self.screen.centre_px
-        position_px = (left_px + width_px / 2 - centre_x, centre_y - top_px - height_px / 2)
-        return self._visual.ImageStim(
-            self.native,
-            Image.fromarray(pixels).convert("RGB"),  # PsychoPy would turn grey into floats.
-            pos=np.divide(position_px, self._px_per_unit),
-            size=np.divide((width_px, height_px), self._px_per_unit),
-            interpolate=False,
-        )
+    def missing_letters(self, text: str) -> str:
+        """Return the characters that no installed font can draw."""
+        from highlighter.display.painting import missing_letters
 
-    def _text(self, text: str) -> Any:
-        height = self.screen.height_px / self._px_per_unit
-        letter, width = height / 32, min(self.screen.size_px) / self._px_per_unit
-        while True:  # A long text gets smaller letters, or its last line would be off the screen.
-            layer = self._visual.TextStim(
-                self.native, text, color="white", height=letter, wrapWidth=width
-            )
-            if layer.boundingBox[1] <= 0.95 * height or letter < 8:
-                return layer
-            letter *= 0.85
-
-    def _measure_frame_ms(self) -> float:
-        flips_ms = []
-        for _ in range(_TIMED_FLIPS):
-            self.flip()
-            flips_ms.append(system_clock_ms())
-        return float(np.median(np.diff(flips_ms)))
+        return missing_letters(text)

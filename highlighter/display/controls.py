@@ -1,0 +1,50 @@
+"""The keyboard and the pointer of a pyglet window."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from pyglet.window import key
+
+from highlighter.geometry import Point
+
+_DIGITS = {
+    getattr(key, f"{prefix}_{digit}"): str(digit) for prefix in ("", "NUM") for digit in range(10)
+}
+_NAMES = _DIGITS | {key.ENTER: "return", key.NUM_ENTER: "return"}
+
+
+class Controls:
+    """Takes the events over from PsychoPy, whose handlers log each one and cost more."""
+
+    def __init__(self, handle: Any) -> None:
+        self.pointer: Point = (0, handle.height)  # In the window's units, from the bottom left.
+        self._pressed: list[str] = []
+        handle.on_key_press = self._press  # pyglet leaves out the repeats of a held key.
+        handle.on_close = lambda: self._pressed.append("escape")
+        handle.on_mouse_enter = handle.on_mouse_motion = handle.on_mouse_drag = self._point
+        if sys.platform == "linux":
+            handle._event_text_symbol = _x11_symbol
+            # A key let go in another window would count as held, and its next press be lost.
+            handle.on_deactivate = handle.pressed_keys.clear
+
+    def take(self, wanted: Sequence[str]) -> list[str]:
+        if not self._pressed:
+            return []
+        pressed, self._pressed = self._pressed, []
+        return [name for name in pressed if name in wanted]
+
+    def _press(self, symbol: int | None, modifiers: int) -> None:
+        if symbol is not None:  # macOS sends None for a key that pyglet does not know.
+            self._pressed.append(_NAMES.get(symbol) or key.symbol_string(symbol).lower())
+
+    def _point(self, x: float, y: float, *rest: object) -> None:
+        self.pointer = x, y
+
+
+def _x11_symbol(event: Any) -> tuple[None, int]:
+    """Name the key itself, where pyglet names what it types under Shift and the locks."""
+    from pyglet.libs.x11 import xlib
+
+    plain, shifted = (xlib.XLookupKeysym(event.xkey, level) for level in (0, 1))
+    return None, shifted if shifted in _DIGITS else plain

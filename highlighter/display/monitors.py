@@ -1,0 +1,128 @@
+"""The computer's monitors, in the pixels that they really have."""
+
+import ctypes
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from highlighter.errors import InputError
+from highlighter.geometry import Size
+
+_PER_MONITOR_DPI_V2 = -4  # The awareness that Qt asks for too; only the first request counts.
+_NATIVE_MODE = 0x02000000  # IOKit's kDisplayModeNativeFlag.
+
+
+class NoWindowError(InputError):
+    """PsychoPy or a screen is missing."""
+
+
+@dataclass(frozen=True)
+class Monitor:
+    number: int  # From 1: the primary one, then the others from left to right.
+    left_px: int  # Its corner on the desktop, which macOS alone measures in points.
+    top_px: int
+    size_px: Size
+    is_primary: bool
+
+    def __str__(self) -> str:
+        width_px, height_px = self.size_px
+        return f"{self.number} ({width_px}x{height_px}{', primary' if self.is_primary else ''})"
+
+
+def monitors() -> list[Monitor]:
+    with window_errors():
+        return list(_screen_indices())
+
+
+def find_monitor(number: int) -> tuple[Monitor, int]:
+    """Return a monitor, and the index that PsychoPy knows it by."""
+    with window_errors():
+        indices = _screen_indices()
+    for monitor, index in indices.items():
+        if monitor.number == number:
+            return monitor, index
+    raise InputError(
+        f"There is no monitor {number}. This computer has: {', '.join(map(str, indices))}. Choose "
+        "one of them with --monitor, or connect the monitor and extend the desktop onto it."
+    )
+
+
+def describe_scaling(drawn_px: Size, monitor: Monitor, platform: str = sys.platform) -> str:
+    """Return the cause and fix if a window of this size is not the monitor's, pixel for pixel."""
+    if drawn_px == monitor.size_px:
+        return ""
+    fix = {
+        "win32": "In Windows' display settings, set this monitor's scale to 100%",
+        "darwin": "In System Settings, under Displays, choose the panel's own resolution, or "
+        "exactly half of it",
+    }.get(platform, "Turn off display scaling, and let the window fill the screen")
+    return (
+        f"The window has {drawn_px[0]}x{drawn_px[1]} pixels but is on monitor {monitor}, so "
+        f"images and gaze would be stretched or shifted. {fix}, then start again."
+    )
+
+
+@contextmanager
+def window_errors() -> Iterator[None]:
+    """Turn whatever keeps a window from opening into a message."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise NoWindowError(
+            f"The window needs PsychoPy ({error}). In the project's folder, run: "
+            'pip install ".[lab]"'
+        ) from None
+    except ImportError as error:
+        raise NoWindowError(
+            f"No window can be opened, as a system library is missing ({error}). On Debian and "
+            "Ubuntu, `sh scripts/debian-packages.sh python3` installs what is needed."
+        ) from error
+    except Exception as error:  # pyglet has no common base for a missing screen or driver.
+        raise NoWindowError(
+            f"No window can be opened ({type(error).__name__}: {error}). It needs a screen with "
+            "OpenGL; on Linux without one, start the command with xvfb-run."
+        ) from error
+
+
+def _screen_indices() -> dict[Monitor, int]:
+    screens = _pyglet().canvas.get_display().get_screens()
+    # Windows puts its primary monitor at the origin; X11 and macOS list theirs first.
+    corners = [(screen.x, screen.y) for screen in screens]
+    primary = corners.index((0, 0)) if sys.platform == "win32" else 0
+    order = sorted(range(len(screens)), key=lambda index: (index != primary, corners[index]))
+    return {
+        Monitor(number, *corners[index], _device_px(screens[index]), index == primary): index
+        for number, index in enumerate(order, start=1)
+    }
+
+
+def _pyglet() -> Any:
+    """Import pyglet as PsychoPy sets it up, after the settings that neither can change later."""
+    if sys.platform == "win32":  # Or Windows stretches the window by its scaling.
+        ctypes.windll.user32.SetProcessDpiAwarenessContext(ctypes.c_void_p(_PER_MONITOR_DPI_V2))
+    import pyglet
+    from psychopy import logging
+
+    pyglet.options["debug_gl"] = False  # Or every GL call is followed by another, for errors.
+    logging.console.setLevel(logging.ERROR)
+    import psychopy.visual  # noqa: F401
+
+    return pyglet
+
+
+def _device_px(screen: Any) -> Size:
+    size_px: Size = screen.width, screen.height
+    if sys.platform == "win32":  # The mode is in true pixels even where the process is scaled.
+        mode = screen.get_mode()
+        size_px = mode.width, mode.height
+    elif sys.platform == "darwin":
+        import Quartz
+
+        display = screen._cg_display_id
+        modes = Quartz.CGDisplayCopyAllDisplayModes(display, None)
+        native = (mode for mode in modes if Quartz.CGDisplayModeGetIOFlags(mode) & _NATIVE_MODE)
+        mode = next(native, Quartz.CGDisplayCopyDisplayMode(display))
+        size_px = Quartz.CGDisplayModeGetPixelWidth(mode), Quartz.CGDisplayModeGetPixelHeight(mode)
+    return size_px
