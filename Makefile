@@ -8,7 +8,7 @@ ifeq ($(shell uname -s)$(DISPLAY),Linux)
 SCREEN = xvfb-run -a -s "-screen 0 1920x1200x24"
 endif
 
-.PHONY: demo test pytest lint bench system
+.PHONY: demo test pytest old-tobii lint bench system
 
 demo: $(VENV)/installed
 	rm -rf build/demo
@@ -18,6 +18,13 @@ test: lint pytest
 
 pytest: $(VENV)/installed
 	$(BIN)/python -m pytest
+
+# The Tobii tests again on SDK 1.11, which the T60 XL needs. The environment must be Python 3.10.
+old-tobii: $(VENV)/installed $(VENV)/tobii-1.11
+	PYTHONPATH=$(VENV)/tobii-1.11 $(BIN)/python -m pytest tests/instrument/test_tobii.py
+
+$(VENV)/tobii-1.11: | $(VENV)/installed
+	$(BIN)/python -m pip install --quiet --no-deps --target $@ tobii-research==1.11.0
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

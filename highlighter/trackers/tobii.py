@@ -1,142 +1,186 @@
-"""Gaze from a Tobii, through the Tobii Pro SDK."""
+"""Gaze from a Tobii, through the Tobii Pro SDK (1.11 or 2.x)."""
 
-import math
-import sys
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
 from typing import Any
 
-from highlighter.errors import InputError, listing
+from highlighter.clock import system_clock_ms
+from highlighter.errors import InputError
 from highlighter.geometry import Size
-from highlighter.trackers.base import Sample, TrackerInfo
+from highlighter.trackers.base import Head, Sample, Tracker, TrackerInfo
+from highlighter.trackers.tobii_calibration import TobiiCalibrator
+from highlighter.trackers.tobii_device import Device, device_errors, explain
+from highlighter.trackers.tobii_gaze import Data, Gaze
+from highlighter.trackers.tobii_worker import Worker
 
 FIRST_SAMPLE_TIMEOUT_S = 5.0
+RECONNECT_EVERY_S = 1.0
+CLOSE_TIMEOUT_S = 2.0
+_REPEAT_NOTICE_S = 30.0
 _IDENTITY = ("model", "serial_number", "firmware_version", "runtime_version")
+# By the SDK's name less "EYETRACKER_". An error's free text is left out, as it can name a host.
+_REPORTS = {
+    "STREAM_ERRORS": "The Tobii reported {error} in {source}.",
+    "NOTIFICATION_CONNECTION_LOST": "The connection to the Tobii was lost.",
+    "NOTIFICATION_CONNECTION_RESTORED": "The connection to the Tobii is back.",
+    "NOTIFICATION_STREAM_BUFFER_OVERFLOW": "The Tobii's buffer overflowed, and data was lost.",
+    "NOTIFICATION_GAZE_OUTPUT_FREQUENCY_CHANGED": "The Tobii runs at {gaze_output_frequency:g} Hz.",
+    "NOTIFICATION_DISPLAY_AREA_CHANGED": "The Tobii's display setup was changed.",
+    "NOTIFICATION_DEVICE_FAULTS": "The Tobii reported its faults as: {faults}.",
+    "NOTIFICATION_DEVICE_WARNINGS": "The Tobii reported its warnings as: {warnings}.",
+}
 
 
 class Tobii:
-    """The one Tobii that is connected. Its clock is the session's."""
+    """A connected Tobii, chosen by serial number or address. Its clock is the session's."""
 
-    def __init__(self) -> None:
-        self._sdk = _import_sdk()
-        with _device_errors():
-            self._device = _only_device(self._sdk.find_all_eyetrackers())
-            self._rate_hz = float(self._device.get_gaze_output_frequency())
-            area = self._device.get_display_area()
-        self.display_width_cm: float = area.width / 10
-        self._details = {name: getattr(self._device, name) for name in _IDENTITY} | {
-            "sdk_version": self._sdk.__version__,
-            "display_width_mm": area.width,
-            "display_height_mm": area.height,
-        }
+    def __init__(
+        self, serial: str | None = None, licence: Path | None = None, rate_hz: float | None = None
+    ) -> None:
+        self._device = Device(serial, licence, rate_hz)
+        self._clock_offset_ms = self._device.clock_offset_ms()
 
     def clock_ms(self) -> float:
-        return float(self._sdk.get_system_time_stamp() / 1000)
+        """Read the SDK's clock without asking it: it answers one call at a time, in order."""
+        return system_clock_ms() + self._clock_offset_ms
 
     @contextmanager
     def streaming(self, screen_px: Size) -> Iterator["TobiiTracker"]:
-        # The callback runs on the SDK's thread, under its lock, and an exception in it is never
-        # reported. So it is a bare append, and all the work is left to poll().
-        arrived: deque[dict[str, Any]] = deque()
-        stream = self._sdk.EYETRACKER_GAZE_DATA
+        with device_errors():
+            tracker = TobiiTracker(self._device, screen_px)
         try:
-            with _device_errors():
-                self._device.subscribe_to(stream, lambda data: arrived.append(data), True)
-            first = _wait_for_first(arrived)
-            info = TrackerInfo("tobii", self._rate_hz, _column_names(first), self._details)
-            yield TobiiTracker(info, arrived, tuple(first), screen_px)
+            tracker.start()
+            yield tracker
         finally:
-            with suppress(Exception):  # An unplugged device must not hide what ended the session.
-                self._device.unsubscribe_from(stream)
+            tracker.close()
 
 
-class TobiiTracker:
-    """Gaze in screen pixels, followed by every field just as the SDK sent it."""
+class TobiiTracker(Tracker):
+    calibrator: TobiiCalibrator
 
-    def __init__(
-        self,
-        info: TrackerInfo,
-        arrived: deque[dict[str, Any]],
-        fields: tuple[str, ...],
-        screen_px: Size,
-    ) -> None:
-        self.info = info
-        self._arrived = arrived
-        self._fields = fields
-        self._screen_px = screen_px
+    def __init__(self, device: Device, screen_px: Size) -> None:
+        area = device.handle.get_display_area()
+        self._area = area if area.width > 0 and area.height > 0 else None
+        self._device = device
+        self._notices: deque[str] = deque(maxlen=100)
+        self._last_notice = "", 0.0
+        self._gaze = Gaze(screen_px, self._area, self._notify)
+        self._streams: list[str] = []
+        self._worker = Worker()
+        self._attempt: Future[None] | None = None
+        self._next_attempt_s = 0.0
+        self.calibrator = TobiiCalibrator(device, self._worker, screen_px, self._notify)
+
+    def start(self) -> None:
+        with device_errors():
+            self._subscribe()
+        deadline_s = time.monotonic() + FIRST_SAMPLE_TIMEOUT_S
+        while not self._gaze.samples:
+            if time.monotonic() > deadline_s:
+                advice = (
+                    "The Tobii is connected but sends no gaze. Seat the participant in front of "
+                    "it; if it needs a licence, give the file with --licence."
+                )
+                raise InputError(" ".join([advice, *self.notices()]))
+            time.sleep(0.01)
+        device, area = self._device, self._area
+        details = {name: getattr(device.handle, name) for name in _IDENTITY}
+        details["sdk_version"] = device.sdk.__version__
+        display_cm = None
+        if area is not None:
+            details |= {"display_width_mm": area.width, "display_height_mm": area.height}
+            display_cm = area.width / 10, area.height / 10
+        columns = self._gaze.extra_columns
+        self.info = TrackerInfo("tobii", device.rate_hz, columns, details, display_cm)
+
+    def close(self) -> None:
+        self._worker.submit(self._release)
+        self._worker.finish(CLOSE_TIMEOUT_S)
 
     def poll(self) -> list[Sample]:
-        return [self._sample(self._arrived.popleft()) for _ in range(len(self._arrived))]
+        samples = self._gaze.samples
+        return [samples.popleft() for _ in range(len(samples))]
 
-    def _sample(self, data: dict[str, Any]) -> Sample:
-        row = [data["system_time_stamp"] / 1000]
-        for eye in ("left", "right"):
-            x, y = data[f"{eye}_gaze_point_on_display_area"]
-            if data[f"{eye}_gaze_point_validity"] and math.isfinite(x + y):
-                row += x * self._screen_px[0], y * self._screen_px[1]
-            else:
-                row += math.nan, math.nan
-        for name in self._fields:
-            value = data[name]
-            row += value if isinstance(value, tuple) else (value,)
-        return tuple(row)
+    def head(self) -> Head:
+        return self._gaze.head()
 
+    def notices(self) -> list[str]:
+        return [self._notices.popleft() for _ in range(len(self._notices))]
 
-def _column_names(data: dict[str, Any]) -> tuple[str, ...]:
-    """Name the fields by what arrives: SDK 1.11 sends some that 2.x does not."""
-    names: list[str] = []
-    for name, value in data.items():
-        is_point = isinstance(value, tuple)
-        names += [f"{name}_{axis}" for axis in "xyz"[: len(value)]] if is_point else [name]
-    return tuple(names)
+    def reconnect(self) -> None:
+        if time.monotonic() >= self._next_attempt_s and (not self._attempt or self._attempt.done()):
+            self._attempt = self._worker.submit(partial(self._try, self._reconnect))
 
+    def _try(self, job: Callable[[], None]) -> None:
+        try:
+            job()
+        except Exception as error:
+            self._notify(explain(error))
+        self._next_attempt_s = time.monotonic() + RECONNECT_EVERY_S
 
-def _import_sdk() -> Any:
-    try:
-        import tobii_research
-    except ImportError as error:
-        python = "" if sys.version_info[:2] == (3, 10) else "Python 3.10, and in it "
-        raise InputError(
-            f"The Tobii SDK cannot be loaded ({error}). Install {python}highlighter with its lab "
-            'extra: in the project\'s folder, pip install ".[lab]"'
-        ) from None
-    return tobii_research
+    def _reconnect(self) -> None:
+        # While the device is away the subscriptions stay, since the SDK may restore them.
+        if self._gaze.is_flowing or (handle := self._device.find_again()) is None:
+            return
+        if self._gaze.is_flowing:
+            self._restore_settings()
+            return
+        self._unsubscribe()
+        self._device.handle = handle
+        self._restore_settings()  # First, so that no sample comes at another rate or calibration.
+        self._subscribe()
+        self._notify("The Tobii was connected again.")
 
+    def _restore_settings(self) -> None:
+        """Put back what a device forgets when it loses power."""
+        self._device.apply_licence()
+        self._device.restore_rate(self._notify)
+        if not self.calibrator.is_active:
+            try:
+                self._device.restore_calibration()
+            except Exception as error:  # Gaze must still flow, or it cannot be calibrated anew.
+                self._notify(f"The calibration was lost: calibrate again. {explain(error)}")
 
-def _only_device(found: tuple[Any, ...]) -> Any:
-    if not found:
-        raise InputError(
-            "No Tobii was found. Check its power and cable, and that Tobii Pro Eye Tracker Manager "
-            'sees it. Older models, such as the T60 XL, need: pip install "tobii-research==1.11.0"'
-        )
-    if len(found) > 1:
-        names = listing(f"{device.model} {device.serial_number}" for device in found)
-        raise InputError(f"Several Tobii trackers were found: {names}. Disconnect all but one.")
-    return found[0]
+    def _subscribe(self) -> None:
+        callbacks: dict[str, Callable[[Data], None]] = {
+            name: partial(self._on_report, name) for name in _REPORTS
+        }
+        callbacks["USER_POSITION_GUIDE"] = self._gaze.on_guide
+        for name, callback in callbacks.items():
+            with suppress(Exception):  # Not every SDK and model has each of them.
+                self._subscribe_to(name, callback)
+        self._subscribe_to("GAZE_DATA", self._gaze.on_gaze)
 
+    def _subscribe_to(self, name: str, callback: Callable[[Data], None]) -> None:
+        stream = getattr(self._device.sdk, f"EYETRACKER_{name}")
+        self._streams.append(stream)  # Even one that fails must be undone before the next try.
+        self._device.handle.subscribe_to(stream, callback, as_dictionary=True)
 
-def _wait_for_first(arrived: deque[dict[str, Any]]) -> dict[str, Any]:
-    deadline_s = time.monotonic() + FIRST_SAMPLE_TIMEOUT_S
-    while not arrived:
-        if time.monotonic() > deadline_s:
-            raise InputError(
-                "The Tobii is connected but sends no gaze. Seat the participant in front of it, "
-                "and check its licence in Tobii Pro Eye Tracker Manager."
-            )
-        time.sleep(0.01)
-    return arrived[0]
+    def _unsubscribe(self) -> None:
+        while self._streams:
+            with suppress(Exception):
+                self._device.handle.unsubscribe_from(self._streams.pop())
 
+    def _release(self) -> None:
+        self._unsubscribe()
+        if self.calibrator.is_active:
+            self.calibrator.leave()
 
-@contextmanager
-def _device_errors() -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:  # The SDK's errors share no other base.
-        raise InputError(
-            f"The Tobii reported {type(error).__name__}: {error} "
-            "Check its cable and licence, and try again."
-        ) from error
+    def _on_report(self, name: str, data: dict[str, Any]) -> None:
+        try:
+            self._notify(_REPORTS[name].format_map(data))
+        except Exception:  # The SDK would report it nowhere.
+            self._notify(f"The Tobii reported {name.lower()}.")
+        if name == "NOTIFICATION_CONNECTION_RESTORED":
+            self._worker.submit(partial(self._try, self._restore_settings))
+
+    def _notify(self, text: str) -> None:
+        last_text, last_s = self._last_notice
+        if text != last_text or time.monotonic() - last_s > _REPEAT_NOTICE_S:
+            self._last_notice = text, time.monotonic()
+            self._notices.append(text)
