@@ -3,8 +3,12 @@
 set -eu
 command -v apt-get >/dev/null || exit 0
 
+# Qt's X11 platform, for the operator's view, and xprop and xrandr for its tests.
+operator_view="libegl1 libdbus-1-3 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4
+libxcb-keysyms1 libxcb-shape0 libxinerama1 x11-utils x11-xserver-utils"
+
 missing=
-for package in xvfb xauth xdotool libgl1 libglu1-mesa libgl1-mesa-dri libfontconfig1 fonts-dejavu-core; do
+for package in $operator_view xvfb xauth xdotool libgl1 libglu1-mesa libgl1-mesa-dri libfontconfig1 fonts-dejavu-core; do
     dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing="$missing $package"
 done
 "$1" -c 'import ensurepip' 2>/dev/null ||

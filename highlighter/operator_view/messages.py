@@ -1,0 +1,46 @@
+"""What goes down the pipes: MessagePack to the view, and lines of text back."""
+
+from dataclasses import dataclass
+
+import msgpack
+import numpy as np
+
+from highlighter.display.base import Scene
+from highlighter.display.shapes import Shape
+from highlighter.geometry import Screen
+from highlighter.operator_view.base import Status
+from highlighter.trackers.base import Head, Sample
+
+KEY_PREFIX = "key: "  # Any other line from the view is a complaint of Qt's or Python's.
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The first message."""
+
+    screen: Screen
+    at_px: tuple[int, int]
+    image_uris: dict[str, str]  # A path need not be valid Unicode, but its URI is.
+    rate_hz: float
+
+
+@dataclass(frozen=True)
+class Update:
+    """Every later one. But for the samples it is the whole state, so any can be skipped."""
+
+    scene: Scene
+    cue: int | None  # The last that was lit in this scene.
+    is_lit: bool
+    shapes: tuple[Shape, ...]
+    silent_ms: float  # For how long the frames have come without samples.
+    samples: list[Sample]  # Only the gaze columns.
+    head: Head
+    status: Status
+
+
+def pack(message: Setup | Update) -> bytes:
+    return bytes(msgpack.packb(message, default=_plain, unicode_errors="replace"))
+
+
+def _plain(value: object) -> object:
+    return value.item() if isinstance(value, np.generic) else vars(value)

@@ -1,0 +1,115 @@
+"""A scaled copy of the participant's screen, with gaze and the current cue over it."""
+
+from itertools import pairwise
+
+from PyQt6.QtCore import QPointF, QRectF, Qt, QUrl
+from PyQt6.QtGui import QImage, QPainter, QPaintEvent, QPixmap
+from PyQt6.QtWidgets import QWidget
+
+from highlighter.display.base import Picture, Scene
+from highlighter.display.painting import paint
+from highlighter.display.shapes import BLACK, LEFT_EYE, RIGHT_EYE, Disc, Label, Line, Rgb, Shape
+from highlighter.geometry import Screen, centred_origin_px
+from highlighter.operator_view.history import Eye
+from highlighter.operator_view.messages import Setup, Update
+
+
+class Mirror(QWidget):
+    def __init__(self, setup: Setup) -> None:
+        super().__init__()
+        self._setup = setup
+        self._state: tuple[Update, tuple[Eye, Eye]] | None = None
+        self._backdrop = QPixmap()
+        self._backdrop_of: object = None
+
+    def present(self, update: Update, eyes: tuple[Eye, Eye]) -> None:
+        self._state = update, eyes
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        screen = self._setup.screen
+        scale = min(self.width() / screen.width_px, self.height() / screen.height_px)
+        if self._state is None or scale == 0:
+            return
+        update, eyes = self._state
+        device_scale = scale * self.devicePixelRatioF()
+        if (wanted := (update.scene, update.shapes, device_scale)) != self._backdrop_of:
+            self._backdrop, self._backdrop_of = self._drawn(update, device_scale), wanted
+            self._backdrop.setDevicePixelRatio(self.devicePixelRatioF())
+        with QPainter(self) as painter:
+            spare_x = self.width() - screen.width_px * scale
+            spare_y = self.height() - screen.height_px * scale
+            painter.translate(spare_x // 2, spare_y // 2)
+            painter.drawPixmap(0, 0, self._backdrop)
+            painter.scale(scale, scale)
+            painter.setClipRect(0, 0, *screen.size_px)
+            paint(painter, _cue(update, screen, 1 / scale))
+            for eye, rgb in zip(eyes, (LEFT_EYE, RIGHT_EYE), strict=True):
+                paint(painter, _gaze(eye, rgb, 1 / scale))
+
+    def _drawn(self, update: Update, scale: float) -> QPixmap:
+        screen, scene = self._setup.screen, update.scene
+        backdrop = QPixmap(round(screen.width_px * scale), round(screen.height_px * scale))
+        backdrop.fill(Qt.GlobalColor.black)
+        with QPainter(backdrop) as painter:
+            painter.scale(scale, scale)
+            if scene.picture:
+                self._paint_picture(painter, scene.picture, scale)
+            paint(painter, [*_cross_and_text(scene, screen), *update.shapes])
+        return backdrop
+
+    def _paint_picture(self, painter: QPainter, picture: Picture, scale: float) -> None:
+        screen = self._setup.screen
+        image = QImage(QUrl(self._setup.image_uris.get(picture.stimulus, "")).toLocalFile())
+        if image.isNull():
+            text = f"The picture {picture.stimulus} cannot be shown in this view."
+            paint(painter, [Label(text, screen.centre_px, screen.size_px, screen.height_px / 32)])
+            return
+        left_px, top_px = centred_origin_px(picture.size_px, screen.size_px)
+        first_px, last_px = picture.columns_px or (0, picture.size_px[0])
+        shown = image.copy(first_px, 0, last_px - first_px, picture.size_px[1])
+        # The painter's own scaling skips pixels, which turns fine ridges into moiré.
+        small = shown.scaled(
+            shown.size() * scale, transformMode=Qt.TransformationMode.SmoothTransformation
+        )
+        corner = QPointF(left_px + first_px, top_px)
+        painter.drawImage(QRectF(corner, shown.size().toSizeF()), small)
+
+
+def _cross_and_text(scene: Scene, screen: Screen) -> list[Shape]:
+    shapes: list[Shape] = []
+    if scene.cross:
+        (x, y), arm_px = screen.centre_px, screen.px_per_deg / 2
+        shapes.append(Line((x - arm_px, y), (x + arm_px, y), width_px=4))
+        shapes.append(Line((x, y - arm_px), (x, y + arm_px), width_px=4))
+    if scene.text:
+        box_px = min(0.95 * screen.width_px, screen.height_px), 0.95 * screen.height_px
+        shapes.append(Label(scene.text, screen.centre_px, box_px, screen.height_px / 32))
+    return shapes
+
+
+def _cue(update: Update, screen: Screen, dot_px: float) -> list[Shape]:
+    """The hit radius, around a disc while the cue is lit. A dot is one pixel of the view."""
+    scene = update.scene
+    if update.cue is None or scene.picture is None:
+        return []
+    left_px, top_px = centred_origin_px(scene.picture.size_px, screen.size_px)
+    x, y = scene.cues_px[update.cue]
+    centre_px, rgb = (left_px + x, top_px + y), scene.cue.colour_rgb
+    radius_px = scene.cue.hit_radius_deg * screen.px_per_deg
+    shapes: list[Shape] = [
+        Disc(centre_px, radius_px, BLACK, ring_px=5 * dot_px),
+        Disc(centre_px, radius_px, rgb, ring_px=3 * dot_px),
+    ]
+    if update.is_lit:
+        shapes.append(Disc(centre_px, 1.5 * scene.cue.sd_deg * screen.px_per_deg, rgb))
+    return shapes
+
+
+def _gaze(eye: Eye, rgb: Rgb, dot_px: float) -> list[Shape]:
+    points_px = [(x, y) for x, y in eye.trail_px.tolist()]
+    shapes: list[Shape] = []
+    for colour, edge_px in ((BLACK, 1.5 * dot_px), (rgb, 0.0)):  # Edged, to show on any image.
+        shapes += [Line(*ends, colour, 2 * (dot_px + edge_px)) for ends in pairwise(points_px)]
+        shapes += [Disc(point, 6 * dot_px + edge_px, colour) for point in points_px[-1:]]
+    return shapes

@@ -1,0 +1,68 @@
+"""The view's figures in words, and which of them need a look."""
+
+import math
+from typing import NamedTuple
+
+from highlighter.geometry import Screen
+from highlighter.operator_view.base import Status
+from highlighter.operator_view.history import Eye
+from highlighter.operator_view.messages import Update
+
+# Past these a figure changes colour. They decide nothing.
+_SILENT_MS = 500.0
+_MOST_LOSS = 0.25  # A blink or two stay under it.
+_MOST_ERROR_DEG = 1.0
+_DISTANCE_TOLERANCE = 0.1  # Degrees on the screen are then wrong by as much.
+
+
+class Reading(NamedTuple):
+    text: str = "–"
+    is_poor: bool = False
+
+
+def readings(update: Update, eyes: tuple[Eye, Eye], screen: Screen) -> dict[str, Reading]:
+    cue = "–" if update.cue is None else f"{update.cue + 1} of {len(update.scene.cues_px)}"
+    return {
+        "distance": _distance(update.head.distance_cm, screen.distance_cm),
+        "left": _loss(eyes[0]),
+        "right": _loss(eyes[1]),
+        "accuracy": _error(update.status.accuracy_deg),
+        "drift": _error(update.status.drift_deg),
+        "cue": Reading(cue),
+    }
+
+
+def alert(update: Update) -> str:
+    silence = f"The tracker has sent nothing for {update.silent_ms / 1000:.0f} s."
+    parts = (update.status.alert, silence if update.silent_ms > _SILENT_MS else "")
+    return " ".join(filter(None, parts))
+
+
+def progress(status: Status) -> str:
+    if not status.trials_total:
+        return ""
+    done = f"{status.trials_done} of {status.trials_total} trials done"
+    if not 0 < status.left_ms < math.inf:
+        return done
+    minutes = status.left_ms / 60_000
+    return f"{done}, {'under 1' if minutes < 1 else f'about {minutes:.0f}'} min left"
+
+
+def _distance(distance_cm: float | None, stated_cm: float) -> Reading:
+    if distance_cm is None or math.isnan(distance_cm):
+        return Reading()
+    if abs(distance_cm / stated_cm - 1) <= _DISTANCE_TOLERANCE:
+        return Reading(f"{distance_cm:.0f} cm")
+    return Reading(f"{distance_cm:.0f} cm, {'far' if distance_cm > stated_cm else 'near'}", True)
+
+
+def _loss(eye: Eye) -> Reading:
+    return Reading() if eye.loss is None else Reading(f"{eye.loss:.0%}", eye.loss > _MOST_LOSS)
+
+
+def _error(error_deg: float | None) -> Reading:
+    if error_deg is None:
+        return Reading()
+    if math.isnan(error_deg):
+        return Reading("no data", True)
+    return Reading(f"{error_deg:.2f}°", error_deg > _MOST_ERROR_DEG)
