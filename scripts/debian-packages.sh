@@ -8,7 +8,7 @@ operator_view="libegl1 libdbus-1-3 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor
 libxcb-keysyms1 libxcb-shape0 libxinerama1 x11-utils x11-xserver-utils"
 
 missing=
-for package in $operator_view xvfb xauth xdotool libgl1 libglu1-mesa libgl1-mesa-dri libfontconfig1 fonts-dejavu-core; do
+for package in $operator_view xvfb xauth xdotool libgl1 libglu1-mesa libgl1-mesa-dri libfontconfig1 libxkbcommon0 libthai0 fonts-dejavu-core; do
     dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing="$missing $package"
 done
 "$1" -c 'import ensurepip' 2>/dev/null ||

@@ -1,13 +1,14 @@
 """Putting pixels on the window exactly, in OpenGL display lists: one call draws a frame."""
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from pyglet import gl
 
+from highlighter.errors import InputError
 from highlighter.geometry import Size
 
 _FORMATS = {  # By channels: how it is stored, and how it is handed over.
@@ -51,6 +52,13 @@ class Canvas:
         gl.glPixelStorei(gl.GL_UNPACK_ALIGNMENT, 1)  # Rows of any length follow with no padding.
         source = given, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data_as(ctypes.c_void_p)
         gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, stored, width_px, height_px, 0, *source)
+        taken_px = gl.GLint()  # OpenGL raises nothing, and would draw a blank in its place.
+        gl.glGetTexLevelParameteriv(gl.GL_TEXTURE_2D, 0, gl.GL_TEXTURE_WIDTH, taken_px)
+        if taken_px.value != width_px:
+            raise InputError(
+                f"The graphics card cannot hold an image of {width_px}x{height_px} pixels. Close "
+                "other programs, update the graphics driver, or use smaller images."
+            )
         return Tile(name.value, left_px, top_px, (width_px, height_px), is_opaque=channels < 4)
 
     def compile(self, tiles: Sequence[Tile]) -> int:
@@ -84,6 +92,15 @@ class Canvas:
             gl.glTexCoord2f((x - tile.left_px) / width_px, (y - top) / height_px)
             gl.glVertex2f(2 * x / screen_width_px - 1, 1 - 2 * y / screen_height_px)
         gl.glEnd()
+
+
+def rehearse(display_lists: Iterable[int]) -> None:
+    """Draw one pixel of each, since drivers put off uploads and compiling until the first draw."""
+    gl.glScissor(0, 0, 1, 1)
+    gl.glEnable(gl.GL_SCISSOR_TEST)
+    for name in display_lists:
+        gl.glCallList(name)
+    gl.glDisable(gl.GL_SCISSOR_TEST)
 
 
 def set_up(screen_px: Size) -> int:

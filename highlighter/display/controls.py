@@ -1,7 +1,7 @@
 """The keyboard and the pointer of a pyglet window."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pyglet.window import key
@@ -18,12 +18,22 @@ class Controls:
     """Takes the events over from PsychoPy, whose handlers log each one and cost more."""
 
     def __init__(self, handle: Any) -> None:
-        self.pointer: Point = (0, handle.height)  # In the window's units, from the bottom left.
+        self.read_events: Callable[[], None] = handle.dispatch_events
+        self.pointer: Point = (0, 0)  # In the window's units, from the top left.
+        self._top_row = handle.height
         self._pressed: list[str] = []
         handle.on_key_press = self._press  # pyglet leaves out the repeats of a held key.
         handle.on_close = lambda: self._pressed.append("escape")
         handle.on_mouse_enter = handle.on_mouse_motion = handle.on_mouse_drag = self._point
         if sys.platform == "linux":
+            from pyglet.window.xlib import XkbSetDetectableAutoRepeat
+
+            # pyglet asks for this on its first connection only, and PsychoPy opens another.
+            XkbSetDetectableAutoRepeat(handle._x_display, 1, None)
+            self._top_row -= 1
+            # As pyglet's own event loop does it: one look at the connection in place of three.
+            handle._enable_event_queue = False
+            self.read_events = handle.display.select
             handle._event_text_symbol = _x11_symbol
             # A key let go in another window would count as held, and its next press be lost.
             handle.on_deactivate = handle.pressed_keys.clear
@@ -39,7 +49,7 @@ class Controls:
             self._pressed.append(_NAMES.get(symbol) or key.symbol_string(symbol).lower())
 
     def _point(self, x: float, y: float, *rest: object) -> None:
-        self.pointer = x, y
+        self.pointer = x, self._top_row - y
 
 
 def _x11_symbol(event: Any) -> tuple[None, int]:

@@ -49,18 +49,26 @@ def find_monitor(number: int) -> tuple[Monitor, int]:
     )
 
 
-def describe_scaling(drawn_px: Size, monitor: Monitor, platform: str = sys.platform) -> str:
-    """Return the cause and fix if a window of this size is not the monitor's, pixel for pixel."""
-    if drawn_px == monitor.size_px:
+def scaling_fault(native: Any, monitor: Monitor) -> str:
+    """Return the cause and fix if a PsychoPy window is not its monitor, pixel for pixel."""
+    drawn_px = shown_px = tuple(native.size)
+    corner_px = monitor.left_px, monitor.top_px
+    if sys.platform == "linux":  # The window manager has the last word, and pyglet ignores it.
+        from pyglet.libs.x11 import xlib
+
+        actual = xlib.XWindowAttributes()
+        xlib.XGetWindowAttributes(native.backend.xDisplay, native.winHandle._window, actual)
+        shown_px, corner_px = (actual.width, actual.height), native.winHandle.get_location()
+    if drawn_px == shown_px == monitor.size_px and corner_px == (monitor.left_px, monitor.top_px):
         return ""
     fix = {
         "win32": "In Windows' display settings, set this monitor's scale to 100%",
         "darwin": "In System Settings, under Displays, choose the panel's own resolution, or "
         "exactly half of it",
-    }.get(platform, "Turn off display scaling, and let the window fill the screen")
+    }.get(sys.platform, "Turn off display scaling, and let the window fill the screen")
     return (
-        f"The window has {drawn_px[0]}x{drawn_px[1]} pixels but is on monitor {monitor}, so "
-        f"images and gaze would be stretched or shifted. {fix}, then start again."
+        f"The window ({shown_px[0]}x{shown_px[1]}) does not cover monitor {monitor} pixel for "
+        f"pixel, so images and gaze would be stretched or shifted. {fix}, then start again."
     )
 
 

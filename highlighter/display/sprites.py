@@ -1,6 +1,7 @@
 """Shapes as textures: Qt paints each once, and those in recent use are kept."""
 
 import locale
+import math
 import sys
 from collections import OrderedDict
 from functools import cache
@@ -31,9 +32,10 @@ def start_qt() -> object:
 
 
 def upload_shape(canvas: Canvas, shape: Shape, screen_px: Size) -> list[Tile]:
-    """Return a tile of the shape, or none if it is off the screen."""
-    area = bounds_px(shape).intersected(QRectF(0, 0, *screen_px)).toAlignedRect()
-    if area.isEmpty():
+    """Return a tile of the shape, or none if it is off the screen or, like lost gaze, nowhere."""
+    bounds = bounds_px(shape)
+    area = bounds.intersected(QRectF(0, 0, *screen_px)).toAlignedRect()
+    if area.isEmpty() or not math.isfinite(bounds.right() + bounds.bottom()):
         return []
     image = QImage(area.size(), QImage.Format.Format_RGBA8888_Premultiplied)
     image.fill(0)

@@ -11,8 +11,8 @@ from highlighter.display.base import BLANK, Scene
 from highlighter.display.monitors import (
     Monitor,
     NoWindowError,
-    describe_scaling,
     find_monitor,
+    scaling_fault,
     window_errors,
 )
 from highlighter.display.refresh import fit_refresh, time_flips
@@ -81,7 +81,7 @@ class Window:
         self._load_image = load_image
         self._nudge = nudge
         self._handle = native.winHandle
-        self._px_per_unit = self.screen.width_px / self._handle.width  # 2 on Retina.
+        self._px_per_unit = self.screen.width_px / int(native.clientSize[0])  # 2 on Retina.
         self._controls = Controls(self._handle)
         # On macOS, PsychoPy's swap also waits for the display link; elsewhere it adds only cost.
         self._swap = native.backend.swapBuffers if sys.platform == "darwin" else self._handle.flip
@@ -100,20 +100,18 @@ class Window:
     @property
     def scaling_fault(self) -> str:
         """Why a pixel that we draw is not one pixel of the monitor; empty where it is."""
-        width_px, height_px = (round(side * self._px_per_unit) for side in self._handle.get_size())
-        return describe_scaling((width_px, height_px), self.monitor)
+        return scaling_fault(self.native, self.monitor)
 
     def prepare(self, scenes: Sequence[Scene]) -> None:
+        from highlighter.display.canvas import rehearse
         from highlighter.display.scenes import compile_scenes
 
         self._canvas.free()
-        self._scenes, self._frames = (BLANK, *scenes), {}
-        compiled = compile_scenes(self._scenes, self._canvas, self.screen, self._load_image)
-        self._frames = dict(zip(map(id, self._scenes), compiled, strict=True))
-        # Drivers put off uploads and compiling until the first draw, so draw it all once, unseen.
-        for frames in compiled:
-            for name in frames.values():
-                self._call_list(name)
+        self._frames = {id(BLANK): {None: self._new_frame}}  # Even if an image then fails to load.
+        self._scenes = tuple(scenes)
+        compiled = compile_scenes(scenes, self._canvas, self.screen, self._load_image)
+        self._frames |= zip(map(id, scenes), compiled, strict=True)
+        rehearse(name for frames in compiled for name in frames.values())
         self._call_list(self._new_frame)
         self._finish()
 
@@ -126,7 +124,7 @@ class Window:
 
     def flip(self) -> None:
         if not self._events_were_read:  # Or the system takes the window for hung.
-            self._handle.dispatch_events()
+            self._controls.read_events()
         self._events_were_read = False
         self._flips += 1
         if self._flips % _FLIPS_PER_NUDGE == 0:
@@ -136,13 +134,13 @@ class Window:
         self._finish()  # The swap only queues; this returns when the frame is on screen.
 
     def keys(self, wanted: Sequence[str]) -> list[str]:
-        self._handle.dispatch_events()
+        self._controls.read_events()
         self._events_were_read = True
         return self._controls.take(wanted)
 
     def pointer_px(self) -> Point:
         x, y = self._controls.pointer
-        return x * self._px_per_unit, self.screen.height_px - y * self._px_per_unit
+        return x * self._px_per_unit, y * self._px_per_unit
 
     def focus(self) -> None:
         """Ask for the keyboard back from another window."""
