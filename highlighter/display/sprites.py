@@ -15,7 +15,7 @@ from highlighter.display.painting import bounds_px, paint
 from highlighter.display.shapes import Shape
 from highlighter.geometry import Size
 
-_KEPT_PX = 2**24  # 64 MB.
+_KEPT_PX = 2**23  # 32 MB.
 _LEAST_PX = 2**12  # What a small sprite counts for, which bounds their number.
 
 
