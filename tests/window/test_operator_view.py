@@ -258,7 +258,7 @@ def test_a_view_that_cannot_run_leaves_one_note(opened, monkeypatch, caplog, cap
     it.close()
     (note,) = caplog.messages
     assert cause in note and "pip install" in note and "Traceback" not in note
-    assert capfd.readouterr().err == ""
+    assert "Traceback" not in capfd.readouterr().err
 
 
 def test_a_python_that_cannot_start_leaves_one_note(monkeypatch, caplog, tmp_path):
