@@ -1,0 +1,1 @@
+"""A recorded trial as a movie. It needs no window."""
