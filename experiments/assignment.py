@@ -7,7 +7,7 @@ seed and the slot's number, so its participants are yoked, in one study or acros
 from dataclasses import dataclass
 
 from experiments.chance import in_balance, shuffled
-from experiments.protocol import Condition, Protocol
+from experiments.protocol import EVERY_STIMULUS, Condition, Protocol
 from experiments.scanpaths import Scanpaths
 from highlighter.errors import InputError
 from highlighter.expertise.reference import EXPERT, NOVICE
@@ -98,6 +98,8 @@ class Assigner:
         queue = iter(cued + [stimulus for stimulus in order if stimulus not in cued])
         names = sorted(protocol.sets, key=lambda name: name not in protocol.cued_sets)
         sets = {name: [next(queue) for _ in range(protocol.sets[name])] for name in names}
+        if protocol.shows_every_stimulus:
+            sets[EVERY_STIMULUS] = order
 
         trainer = trainers.get(group, "")
         scanpath_of = {stimulus: stimulus for stimulus in cued}

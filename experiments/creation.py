@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pandas as pd
-import tomlkit
 
 from experiments.protocol import TEST_PHASES
 from experiments.simulation.reference import simulate_reference
-from experiments.study import Manifest, Study, require_fit
+from experiments.study import Manifest, Study, oversized
 from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import NOVICE, on_image, unit_doubt
 from highlighter.files import require_new_folder
@@ -38,18 +37,23 @@ def create_study(
     draft = Study(folder.resolve().with_name(f".new-{uuid.uuid4().hex[:8]}"))
     try:
         draft.sessions.mkdir(parents=True)
-        draft.manifest_path.write_text(tomlkit.dumps(manifest.model_dump()), encoding="utf-8")
+        draft.save_manifest(manifest)
         draft.protocol_path.write_text(protocol_text, encoding="utf-8")
+        if draft.protocol.records_reference and reference is not None:
+            raise InputError("This protocol records a reference. Leave --reference out.")
 
         original_px: dict[str, Size] = {}
         shown = _on_screen(stimuli, manifest.screen, fit_to_screen, original_px)
         write_folder(shown, draft.images, manifest.screen.px_per_deg)
-        if reference is None:
-            reference = simulate_reference(draft)
+        if draft.protocol.records_reference:
+            _ = draft.assigner
         else:
-            reference = _on_study_images(reference, draft.stimuli, original_px)
-        write_table(reference, draft.reference_path)
-        _report_gaps(draft)
+            if reference is None:
+                reference = simulate_reference(draft)
+            else:
+                reference = _on_study_images(reference, draft.stimuli, original_px)
+            write_table(reference, draft.reference_path)
+            _report_gaps(draft)
 
         # Into the folder and not over it: the user may be standing in it. The manifest goes last.
         folder.mkdir(exist_ok=True)
@@ -68,9 +72,9 @@ def _on_screen(
         original_px[stimulus.name] = stimulus.size_px
         if fit_to_screen or fits(stimulus.size_px, screen.size_px):
             yield fit(stimulus, screen.size_px)
-    if not fit_to_screen:
-        fix = "Add --fit to resample them once, or give your screen's size with --screen WxH."
-        require_fit(original_px, screen, fix)
+    fix = "Add --fit to resample them once, or give your screen's size with --screen WxH."
+    if not fit_to_screen and (fault := oversized(original_px, screen, fix)):
+        raise InputError(fault)
 
 
 def _on_study_images(

@@ -1,18 +1,20 @@
 """Participant codes, and the register that gives each its place in the order of arrival."""
 
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import date
 
 from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
 from experiments.study import Study
-from highlighter.errors import InputError
+from highlighter.errors import InputError, listing
 from highlighter.files import WINDOWS_DEVICE, written_whole
 from highlighter.recording.recovery import EmptyJournalError
-from highlighter.recording.store import load_recording
+from highlighter.recording.store import load_outline
 from highlighter.settings import Settings
 
 REAL = "real"  # Any other source (rehearsal, mouse, simulated) is a rehearsal.
@@ -22,6 +24,7 @@ class Entry(Settings):
     participant: str
     source: str
     arrival: int  # Counted from 0, and apart for real sessions and rehearsals.
+    group: str = ""  # Expert or novice, in a study that records a reference.
 
 
 _REGISTER = TypeAdapter(list[Entry])
@@ -55,10 +58,11 @@ def read_register(study: Study) -> list[Entry]:
     for path in study.recordings():
         if path.stem not in known:
             with suppress(EmptyJournalError):
-                session = load_recording(path).session
+                session = load_outline(path).session
                 if session["participant"] not in known:
                     known.add(session["participant"])
-                    register.append(Entry(**{name: session[name] for name in Entry.model_fields}))
+                    fields = Entry.model_fields.keys() & session.keys()
+                    register.append(Entry(**{name: session[name] for name in fields}))
     return register
 
 
@@ -79,17 +83,63 @@ def find(register: list[Entry], code: str, source: str) -> Entry | None:
     return None
 
 
-def enrol(study: Study, code: str, source: str) -> Entry:
+def enrol(study: Study, code: str, source: str, group: str = "") -> Entry:
     """Return the participant's entry, making it if they are new."""
     with _register_lock(study):
         register = read_register(study)
         entry = find(register, code, source)
         if entry is None:
-            taken = [each.arrival for each in register if (each.source == REAL) == (source == REAL)]
-            entry = Entry(participant=code, source=source, arrival=max(taken, default=-1) + 1)
+            arrival = _next_arrival(study, _peers(register, source))
+            entry = Entry(participant=code, source=source, arrival=arrival, group=group)
             with written_whole(study.register_path) as temporary:
                 temporary.write_bytes(_REGISTER.dump_json([*register, entry], indent=1))
     return entry
+
+
+def is_withdrawn(study: Study, code: str) -> bool:
+    return study.withdrawal_path(code).exists()
+
+
+def withdraw(study: Study, typed: str, reason: str, undo: bool = False) -> Entry:
+    """Mark a participant as withdrawn, or no longer so. Their recording stays as it is."""
+    code = checked_code(typed)
+    with claimed(study, code), _register_lock(study):
+        register = read_register(study)
+        by_code = {each.participant: each for each in register}
+        if code not in by_code:
+            raise InputError(
+                f"The study has no '{code}'. It has: {listing(by_code, 40) or 'nobody'}."
+            )
+        entry, path = by_code[code], study.withdrawal_path(code)
+        if path.exists() != undo:
+            raise InputError(
+                f"'{code}' is {'not' if undo else 'already'} withdrawn. Check the code."
+            )
+        if not undo:
+            study.sessions.mkdir(exist_ok=True)
+            with written_whole(path) as temporary:
+                temporary.write_text(f"{date.today()} {reason}\n", encoding="utf-8")
+        elif heir := _holders(study, _peers(register, entry.source)).get(entry.arrival):
+            raise InputError(
+                f"'{heir}' has taken over the assignment of '{code}'. Withdraw them first."
+            )
+        else:
+            path.unlink()
+    return entry
+
+
+def _peers(register: list[Entry], source: str) -> list[Entry]:
+    return [entry for entry in register if (entry.source == REAL) == (source == REAL)]
+
+
+def _holders(study: Study, peers: list[Entry]) -> dict[int, str]:
+    return {e.arrival: e.participant for e in peers if not is_withdrawn(study, e.participant)}
+
+
+def _next_arrival(study: Study, peers: list[Entry]) -> int:
+    """The place of someone who was withdrawn is filled first, which keeps the design balanced."""
+    held = _holders(study, peers)
+    return next(arrival for arrival in itertools.count() if arrival not in held)
 
 
 @contextmanager

@@ -9,8 +9,9 @@ from highlighter.cueing.settings import CueSettings
 from highlighter.errors import suggestion
 from highlighter.settings import Settings
 
-STOP_KEY = "escape"
 TEST_PHASES = ("pre", "post")
+EVERY_STIMULUS = "all"  # A set that needs no entry in [sets].
+HALVES = ("left", "right")
 
 _NAMED_KEYS = ("space", "return", "left", "right", "up", "down")
 
@@ -21,7 +22,7 @@ Text = Annotated[str, Field(min_length=1, max_length=5000)]
 class StepSettings(Settings):
     """A step ends on the first of: its time, one of its keys, gaze on the cross, its last cue."""
 
-    show: Literal["cross", "image", "text", "blank"]
+    show: Literal["cross", "image", "left", "right", "text", "blank"]
     text: str = ""
     duration_ms: float | None = Field(default=None, ge=20, le=3_600_000)
     keys: tuple[str, ...] = ()
@@ -79,13 +80,27 @@ class Condition(Settings):
     scanpaths: Literal["own", "incongruent"] | None = None
 
 
+class CalibrationSettings(Settings):
+    points: Literal[5, 9] = 5
+    halfway: bool = True
+    # A follower never times out up to 1 degree, and mostly does at 1.5.
+    max_error_deg: float = Field(default=1.0, ge=0.1, le=10)
+    crosses_in_a_row: int = Field(default=3, ge=1, le=1000)
+    timeouts_in_a_row: int = Field(default=5, ge=1, le=1000)
+    text: Text = "Sit comfortably. When the dots come, look at the centre of each until it goes."
+    validation_text: Text = "Look at the centre of each dot until it goes."
+
+
 class Protocol(Settings):
     name: Name
+    records_reference: bool = False
+    pause_text: Text = "One moment, please."
     resume_text: Text = "Press SPACE to go on."
     end_text: Text = "Thank you!"
     conditions: tuple[Condition, ...] = Field(min_length=1)
-    sets: dict[str, Annotated[int, Field(ge=0, le=10_000)]]
+    sets: dict[str, Annotated[int, Field(ge=0, le=10_000)]] = Field(default_factory=dict)
     cue: CueSettings = CueSettings()
+    calibration: CalibrationSettings = CalibrationSettings()
     phases: dict[str, Phase] = Field(min_length=1)
 
     @property
@@ -97,16 +112,38 @@ class Protocol(Settings):
     def cued_count(self) -> int:
         return sum(self.sets[name] for name in self.cued_sets)
 
+    @property
+    def steps(self) -> list[StepSettings]:
+        return [step for phase in self.phases.values() for step in phase.steps]
+
+    @property
+    def shows_every_stimulus(self) -> bool:
+        named = (EVERY_STIMULUS in phase.sets for phase in self.phases.values())
+        return EVERY_STIMULUS not in self.sets and any(named)
+
+    @property
+    def texts(self) -> list[str]:
+        """All that a participant may have to read."""
+        texts = [self.pause_text, self.resume_text, self.end_text]
+        texts += self.calibration.text, self.calibration.validation_text
+        for phase in self.phases.values():
+            texts += *phase.instructions, phase.break_text
+        return texts + [step.text for step in self.steps]
+
     @model_validator(mode="after")
     def _is_possible(self) -> "Protocol":
         for name, phase in self.phases.items():
+            if phase.is_cued and self.records_reference:
+                raise ValueError(
+                    f"a reference is free viewing. Take the cues out of phases.{name}."
+                )
             for used in phase.sets:
-                if used not in self.sets:
+                if used not in self.sets and (used != EVERY_STIMULUS or phase.is_cued):
                     raise ValueError(
                         f"phases.{name} uses the set '{used}', which [sets] lacks. "
                         + suggestion(used, self.sets)
                     )
-            if not any(self.sets[used] for used in phase.sets):
+            if not any(self.sets.get(used, 1) for used in phase.sets):
                 raise ValueError(f"phases.{name} has no stimuli. Raise its count in [sets].")
             if name in TEST_PHASES and phase.is_cued:
                 raise ValueError(f"phases.{name} is scored, so it cannot be cued. Rename it.")

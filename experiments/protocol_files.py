@@ -1,6 +1,7 @@
 """Reading protocols from TOML: the built-in ones, and a lab's own."""
 
 from collections.abc import MutableMapping
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from experiments.protocol import Protocol
 from highlighter.decoding import read_text
 from highlighter.errors import InputError, listing, suggestion
 
-BUILT_IN = ("roads2016", "expert", "novice", "incongruent", "quick")
+BUILT_IN = ("roads2016", "expert", "novice", "incongruent", "quick", "reference")
 
 _MAX_BYTES = 200_000
 
@@ -40,6 +41,7 @@ def read_protocol_text(path: Path) -> str:
     return read_text(path).replace("\r\n", "\n")
 
 
+@lru_cache(maxsize=8)  # Each of a study's recordings holds the same text.
 def parse_protocol(text: str, source: str) -> Protocol:
     return Protocol.parse(_expanded(text, source).unwrap(), source)
 
@@ -62,7 +64,7 @@ def _built_in(name: str) -> tomlkit.TOMLDocument:
 def _expanded(text: str, source: str) -> tomlkit.TOMLDocument:
     document = parse_toml(text, source)
     if "based_on" not in document:
-        if not {"conditions", "sets", "phases"} <= set(document):
+        if not {"conditions", "phases"} <= set(document):
             raise InputError(
                 f'{source} is not a whole protocol. Put based_on = "roads2016" on its first line, '
                 "or give it conditions, [sets] and [phases]."

@@ -1,24 +1,25 @@
 """Scoring a study: choosing its recordings, and making the tables in `results`."""
 
 import logging
-from collections import Counter
-from collections.abc import Callable, Iterable
+import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import pandas as pd
 
+from experiments.cohort import Progress, chosen
 from experiments.participants import REAL
+from experiments.readiness.changes import differences, recorded_design
 from experiments.study import Study
+from experiments.verdict import in_force
 from experiments.viewings import Viewing, scored_viewings
 from highlighter.errors import InputError, listing
 from highlighter.expertise.density import ModelSettings
 from highlighter.expertise.scorer import Scale, Scorer
 from highlighter.expertise.scoring import with_provenance
 from highlighter.fixations.trial import FILTER_NAME, fixation_table
-from highlighter.recording.recovery import EmptyJournalError
-from highlighter.recording.store import load_recording
+from highlighter.recording.model import Recording
 from highlighter.tables import write_table
 
 log = logging.getLogger(__name__)
@@ -51,18 +52,7 @@ class Results:
             write_table(getattr(self, name), folder / f"{name}.csv")
 
 
-class _Session(NamedTuple):
-    """What is kept of a recording, so that memory does not grow with its samples."""
-
-    path: Path
-    arrival: int
-    images: pd.DataFrame
-    viewings: list[Viewing]
-
-
-def score_study(
-    study: Study, model: str = "default", progress: Callable[[list[Path]], Iterable[Path]] = iter
-) -> Results:
+def score_study(study: Study, model: str = "default", progress: Progress = iter) -> Results:
     scorer = Scorer(study.reference, study.stimuli, ModelSettings())
     viewings = _chosen_viewings(study, scorer.stimuli, progress)
 
@@ -99,49 +89,26 @@ def score_study(
     return Results(labelled(scores), labelled(trials), fixations, scorer.scale)
 
 
-def _chosen_viewings(
-    study: Study, scorable: set[str], progress: Callable[[list[Path]], Iterable[Path]]
-) -> list[Viewing]:
-    """Use the real sessions where there are any, else the rehearsals."""
-    by_kind: dict[bool, dict[str, _Session]] = {True: {}, False: {}}
-    for path in progress(study.recordings()):
-        try:
-            recording = load_recording(path)
-        except EmptyJournalError:
-            log.warning("%s holds no data, and is left out.", path)
-            continue
-        code, is_real = recording.session["participant"], recording.session["source"] == REAL
-        if code in by_kind[is_real]:
-            raise InputError(
-                f"{study.sessions} holds two recordings of '{code}'; one is {path.name}. "
-                "Move the copy elsewhere, or it would count twice."
-            )
+def _chosen_viewings(study: Study, scorable: set[str], progress: Progress) -> list[Viewing]:
+    def keep(recording: Recording) -> tuple[dict[str, Any], list[Viewing]]:
         viewings = scored_viewings(recording, scorable)
-        by_kind[is_real][code] = _Session(
-            path, recording.session["arrival"], recording.images, viewings
-        )
+        validations = in_force(recording)
+        after_deg = dict(zip(validations["reason"], validations["accuracy_deg"], strict=True))
+        for viewing in viewings:
+            viewing.labels["accuracy_deg"] = after_deg.get(
+                f"after {viewing.labels['phase']}", math.nan
+            )
+        return recording.session | {"plan": ""}, viewings
 
-    if by_kind[True] and by_kind[False]:
-        log.warning("Rehearsals are left out beside real sessions: %s.", listing(by_kind[False]))
-    sessions = by_kind[True] or by_kind[False]
-    for session in sessions.values():
-        _require_same_images(study, session.images, session.path)
-    arrivals = Counter(session.arrival for session in sessions.values())
-    if twins := [code for code, session in sessions.items() if arrivals[session.arrival] > 1]:
-        log.warning("Run in two copies of the study, these share assignments: %s.", listing(twins))
-    if not sessions:
-        raise InputError(
-            f"{study.folder} has no sessions yet. Use `highlighter run` or `highlighter simulate`."
+    sessions = chosen(study, keep, progress)
+    first, *others = (session for session, _ in sessions)
+    design = recorded_design(first)
+    changed = {each["participant"]: differences(design, recorded_design(each)) for each in others}
+    if codes := [code for code, names in changed.items() if names]:
+        log.warning(
+            "%s had another design than %s, in %s. All are scored together.",
+            *(listing(codes), first["participant"], listing(changed[codes[0]])),
         )
-    if not (viewings := [viewing for each in sessions.values() for viewing in each.viewings]):
+    if not (viewings := [viewing for _, each in sessions for viewing in each]):
         raise InputError("Nothing can be scored: name the protocol's test phases pre and post.")
     return viewings
-
-
-def _require_same_images(study: Study, images: pd.DataFrame, path: Path) -> None:
-    """Another study's `pair_01` is another image, and would be scored against the wrong gaze."""
-    if changed := study.changed_images(images):
-        raise InputError(
-            f"{path} was recorded with other images than the study now has: {listing(changed)}. "
-            "Put the original images back, or move the recording to its own study."
-        )

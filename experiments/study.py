@@ -7,23 +7,26 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import tomlkit
 from numpy.typing import NDArray
 
 from experiments.assignment import Assigner, Assignment
-from experiments.protocol import Protocol
+from experiments.protocol import HALVES, Protocol
 from experiments.protocol_files import parse_protocol, parse_toml, read_protocol_text
+from experiments.rig import Rig
 from experiments.scanpaths import Scanpath, Scanpaths
 from experiments.trials import Trial, compile_trials
 from highlighter.decoding import read_text
 from highlighter.display.base import Picture
 from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import prepare_reference
+from highlighter.files import written_whole
 from highlighter.geometry import Screen, Size, fits
 from highlighter.settings import Settings
 from highlighter.tables import LANDMARKS, REFERENCE, STIMULI, read_table
 from stimuli.images import read_image
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Manifest(Settings):
@@ -32,6 +35,7 @@ class Manifest(Settings):
     synthetic_images: bool
     screen_measured: bool  # Otherwise its size and distance are the paper's.
     screen: Screen
+    rig: Rig = Rig()
 
 
 class Study:
@@ -69,6 +73,12 @@ class Study:
             raise InputError(f"{self.folder} was made by a later highlighter. Upgrade this one.")
         return Manifest.parse(values, source)
 
+    def save_manifest(self, manifest: Manifest) -> None:
+        self.manifest = manifest.model_copy(update={"format_version": FORMAT_VERSION})
+        with written_whole(self.manifest_path) as temporary:
+            text = tomlkit.dumps(self.manifest.model_dump(exclude_none=True))
+            temporary.write_text(text, encoding="utf-8")
+
     @cached_property
     def protocol_text(self) -> str:
         return read_protocol_text(self.protocol_path)
@@ -93,14 +103,43 @@ class Study:
 
     @cached_property
     def reference(self) -> pd.DataFrame:
+        """It is empty in a study that records one."""
+        if self.protocol.records_reference:
+            return pd.DataFrame(columns=REFERENCE.required)
         return prepare_reference(read_table(self.reference_path, REFERENCE))
+
+    @cached_property
+    def reference_sha256(self) -> str:
+        """Of its values, which saving the file again in another form leaves as they are."""
+        values = self.reference[REFERENCE.required].round(2)
+        return hashlib.sha256(values.to_csv(index=False, lineterminator="\n").encode()).hexdigest()
 
     @cached_property
     def scanpaths(self) -> Scanpaths:
         return Scanpaths(self.reference, self.stimuli)
 
     @cached_property
+    def pictures(self) -> dict[str, dict[str, Picture]]:
+        """What a step's `show` means for each stimulus."""
+        pictures = {}
+        for row in self.stimuli.to_dict("records"):
+            name, size_px = row["stimulus"], self.scanpaths.size_px[row["stimulus"]]
+            pictures[name] = {"image": Picture(name, size_px)}
+            if 0.5 < (split_x := row.get("split_x", np.nan)) < size_px[0] - 0.5:
+                pictures[name]["left"] = Picture(name, size_px, (0, round(split_x)))
+                pictures[name]["right"] = Picture(name, size_px, (round(split_x), size_px[0]))
+        single = [name for name, parts in pictures.items() if len(parts) == 1]
+        if single and any(step.show in HALVES for step in self.protocol.steps):
+            raise InputError(
+                f"The protocol shows a left and a right print, but these are no pairs: "
+                f"{listing(single)}. Give --pairs, or split_x in a stimuli.csv beside the images; "
+                'or use a protocol whose steps only have show = "image".'
+            )
+        return pictures
+
+    @cached_property
     def assigner(self) -> Assigner:
+        _ = self.pictures
         return Assigner(self.protocol, self.scanpaths, self.manifest.seed)
 
     def trials(self, assignment: Assignment) -> list[Trial]:
@@ -109,14 +148,16 @@ class Study:
             stimulus: self.scanpaths.cues(group, trainer, source, stimulus)
             for stimulus, source in assignment.scanpath_of.items()
         }
-        pictures = {name: Picture(name, size) for name, size in self.scanpaths.size_px.items()}
-        return compile_trials(self.protocol, assignment, pictures, cues)
+        return compile_trials(self.protocol, assignment, self.pictures, cues)
 
     def recording_path(self, participant: str) -> Path:
         return self.sessions / f"{participant}.h5"
 
     def journal_path(self, participant: str) -> Path:
         return self.sessions / f"{participant}.journal"
+
+    def withdrawal_path(self, participant: str) -> Path:
+        return self.sessions / f"{participant}.withdrawn"
 
     def recordings(self) -> list[Path]:
         """Return each participant's finished recording, or else their journal."""
@@ -129,7 +170,7 @@ class Study:
 
     def image_sha256(self, stimulus: str) -> str:
         if stimulus not in self._hashes:
-            contents = self._image_paths[stimulus].read_bytes()
+            contents = self.image_paths[stimulus].read_bytes()
             self._hashes[stimulus] = hashlib.sha256(contents).hexdigest()
         return self._hashes[stimulus]
 
@@ -138,11 +179,11 @@ class Study:
         return [
             name
             for name, sha256 in zip(recorded["stimulus"], recorded["sha256"], strict=True)
-            if name not in self._image_paths or self.image_sha256(name) != sha256
+            if name not in self.image_paths or self.image_sha256(name) != sha256
         ]
 
     def load_image(self, stimulus: str) -> NDArray[np.uint8]:
-        path = self._image_paths[stimulus]
+        path = self.image_paths[stimulus]
         pixels = read_image(path)
         width, height = self.scanpaths.size_px[stimulus]
         if pixels.shape[:2] != (height, width):
@@ -150,16 +191,15 @@ class Study:
         return pixels
 
     @cached_property
-    def _image_paths(self) -> dict[str, Path]:
+    def image_paths(self) -> dict[str, Path]:
         files = zip(self.stimuli["stimulus"], self.stimuli["file"], strict=True)
         return {stimulus: self.images / Path(file).name for stimulus, file in files}
 
 
-def require_fit(sizes_px: dict[str, Size], screen: Screen, fix: str) -> None:
+def oversized(sizes_px: dict[str, Size], screen: Screen, fix: str) -> str:
+    """Name the images that do not fit the screen, or return nothing."""
     large = [
         f"{name} ({w}x{h})" for name, (w, h) in sizes_px.items() if not fits((w, h), screen.size_px)
     ]
-    if large:
-        raise InputError(
-            f"Larger than the {screen.width_px}x{screen.height_px} screen: {listing(large)}. {fix}"
-        )
+    size = f"{screen.width_px}x{screen.height_px}"
+    return f"Larger than the {size} screen: {listing(large)}. {fix}" if large else ""

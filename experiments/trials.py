@@ -1,13 +1,14 @@
 """The trial model, and the compiling of a protocol into one participant's list of trials."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from pydantic import TypeAdapter
 
 from experiments.assignment import Assignment
 from experiments.chance import shuffled
-from experiments.protocol import Phase, Protocol, StepSettings
+from experiments.protocol import HALVES, Phase, Protocol, StepSettings
 from experiments.scanpaths import Scanpath
 from highlighter.display.base import Picture, Scene
 
@@ -30,6 +31,11 @@ class Trial:
     number: int
     steps: tuple[Step, ...]
     labels: Mapping[str, str | int]  # Recorded as they are; the engine does not read them.
+    before: Literal["", "validation", "calibration"] = ""  # What the tracker gets first.
+
+    @property
+    def has_picture(self) -> bool:
+        return any(step.scene.picture for step in self.steps)
 
 
 PLAN = TypeAdapter(list[Trial])
@@ -52,12 +58,15 @@ def message(text: str) -> Step:
 def compile_trials(
     protocol: Protocol,
     assignment: Assignment,
-    pictures: Mapping[str, Picture],
+    pictures: Mapping[str, Mapping[str, Picture]],
     scanpaths: Mapping[str, Scanpath],
 ) -> list[Trial]:
+    """`pictures` has what `show` means for each stimulus."""
+
     def step(settings: StepSettings, stimulus: str) -> Step:
+        has_picture = settings.show in ("image", *HALVES)
         scene = Scene(
-            picture=pictures[stimulus] if settings.show == "image" else None,
+            picture=pictures[stimulus][settings.show] if has_picture else None,
             cross=settings.show == "cross",
             text=settings.text,
             cues_px=scanpaths[stimulus] if settings.cued else (),
@@ -91,10 +100,27 @@ def compile_trials(
         d for name, phase in protocol.phases.items() for d in phase_drafts(name, phase, orders)
     ]
     drafts.append(((Step(Scene(text=protocol.end_text), _END_TEXT_MS),), {}))
-    return [
+    trials = [
         Trial(number, steps, _NO_LABELS | labels)
         for number, (steps, labels) in enumerate(drafts, start=1)
     ]
+    return _with_calibrations(trials, protocol)
+
+
+def _with_calibrations(trials: list[Trial], protocol: Protocol) -> list[Trial]:
+    """Validate after each phase of free viewing, where drift would pass for a change in gaze."""
+    viewings = [trial for trial in trials if trial.has_picture]
+    last_of = {str(trial.labels["phase"]): trial for trial in viewings}
+    for name, last in last_of.items():
+        if not protocol.phases[name].is_cued:
+            trials[last.number] = replace(trials[last.number], before="validation")
+    if protocol.calibration.halfway and len(viewings) > 1:
+        index = viewings[len(viewings) // 2].number - 1
+        if trials[index].before:  # A calibration here would leave the drift until now unmeasured.
+            index += 1
+        if trials[index].has_picture and not trials[index].before:
+            trials[index] = replace(trials[index], before="calibration")
+    return trials
 
 
 def _new_order(stimuli: Sequence[str], earlier: list[list[str]], *seed: object) -> list[str]:

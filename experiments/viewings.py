@@ -1,9 +1,10 @@
-"""A recording's pre and post trials: cleaned, filtered, and dropped where the paper drops them."""
+"""A recording's viewings: cleaned, filtered, and dropped where the paper drops them."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from experiments.protocol import TEST_PHASES
@@ -28,13 +29,14 @@ class Viewing:
     reason: str = ""  # Why it is left out of the scores.
 
 
-def scored_viewings(recording: Recording, scorable: set[str]) -> list[Viewing]:
-    session, trials = recording.session, recording.trials
+def viewings_of(recording: Recording, trials: pd.DataFrame, shows: str = "image") -> list[Viewing]:
+    """Return, for each of these trials, the gaze on its first step that `shows` this."""
+    session = recording.session
     person = {"observer": session["participant"]}
-    person |= {name: session[name] for name in ("source", "condition", "trainer")}
+    person |= {name: session.get(name, "") for name in ("source", "condition", "trainer")}
     images = recording.images.set_index("stimulus").to_dict("index")
     launches = recording.launches.set_index("launch").to_dict("index")
-    shown = recording.steps[recording.steps["shows"] == "image"]
+    shown = recording.steps[recording.steps["shows"] == shows]
     key = ["trial", "attempt"]
     steps = shown.drop_duplicates(key).set_index(key).to_dict("index")
     samples = {
@@ -43,35 +45,37 @@ def scored_viewings(recording: Recording, scorable: set[str]) -> list[Viewing]:
     }
 
     viewings = []
-    tests = trials[trials["phase"].isin(TEST_PHASES) & (trials["kind"] == "stimulus")]
-    for trial in tests.to_dict("records"):
+    for trial in trials[trials["kind"] == "stimulus"].to_dict("records"):
         viewing = Viewing(person | {name: trial[name] for name in _TRIAL_LABELS})
-        viewings.append(viewing)
         if trial["status"] != COMPLETED:
             viewing.reason = trial["status"]
+        elif step := steps.get((trial["trial"], trial["attempt"])):
+            image, launch = images[trial["stimulus"]], launches[trial["launch"]]
+            gaze, viewing.fixations = trial_fixations(
+                samples.get(trial["launch"], np.empty((0, len(GAZE_COLUMNS)))),
+                (step["onset_ms"], step["offset_ms"]),
+                (step["image_left_px"], step["image_top_px"]),
+                (image["width"], image["height"]),
+                launch["px_per_deg"],
+                launch["tracker_rate_hz"],
+            )
+            viewing.share_valid, viewing.share_off = gaze.share_valid, gaze.share_off
+            viewing.reason = gaze.fault
+            if not gaze.fault and not len(viewing.fixations):
+                viewing.reason = "no fixations found: the gaze may be too noisy for the filter"
+        else:
             continue
-        step, image = steps[trial["trial"], trial["attempt"]], images[trial["stimulus"]]
-        launch = launches[trial["launch"]]
-        gaze, viewing.fixations = trial_fixations(
-            samples.get(trial["launch"], np.empty((0, len(GAZE_COLUMNS)))),
-            (step["onset_ms"], step["offset_ms"]),
-            (step["image_left_px"], step["image_top_px"]),
-            (image["width"], image["height"]),
-            launch["px_per_deg"],
-            launch["tracker_rate_hz"],
-        )
-        viewing.share_valid, viewing.share_off = gaze.share_valid, gaze.share_off
-        viewing.reason = gaze.fault or _other_fault(viewing, scorable)
-    _drop_partners(viewings)
+        viewings.append(viewing)
     return viewings
 
 
-def _other_fault(viewing: Viewing, scorable: set[str]) -> str:
-    if not len(viewing.fixations):
-        return "no fixations found: the gaze may be too noisy for the filter"
-    if viewing.labels["stimulus"] not in scorable:
-        return "the reference lacks experts or novices on this stimulus"
-    return ""
+def scored_viewings(recording: Recording, scorable: set[str]) -> list[Viewing]:
+    viewings = viewings_of(recording, recording.trials[recording.trials["phase"].isin(TEST_PHASES)])
+    for viewing in viewings:
+        if not viewing.reason and viewing.labels["stimulus"] not in scorable:
+            viewing.reason = "the reference lacks experts or novices on this stimulus"
+    _drop_partners(viewings)
+    return viewings
 
 
 def _drop_partners(viewings: list[Viewing]) -> None:

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from highlighter.settings import Settings
@@ -31,6 +33,21 @@ class Screen(Settings):
         """The pixels in one degree at the centre of the screen."""
         degree_cm = 2 * self.distance_cm * math.tan(math.radians(0.5))
         return degree_cm * self.width_px / self.width_cm
+
+    @property
+    def height_cm(self) -> float:
+        return self.width_cm * self.height_px / self.width_px
+
+    @property
+    def width_deg(self) -> float:
+        return 2 * math.degrees(math.atan(self.width_cm / 2 / self.distance_cm))
+
+    def directions(self, points_px: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Return unit vectors to these points, from an eye that faces the screen's centre."""
+        on_screen_cm = (points_px - self.centre_px) * (self.width_cm / self.width_px)
+        vectors = np.column_stack([on_screen_cm, np.full(len(points_px), self.distance_cm)])
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors
 
     def resized(self, size_px: Size) -> "Screen":
         """Return a screen with more or fewer pixels of the same physical size."""

@@ -1,6 +1,7 @@
 """Made-up stimuli and studies."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from experiments.session.launch import run_session
 from experiments.simulation.participant import simulated_devices
 from experiments.study import Manifest
 from highlighter.clock import VirtualClock
+from highlighter.display.base import BLANK
 from highlighter.display.headless import HeadlessDisplay
 from highlighter.geometry import Screen
+from highlighter.operator_view.base import Operator
 from stimuli.stimulus import Landmark, Stimulus
 
 
@@ -37,19 +40,67 @@ def make_study(folder, count=4, protocol="roads2016", seed=1, size_px=(1680, 105
     return create_study(folder, manifest, whole_protocol_text(protocol), pairs, **options)
 
 
-def run_with(study, change, participant="p", source="simulated", **options):
+def run_with(study, change, participant="p", source="simulated", group="", **options):
     """Simulate a session, on devices that `change` has altered."""
     clock = VirtualClock()
     display = HeadlessDisplay(study.manifest.screen, clock, 60)
-    options = {"seed": 0, "learning": 0.5} | options
+    options = {"seed": 0, "learning": 0.5, "group": group} | options
     devices = change(simulated_devices(study, participant, display=display, clock=clock, **options))
-    return run_session(study, participant, source, lambda: nullcontext(devices))
+    return run_session(study, participant, source, lambda _: nullcontext(devices), group)
+
+
+class Assistant(Operator):
+    """An operator who follows a script: a generator that is advanced once a frame."""
+
+    def __init__(self, script, devices):
+        self.devices, self.scene, self.lit, self.text, self.status = devices, BLANK, None, "", None
+        self._pressed = []
+        self._steps = script(self)
+
+    def frame(self, scene, lit, shapes, samples):
+        self.scene, self.lit = scene, lit
+        self.text = " ".join([scene.text, *(getattr(shape, "text", "") for shape in shapes)])
+        next(self._steps, None)
+
+    def tell(self, status):
+        self.status = status
+
+    def keys(self):
+        pressed, self._pressed = self._pressed, []
+        return pressed
+
+    def until(self, condition):
+        while not condition():
+            yield
+
+    def sees(self, words):
+        yield from self.until(lambda: words in self.text)
+
+    def waits(self, duration_ms):
+        end_ms = self.devices.clock() + duration_ms
+        yield from self.until(lambda: self.devices.clock() >= end_ms)
+
+    def presses(self, *keys):
+        for key in keys:
+            yield from self.waits(50)
+            self._pressed.append(key)
+        yield from self.waits(50)
+
+
+def assisted(script, change=lambda devices: devices):
+    def with_assistant(devices):
+        devices = change(devices)
+        return replace(devices, operator=Assistant(script, devices))
+
+    return with_assistant
 
 
 def stop_at(t_ms):
-    def change(devices):
-        keys = devices.display.keys
-        devices.display.keys = lambda wanted: ["escape"] if devices.clock() > t_ms else keys(wanted)
-        return devices
+    """Stop the session this long after its first trial began."""
 
-    return change
+    def script(me):
+        yield from me.until(lambda: me.scene is not BLANK)
+        yield from me.waits(t_ms)
+        yield from me.presses("escape", "escape", "y")
+
+    return assisted(script)

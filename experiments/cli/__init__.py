@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from experiments.cli import demo, scores, sessions, studies
+from experiments.cli import demo, participants, replay, rig, scores, sessions, studies
 from experiments.cli.output import NoteHandler, fail
 from highlighter import __version__
 from highlighter.errors import InputError
@@ -19,9 +19,13 @@ app = typer.Typer(
 for command in (
     demo.demo,
     studies.new,
+    rig.check,
     sessions.run,
+    participants.status,
+    participants.withdraw,
     sessions.simulate,
     scores.score,
+    replay.replay,
     studies.prints,
 ):
     app.command()(command)

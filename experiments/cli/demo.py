@@ -55,7 +55,8 @@ def _quick_session(study: "Study") -> dict[str, Any] | None:
     """Run it in a study of its own, whose images fit any laptop."""
     from experiments.creation import create_study
     from experiments.protocol_files import whole_protocol_text
-    from experiments.session.engine import Stopped
+    from experiments.session.lab import Setup
+    from experiments.session.stage import Stopped
     from highlighter.display.window import NoWindowError
     from stimuli.folder import read_folder
 
@@ -67,9 +68,12 @@ def _quick_session(study: "Study") -> dict[str, Any] | None:
         itertools.islice(read_folder(study.images), _QUICK_STIMULI),
         fit_to_screen=True,
     )
-    say("A simulated participant now takes a short session in the window. Escape skips it.")
+    say(
+        "A simulated participant now takes a short session in the window. Escape, then Y, skips it."
+    )
+    setup = Setup(quick.manifest.rig, "sim", seed=study.manifest.seed)
     try:
-        result, text = run_and_describe(quick, "sim001", "sim", True, study.manifest.seed)
+        result, text = run_and_describe(quick, "sim001", setup)
     except Stopped:
         return None
     except NoWindowError as error:

@@ -2,13 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from highlighter.errors import InputError
 
 StudyFolder = Annotated[Path, Argument(metavar="STUDY", help="The study's folder.")]
+Participant = Annotated[str, Argument(metavar="PARTICIPANT", help="A code, such as P01.")]
 Seed = Annotated[int, Option(min=0, max=2**63 - 1, help="The same seed gives the same result.")]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 Model = Annotated[
@@ -27,6 +28,42 @@ Columns = Annotated[
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="The tables' text encoding, if it is misjudged.")
 ]
+ScreenWidth = Annotated[float | None, Option(help="The width of the screen's picture.")]
+Distance = Annotated[float | None, Option(help="From the eyes to the screen.")]
+Monitor = Annotated[
+    int | None, Option(min=1, metavar="N", help="The participant's; 1 is the main.")
+]
+Tracker = Annotated[
+    Literal["tobii", "iohub", "mouse", "sim"] | None,
+    Option(help="Without it the rig's, at first tobii. mouse and sim are always rehearsals."),
+]
+Serial = Annotated[str | None, Option(metavar="NUMBER", help="Which Tobii, if there are several.")]
+Licence = Annotated[Path | None, Option(metavar="FILE", help="For a Tobii that needs one.")]
+Rate = Annotated[float | None, Option(help="The Tobii's rate. Without it, as it is set.")]
+IohubConfig = Annotated[Path | None, Option(metavar="YAML", help="The ioHub tracker's settings.")]
+Rehearsal = Annotated[
+    bool, Option("--rehearsal", help="No real session: the rig's checks are waived.")
+]
+
+
+def rig_choices(
+    monitor: int | None,
+    tracker: str | None,
+    serial: str | None,
+    licence: Path | None,
+    rate_hz: float | None,
+    iohub_config: Path | None,
+) -> dict[str, Any]:
+    """Return the fields of the rig that were given. A stand-in never becomes its tracker."""
+    given = {
+        "monitor": monitor,
+        "tracker": None if tracker in ("mouse", "sim") else tracker or (iohub_config and "iohub"),
+        "serial": serial,
+        "licence": licence and str(licence.resolve()),
+        "rate_hz": rate_hz,
+        "iohub_config": iohub_config and str(iohub_config.resolve()),
+    }
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def column_names(typed: list[str] | None) -> dict[str, str]:

@@ -30,7 +30,28 @@ def score(
     """
     from experiments.study import Study
 
-    report(as_json, *score_and_describe(Study.open(folder), model))
+    study = Study.open(folder)
+    if study.protocol.records_reference:
+        report(as_json, *_tabulate_reference(study))
+    else:
+        report(as_json, *score_and_describe(study, model))
+
+
+def _tabulate_reference(study: "Study") -> tuple[dict[str, Any], str]:
+    from experiments.observers import observed
+    from highlighter.tables import write_table
+
+    tables = observed(study, lambda paths: progress(paths, "Reading"))
+    study.results.mkdir(exist_ok=True)
+    for name, table in tables._asdict().items():
+        write_table(table, study.results / f"{name}.csv")
+    counts = tables.fixations.groupby(["source", "group"])["observer"].nunique()
+    people = counts.reset_index(name="observers")
+    text = (
+        f"{as_text(people)}\nIn {study.results}: fixations.csv and answers.csv.\n"
+        f'To train with it: highlighter new my-training --reference "{study.folder}"'
+    )
+    return {"results": study.results, "observers": records(people)}, text
 
 
 def score_and_describe(study: "Study", model: str = "default") -> tuple[dict[str, Any], str]:

@@ -5,14 +5,17 @@ import sys
 from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Option
 
 from experiments.cli import options
-from experiments.cli.output import progress, report
+from experiments.cli.output import progress, report, say
+from experiments.cli.participants import describe
+from experiments.cli.rig import state_rig
 from experiments.simulation import DEFAULT_LEARNING
 from highlighter.errors import InputError
 
 if TYPE_CHECKING:
+    from experiments.session.lab import Setup
     from experiments.study import Study
 
 _PER_CONDITION = 12
@@ -20,51 +23,71 @@ _PER_CONDITION = 12
 
 def run(
     folder: options.StudyFolder,
-    participant: Annotated[str, Argument(metavar="PARTICIPANT", help="A code, such as P01.")],
-    tracker: Annotated[
-        Literal["tobii", "mouse", "sim"], Option(help="mouse and sim are always rehearsals.")
-    ] = "tobii",
-    rehearsal: Annotated[
-        bool, Option("--rehearsal", help="Keep this session out of the real results.")
+    participant: options.Participant,
+    tracker: options.Tracker = None,
+    rehearsal: options.Rehearsal = False,
+    group: Annotated[
+        Literal["expert", "novice"] | None,
+        Option(case_sensitive=False, help="The observer's, in a study that records a reference."),
+    ] = None,
+    accept_changes: Annotated[
+        bool, Option("--accept-changes", help="Run though the design has changed mid-study.")
     ] = False,
+    operator_view: Annotated[bool, Option(help="Use a second monitor, if there is one.")] = True,
+    monitor: options.Monitor = None,
+    serial: options.Serial = None,
+    licence: options.Licence = None,
+    rate_hz: options.Rate = None,
+    iohub_config: options.IohubConfig = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Run one session, or resume an unfinished one. Escape stops it.
+    """Run one session, or resume an unfinished one. F2 pauses, F3 calibrates, Escape stops.
 
     Example: highlighter run my-study test1 --tracker mouse
     """
-    from experiments.session.engine import Stopped
+    from experiments.participants import REAL, checked_code
+    from experiments.rig import Rig
+    from experiments.session.lab import Setup
+    from experiments.session.stage import Stopped
     from experiments.study import Study
 
+    study, code = Study.open(folder), checked_code(participant)
+    choices = options.rig_choices(monitor, tracker, serial, licence, rate_hz, iohub_config)
+
+    def setup() -> Setup:
+        rig = Rig.parse(study.manifest.rig.model_dump() | choices, "The rig")
+        return Setup(rig, tracker or rig.tracker, rehearsal, accept_changes, operator_view, seed)
+
+    if setup().source == REAL and sys.stdin.isatty():
+        with redirect_stdout(sys.stderr):
+            state_rig(study, {})
     try:
-        outcome = run_and_describe(Study.open(folder), participant, tracker, rehearsal, seed)
+        outcome = run_and_describe(study, code, setup(), group or "")
     except (Stopped, KeyboardInterrupt):
-        raise InputError(
-            "The session was stopped. All that was recorded is kept; the same command resumes it."
-        ) from None
+        raise InputError(f"The session was stopped. {_what_is_kept(study, code)}") from None
+    except (InputError, OSError):
+        raise
+    except Exception:
+        say(f"highlighter has a fault: please report what follows. {_what_is_kept(study, code)}")
+        raise
     report(as_json, *outcome)
 
 
 def run_and_describe(
-    study: "Study", participant: str, tracker: str, rehearsal: bool, seed: int
+    study: "Study", code: str, setup: "Setup", group: str = ""
 ) -> tuple[dict[str, Any], str]:
     from experiments.session.lab import run_in_window
 
     with redirect_stdout(sys.stderr):  # PsychoPy prints its own messages.
-        recording = run_in_window(study, participant, tracker, rehearsal, seed)
-    session, events = recording.session, recording.events["event"]
-    result = {name: session[name] for name in ("participant", "source", "condition")} | {
-        "recording": study.recording_path(session["participant"]),
-        "samples": len(recording.samples),
-        "cues": int((events == "cue_shown").sum()),
-        "timeouts": int((events == "cue_timeout").sum()),
-    }
-    text = (
-        "Saved {recording}: a {source} session with {samples} samples. "
-        "{timeouts} of {cues} cues timed out."
-    )
-    return result, text.format_map(result)
+        recording = run_in_window(study, code, setup, group)
+    return describe(recording, study.recording_path(code))
+
+
+def _what_is_kept(study: "Study", code: str) -> str:
+    if not (path := study.journal_path(code)).exists():
+        return "It had not begun to record."
+    return f"All that was recorded is kept in {path}; the same command resumes it."
 
 
 def simulate(

@@ -1,15 +1,16 @@
 """`new` and `prints`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from experiments.cli import options
-from experiments.cli.output import progress, report
+from experiments.cli.output import progress, report, say
 from highlighter.errors import InputError
 
 if TYPE_CHECKING:
+    from experiments.study import Study
     from highlighter.geometry import Screen
 
 
@@ -19,7 +20,7 @@ def new(
         str,
         Option(
             metavar="NAME_OR_FILE",
-            help="roads2016, expert, novice, incongruent, quick, or a TOML file.",
+            help="roads2016, expert, novice, incongruent, quick, reference, or a TOML file.",
         ),
     ] = "roads2016",
     images: Annotated[
@@ -30,13 +31,13 @@ def new(
     ] = None,
     reference: Annotated[
         Path | None,
-        Option(metavar="TABLE", help="Experts' and novices' fixations. Without it, simulated."),
+        Option(metavar="PATH", help="A reference study, or a table. Without it, simulated."),
     ] = None,
     screen: Annotated[
         str | None, Option(metavar="WxH", help="The screen in pixels. Without it, 1920x1200.")
     ] = None,
-    screen_width_cm: Annotated[float | None, Option(help="The width of its picture.")] = None,
-    distance_cm: Annotated[float | None, Option(help="From the eyes to the screen.")] = None,
+    screen_width_cm: options.ScreenWidth = None,
+    distance_cm: options.Distance = None,
     fit: Annotated[
         bool, Option("--fit", help="Shrink images that are larger than the screen.")
     ] = False,
@@ -52,9 +53,10 @@ def new(
     Example: highlighter new my-study --protocol expert --seed 7
     """
     from experiments.creation import create_study
+    from experiments.observers import reference_from
     from experiments.protocol_files import whole_protocol_text
-    from experiments.study import Manifest
-    from highlighter.expertise.reference import origin, prepare_reference
+    from experiments.study import Manifest, Study
+    from highlighter.expertise.reference import prepare_reference
     from highlighter.tables import REFERENCE, read_table
     from stimuli.folder import read_folder
     from stimuli.prints import synthetic_pairs
@@ -62,19 +64,38 @@ def new(
     if pairs and not images:
         raise InputError("--pairs names prints in a folder. Give that folder with --images.")
     protocol_text = whole_protocol_text(protocol)
+    names, table, is_synthetic = options.column_names(column), None, images is None
+    if reference is not None and reference.is_dir():
+        recorded = Study.open(reference)
+        table = reference_from(recorded, lambda paths: progress(paths, "Reference"))
+        if images is not None:
+            say("Note: --images is not used. The images are those that the observers saw.")
+        stimuli, is_synthetic = read_folder(recorded.images), recorded.manifest.synthetic_images
+        if screen is None and distance_cm is None:
+            screen = "{}x{}".format(*recorded.manifest.screen.size_px)
+    else:
+        if reference is not None:
+            table = read_table(reference, REFERENCE, columns=names, encoding=encoding)
+            table = prepare_reference(table, expert, novice)
+        stimuli = read_folder(images, pairs, names, encoding) if images else synthetic_pairs(seed)
     manifest = Manifest(
         seed=seed,
-        synthetic_images=images is None,
+        synthetic_images=is_synthetic,
         screen_measured=distance_cm is not None,
         screen=_screen(screen, screen_width_cm, distance_cm),
     )
-    names, table = options.column_names(column), None
-    if reference is not None:
-        table = read_table(reference, REFERENCE, columns=names, encoding=encoding)
-        table = prepare_reference(table, expert, novice)
-    stimuli = read_folder(images, pairs, names, encoding) if images else synthetic_pairs(seed)
     study = create_study(folder, manifest, protocol_text, progress(stimuli, "Images"), table, fit)
+    report(as_json, *_describe(study))
 
+
+def _describe(study: "Study") -> tuple[dict[str, Any], str]:
+    from highlighter.expertise.reference import origin
+
+    folder, manifest, records_reference = (
+        study.folder,
+        study.manifest,
+        study.protocol.records_reference,
+    )
     observers = study.reference.groupby("group")["observer"].nunique().to_dict()
     result = {
         "study": folder,
@@ -82,17 +103,20 @@ def new(
         "conditions": [condition.name for condition in study.protocol.conditions],
         "stimuli": len(study.stimuli),
         "synthetic_images": manifest.synthetic_images,
-        "reference": origin(study.reference),
+        "reference": None if records_reference else origin(study.reference),
         "observers": observers,
         "px_per_deg": manifest.screen.px_per_deg,
     }
     groups = " and ".join(f"{count} {group}s" for group, count in observers.items())
-    text = (
+    reference = f"a {result['reference']} reference of {groups}"
+    return result, (
         f"Made {folder}: protocol {study.protocol.name}, {len(study.stimuli)} "
-        f"{'images' if images else 'synthetic pairs'}, and a {result['reference']} reference "
-        f'of {groups}.\nTry it: highlighter run "{folder}" test1 --tracker mouse'
+        f"{'synthetic pairs' if manifest.synthetic_images else 'images'}, and "
+        f"{'no observers yet' if records_reference else reference}.\n"
+        f'Try it: highlighter run "{folder}" test1 --tracker mouse'
+        + " --group expert"
+        * records_reference
     )
-    report(as_json, result, text)
 
 
 def _screen(size: str | None, width_cm: float | None, distance_cm: float | None) -> "Screen":

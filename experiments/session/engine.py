@@ -1,30 +1,21 @@
-"""The frame loop. It knows trials and steps, and nothing of phases or conditions."""
+"""A trial's frame loop. It knows steps, and nothing of phases or conditions."""
 
 import gc
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
-from experiments.protocol import STOP_KEY
+from experiments.session.stage import SILENT_MS, Interrupted, Silence, Stage
 from experiments.session.steps import RunningStep
+from experiments.session.watch import Watch
 from experiments.trials import Step, Trial
-from highlighter.clock import Clock
-from highlighter.display.base import BLANK, Display, Scene
-from highlighter.recording.journal import JournalWriter
+from highlighter.display.base import Scene
+from highlighter.operator_view.base import STOP_KEY
+from highlighter.quality import drift_deg
 from highlighter.recording.model import COMPLETED, INTERRUPTED
-from highlighter.trackers.base import Sample, Tracker
 
-
-class Stopped(Exception):
-    """The operator ended the session early."""
-
-
-@dataclass(frozen=True)
-class Devices:
-    tracker: Tracker
-    display: Display
-    clock: Clock
+_SILENT_AT_TIMEOUT_MS = 250.0  # After this, a timeout may be the tracker's doing.
+_LEAST_CROSS_MS = 500.0  # On a shorter one, the eye may not have come to rest.
 
 
 @contextmanager
@@ -45,80 +36,77 @@ def collector_held() -> Iterator[None]:
 
 
 class Engine:
-    def __init__(self, devices: Devices, journal: JournalWriter) -> None:
-        self._tracker = devices.tracker
-        self._display = devices.display
-        self._clock = devices.clock
-        self._journal = journal
-        self._samples_seen = 0
+    def __init__(self, stage: Stage, watch: Watch) -> None:
+        self._stage = stage
+        self._journal = stage.journal
+        self._watch = watch
+        self._has_shown_picture = False
 
     def run_trial(self, trial: Trial, attempt: int, notice: Step | None = None) -> None:
-        """Run a trial. A `notice` comes first as step 0, so the others keep their numbers."""
+        """Run a trial, or raise `Interrupted`. A `notice` comes first, as step 0."""
         steps = ({0: notice} if notice else {}) | dict(enumerate(trial.steps, start=1))
-        display = self._display
+        stage, display = self._stage, self._stage.display
+        stage.poll()  # What waits in the tracker would go with a crash in the slow work.
         display.prepare([step.scene for step in steps.values()])
         gc.collect()
         # A blank frame takes up what arrived meanwhile, and falls in step with the refresh again.
-        self.poll()
-        self._flip(BLANK, None)
+        stage.poll()
+        stage.flip()
 
         key = {"trial": trial.number, "attempt": attempt}
         self._journal.add("trials", key | {"status": INTERRUPTED, **trial.labels})
-        sample_ms = 1000 / self._tracker.info.rate_hz
+        sample_ms = 1000 / stage.tracker.info.rate_hz
         runs = [
             (RunningStep(step, display.screen, display.frame_ms, sample_ms), key | {"step": number})
             for number, step in steps.items()
         ]
+        self._has_shown_picture = False
         for index, (run, step_key) in enumerate(runs):
-            onset_ms = self._flip(run.step.scene, run.lit)
+            onset_ms = stage.flip(run.step.scene, run.lit)
             if index:
                 self._close(*runs[index - 1], offset_ms=onset_ms)
-            self._run_step(run, step_key, onset_ms)
-        self._close(*runs[-1], offset_ms=self._flip(BLANK, None))
+            self._has_shown_picture |= run.step.scene.picture is not None
+            try:
+                self._run_step(run, step_key, onset_ms)
+            except Interrupted as cause:
+                run.ended_by = "silence" if isinstance(cause, Silence) else "operator"
+                self._close(run, step_key, offset_ms=stage.flip())
+                raise
+        self._close(*runs[-1], offset_ms=stage.flip())
         self._journal.add("trials", key | {"status": COMPLETED, **trial.labels})
-
-    def poll(self) -> list[Sample]:
-        samples = self._tracker.poll()
-        for sample in samples:
-            self._journal.add("samples", sample)
-        self._samples_seen += len(samples)
-        return samples
+        for run, step_key in runs:
+            self._check_drift(run, step_key)
 
     def _run_step(self, run: RunningStep, key: dict[str, int], onset_ms: float) -> None:
+        stage, scene = self._stage, run.step.scene
         self._journal.add("steps", key | _describe(run, onset_ms, math.nan))
-        self._pressed((STOP_KEY,))  # A key that is left over must not end this step.
-        wanted = (STOP_KEY, *run.step.keys)
+        stage.keys()  # A key that is left over must not end this step.
         run.flipped(onset_ms)
+        needs_gaze = scene.cross or scene.picture is not None
         while True:
-            self._journal.check()
-            samples = self.poll()
-            if pressed := self._pressed(wanted):
-                t_ms = self._clock()
+            samples = stage.poll()
+            if pressed := stage.keys(run.step.keys):
+                t_ms = stage.clock()
                 response = {"t_ms": t_ms, "key": pressed[0], "rt_ms": t_ms - onset_ms}
                 self._journal.add("responses", key | response)
+            # Breaking off would mean a second look at the picture, so then it takes two Escapes.
+            if stage.requests and (not self._has_shown_picture or stage.requests[STOP_KEY] > 1):
+                raise Interrupted
             run.advance(samples, bool(pressed))
+            if needs_gaze and not samples:
+                limit_ms = _SILENT_AT_TIMEOUT_MS if run.is_timing_out else SILENT_MS
+                if stage.silent_ms > limit_ms:
+                    raise Silence
             if run.ended_by:
                 return
-            run.flipped(self._flip(run.step.scene, run.lit))
+            run.flipped(stage.flip(scene, run.lit))
             if run.events:
                 self._record_events(run, key)
-
-    def _pressed(self, wanted: tuple[str, ...]) -> list[str]:
-        pressed = self._display.keys(wanted)
-        if STOP_KEY in pressed:
-            raise Stopped
-        return pressed
-
-    def _flip(self, scene: Scene, lit: int | None) -> float:
-        self._display.draw(scene, lit)
-        self._display.flip()
-        t_ms = self._clock()
-        self._journal.add("flips", (t_ms, self._samples_seen, 0 if lit is None else lit + 1))
-        return t_ms
 
     def _close(self, run: RunningStep, key: dict[str, int], offset_ms: float) -> None:
         """A step lasts until the flip that shows whatever comes next."""
         run.flipped(offset_ms)
+        run.offset_ms = offset_ms
         self._record_events(run, key)
         self._journal.add("steps", key | _describe(run, run.onset_ms, offset_ms))
 
@@ -127,7 +115,16 @@ class Engine:
             x, y = run.step.scene.cues_px[cue]
             row = {"t_ms": t_ms, "event": f"cue_{event}", "cue": cue + 1, "x": x, "y": y}
             self._journal.add("events", key | row)
+            self._watch.cue(event)
         run.events.clear()
+
+    def _check_drift(self, run: RunningStep, key: dict[str, int]) -> None:
+        assert run.onset_ms is not None
+        if run.step.scene.cross and run.offset_ms - run.onset_ms >= _LEAST_CROSS_MS:
+            x_deg, y_deg = drift_deg(run.cross_gaze, run.offset_ms, self._stage.display.screen)
+            row = {"t_ms": run.offset_ms, "x_deg": x_deg, "y_deg": y_deg}
+            self._journal.add("drift", key | row)
+            self._watch.cross(math.hypot(x_deg, y_deg))
 
 
 def _describe(run: RunningStep, onset_ms: float | None, offset_ms: float) -> dict[str, object]:
@@ -145,6 +142,8 @@ def _describe(run: RunningStep, onset_ms: float | None, offset_ms: float) -> dic
 
 
 def _shows(scene: Scene) -> str:
+    if scene.picture and scene.picture.columns_px:
+        return "right" if scene.picture.columns_px[0] else "left"
     if scene.picture:
         return "image"
     if scene.cross:

@@ -1,83 +1,177 @@
-"""A session in the real window, with a Tobii, the mouse or a simulated participant."""
+"""The real window and a tracker: opening them, and checking each as it opens."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
-from experiments.participants import REAL
-from experiments.session.engine import Devices
+from experiments.participants import REAL, checked_code
+from experiments.readiness import FAILED, NOTE, OK, Check, changes, hardware, materials
+from experiments.rig import Rig
+from experiments.session import pictures
 from experiments.session.launch import run_session
+from experiments.session.stage import Devices
 from experiments.simulation import DEFAULT_LEARNING
 from experiments.simulation.participant import simulated_devices
-from experiments.study import Study, require_fit
+from experiments.study import Study
 from highlighter.clock import system_clock_ms
+from highlighter.display.monitors import monitors
 from highlighter.display.window import Window, open_window
 from highlighter.errors import InputError
 from highlighter.expertise.reference import SIMULATED
-from highlighter.geometry import Screen
+from highlighter.operator_view.link import open_view
 from highlighter.recording.model import Recording
+from highlighter.trackers import iohub
+from highlighter.trackers.base import GAZE_COLUMNS
 from highlighter.trackers.mouse import MouseTracker
 from highlighter.trackers.tobii import Tobii
 
-_WIDTH_TOLERANCE = 0.03
+log = logging.getLogger(__name__)
+
+_STAND_INS = {"sim": SIMULATED, "mouse": "mouse"}
 
 
-def run_in_window(
-    study: Study, participant: str, tracker: str, rehearsal: bool = False, seed: int = 0
-) -> Recording:
-    if tracker == "sim":
-        source, devices = SIMULATED, partial(_simulated, study, participant, seed)
-    elif tracker == "mouse":
-        source, devices = "mouse", partial(_mouse, study)
-    else:
-        source, devices = "rehearsal" if rehearsal else REAL, partial(_tobii, study, rehearsal)
-    return run_session(study, participant, source, devices)
+@dataclass(frozen=True)
+class Setup:
+    rig: Rig
+    tracker: str  # The rig's, or a stand-in.
+    rehearsal: bool = False
+    accept_changes: bool = False
+    operator_view: bool = True
+    seed: int = 0
+
+    @property
+    def source(self) -> str:
+        config = _path(self.rig.iohub_config)
+        if self.tracker == "iohub" and config and iohub.is_mouse(config):
+            return "mouse"
+        return _STAND_INS.get(self.tracker, "rehearsal" if self.rehearsal else REAL)
 
 
-@contextmanager
-def _window(study: Study, show_pointer: bool = False) -> Iterator[Window]:
-    sizes_px = {name: study.scanpaths.size_px[name] for name in sorted(study.assigner.pool)}
-    for stimulus in sizes_px:
-        study.load_image(stimulus)  # A broken image must not turn up halfway through.
-    with open_window(study.manifest.screen, study.load_image, show_pointer) as window:
-        width_px, height_px = window.screen.size_px
-        fix = f"Use a larger screen, or make the study with --screen {width_px}x{height_px} --fit."
-        require_fit(sizes_px, window.screen, fix)
-        yield window
+def run_in_window(study: Study, participant: str, setup: Setup, group: str = "") -> Recording:
+    devices = partial(_checked_devices, study, checked_code(participant), setup)
+    return run_session(study, participant, setup.source, devices, group)
 
 
-@contextmanager
-def _simulated(study: Study, participant: str, seed: int) -> Iterator[Devices]:
-    with _window(study) as window:
-        yield simulated_devices(study, participant, seed, DEFAULT_LEARNING, window, system_clock_ms)
-
-
-@contextmanager
-def _mouse(study: Study) -> Iterator[Devices]:
-    with _window(study, show_pointer=True) as window:
-        yield Devices(MouseTracker(window.pointer_px, system_clock_ms), window, system_clock_ms)
+def check_all(study: Study, setup: Setup) -> Iterator[Check]:
+    with Lab(study, setup) as lab:
+        yield from lab.checks()
 
 
 @contextmanager
-def _tobii(study: Study, rehearsal: bool) -> Iterator[Devices]:
-    tobii = Tobii()
-    with _window(study) as window:
-        if not rehearsal:
-            _require_stated_screen(study.manifest.screen, window.screen, tobii.display_width_cm)
-        with tobii.streaming(window.screen.size_px) as tracker:
-            yield Devices(tracker, window, tobii.clock_ms)
+def _checked_devices(study: Study, code: str, setup: Setup, group: str) -> Iterator[Devices]:
+    if study.journal_path(code).exists():  # It goes by its own recorded protocol.
+        setup = replace(setup, accept_changes=True)
+    with Lab(study, setup, code, group) as lab:
+        passed = []
+        for check in lab.checks():
+            if check.status == FAILED:
+                raise lab.error or InputError(check.detail)
+            if check.status == NOTE:
+                log.warning("%s: %s", check.check, check.detail)
+            passed.append(check._asdict())
+        assert lab.devices is not None
+        yield replace(lab.with_operator_view(lab.devices), checks=passed)
 
 
-def _require_stated_screen(stated: Screen, found: Screen, tracker_width_cm: float) -> None:
-    if found.size_px != stated.size_px:
-        raise InputError(
-            f"The study is for a {stated.width_px}x{stated.height_px} screen, but the window has "
-            f"{found.width_px}x{found.height_px}. Make the tracker's screen the main one, at its "
-            "own resolution and 100% scaling."
+class Lab(ExitStack):
+    """What `checks` opens stays open until this context ends."""
+
+    def __init__(self, study: Study, setup: Setup, participant: str = "", group: str = "") -> None:
+        super().__init__()
+        self.devices: Devices | None = None
+        self.error: InputError | None = None
+        self._study, self._setup = study, setup
+        self._participant, self._group = participant, group
+        self._is_rehearsal = setup.source != REAL
+        self._tobii: Tobii | None = None
+        self._window: Window | None = None
+
+    def checks(self) -> Iterator[Check]:
+        """Yield every check that can be made. The quick ones come before any window opens."""
+        study, setup, waived = self._study, self._setup, self._is_rehearsal
+        parts: dict[str, Callable[[], Iterator[Check]]] = {
+            "Reference": lambda: materials.reference(study, waived),
+            "Rig": lambda: iter([materials.rig(study, waived)]),
+            "Earlier sessions": lambda: changes.since_earlier_sessions(
+                study, waived, setup.accept_changes
+            ),
+            "Tracker": self._find_tracker,
+            "Images": lambda: materials.images_and_cues(study),
+            "Window": self._open_window,
+            "Gaze": self._stream,
+            "Disk": self._disk,
+        }
+        for name, part in parts.items():
+            try:
+                yield from part()
+            except InputError as error:
+                self.error = error
+                yield Check(name, FAILED, str(error))
+
+    def with_operator_view(self, devices: Devices) -> Devices:
+        assert self._window is not None
+        others = [each for each in monitors() if each.number != self._setup.rig.monitor]
+        if not (others and self._setup.operator_view):
+            return devices
+        at_px, tracker = (others[0].left_px, others[0].top_px), devices.tracker
+        images, screen = self._study.image_paths, devices.display.screen
+        view = open_view(screen, at_px, images, tracker.head, tracker.info.rate_hz)
+        return replace(devices, operator=self.enter_context(view))
+
+    def _find_tracker(self) -> Iterator[Check]:
+        rig = self._setup.rig
+        if self._setup.tracker == "tobii":
+            self._tobii = Tobii(rig.serial, _path(rig.licence), rig.rate_hz)
+        yield from ()
+
+    def _open_window(self) -> Iterator[Check]:
+        study, setup = self._study, self._setup
+        shows_pointer = setup.source == "mouse"
+        opening = open_window(
+            study.manifest.screen, study.load_image, shows_pointer, setup.rig.monitor
         )
-    if abs(tracker_width_cm / stated.width_cm - 1) > _WIDTH_TOLERANCE:
-        raise InputError(
-            f"The study is for a screen {stated.width_cm:g} cm wide, but the Tobii is set up for "
-            f"{tracker_width_cm:.1f} cm. Measure it, and correct the display setup in Tobii Pro "
-            "Eye Tracker Manager or make the study with that --screen-width-cm."
-        )
+        self._window = self.enter_context(opening)
+        yield from hardware.window(study, self._window, self._is_rehearsal)
+
+    def _stream(self) -> Iterator[Check]:
+        window, stated = self._window, self._study.manifest.screen
+        self.devices = self._seat(window) if window else None
+        if window is None or self.devices is None:
+            return
+        tracker, info = self.devices.tracker, self.devices.tracker.info
+        names = (info.details.get(name) for name in ("model", "serial_number"))
+        yield Check("Tracker", OK, " ".join([info.kind, *(str(name) for name in names if name)]))
+        if self._setup.tracker not in _STAND_INS:
+            window.sketch(pictures.text(window.screen, self._study.protocol.pause_text))
+            window.flip()
+            heard = hardware.listen(tracker, self.devices.clock)
+            yield from hardware.timing(heard, info.rate_hz, self._is_rehearsal)
+            yield hardware.display_area(info.display_cm, stated, self._is_rehearsal)
+            yield hardware.distance(heard, stated, self._is_rehearsal or bool(self._participant))
+
+    def _seat(self, window: Window) -> Devices | None:
+        setup, clock = self._setup, system_clock_ms
+        if setup.tracker == "sim":
+            who = self._study, self._participant, setup.seed, DEFAULT_LEARNING
+            return simulated_devices(*who, window, clock, group=self._group)
+        if setup.tracker == "mouse":
+            return Devices(MouseTracker(window.pointer_px, clock), window, clock)
+        if setup.tracker == "iohub":
+            hub = iohub.open_iohub(_path(setup.rig.iohub_config), window)
+            return Devices(self.enter_context(hub), window, clock)
+        if self._tobii is None:
+            return None
+        tracker = self.enter_context(self._tobii.streaming(window.screen.size_px))
+        return Devices(tracker, window, self._tobii.clock_ms)
+
+    def _disk(self) -> Iterator[Check]:
+        info = self.devices and self.devices.tracker.info
+        rate_hz, extra = (info.rate_hz, info.extra_columns) if info else (60, ())
+        yield materials.disk(self._study, rate_hz, len(GAZE_COLUMNS + extra))
+
+
+def _path(text: str | None) -> Path | None:
+    return None if text is None else Path(text)

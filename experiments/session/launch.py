@@ -1,76 +1,92 @@
-"""One launch of a participant's session: from the checks before it to the finished recording."""
+"""One launch of a participant's session: from claiming their code to the finished recording."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing
 
-from experiments.participants import REAL, checked_code, claimed, enrol, find, read_register
-from experiments.session.engine import Devices, Engine, collector_held
+from experiments.participants import (
+    Entry,
+    checked_code,
+    claimed,
+    enrol,
+    find,
+    is_withdrawn,
+    read_register,
+)
+from experiments.protocol_files import parse_protocol
+from experiments.session.conductor import Conductor
+from experiments.session.engine import collector_held
 from experiments.session.opening import first_tables, opening
+from experiments.session.stage import Devices, Stage
 from experiments.study import Study
-from experiments.trials import PLAN, Trial, message
+from experiments.trials import PLAN
 from highlighter.errors import InputError, listing
-from highlighter.expertise.reference import is_simulated
 from highlighter.recording.journal import JournalWriter
 from highlighter.recording.model import Recording
 from highlighter.recording.recovery import EmptyJournalError, read_journal
 from highlighter.recording.store import finish_recording
 
-OpenDevices = Callable[[], AbstractContextManager[Devices]]
+OpenDevices = Callable[[str], AbstractContextManager[Devices]]  # It is told the observer's group.
 
 
 def run_session(
-    study: Study, participant: str, source: str, open_devices: OpenDevices
+    study: Study, participant: str, source: str, open_devices: OpenDevices, group: str = ""
 ) -> Recording:
     """Run a new session or the rest of an unfinished one. `source` says who sits there."""
     code = checked_code(participant)
     journal_path, path = study.journal_path(code), study.recording_path(code)
     with claimed(study, code):
+        if is_withdrawn(study, code):
+            raise InputError(f"'{code}' was withdrawn. For a new session use a new code.")
         if path.exists():
             raise InputError(
                 f"'{code}' has finished: see {path}. For a new session use a new code."
             )
-        find(read_register(study), code, source)
+        group = _checked_group(study, find(read_register(study), code, source), group)
         _ = study.assigner  # Every fault in the study's files shows before a window opens.
-        if source == REAL:
-            _require_real_study(study)
         earlier = _earlier_launches(study, code)
         if earlier is None or earlier.unfinished_trials:
-            with open_devices() as devices:
-                _launch(study, code, source, devices, earlier)
+            with open_devices(group) as devices:
+                # Only now, so that a tracker or window that fails takes nobody's assignment.
+                _launch(study, enrol(study, code, source, group), devices, earlier)
         return finish_recording(journal_path, path)
 
 
-def _launch(
-    study: Study, code: str, source: str, devices: Devices, earlier: Recording | None
-) -> None:
+def _launch(study: Study, entry: Entry, devices: Devices, earlier: Recording | None) -> None:
     if earlier is None:
-        # Only now, so that a tracker or window that fails takes nobody's assignment.
-        entry = enrol(study, code, source)
         assignment = study.assigner.assign(entry.arrival)
-        trials = study.trials(assignment)
-        tables = first_tables(study, entry, assignment, trials)
-        attempts, notice = {}, None
-    else:
-        trials = _remaining(earlier)
-        notice = message(study.protocol.resume_text)
-        tables = {}
-        attempts = earlier.trials.groupby("trial")["attempt"].max().to_dict()
+        protocol, plan = study.protocol, study.trials(assignment)
+        tables, completed, attempts = first_tables(study, entry, assignment, plan), set[int](), {}
+    else:  # Go by the recording, which an edited protocol or an upgrade cannot have changed.
+        protocol = parse_protocol(earlier.session["protocol"], "The recorded protocol")
+        plan = PLAN.validate_json(earlier.session["plan"])
+        tables, completed = {}, earlier.completed_trials
+        attempts = dict(zip(earlier.trials["trial"], earlier.trials["attempt"], strict=True))
 
     study.sessions.mkdir(exist_ok=True)
-    with closing(JournalWriter(study.journal_path(code))) as journal, collector_held():
-        journal.add("opening", opening(devices, tables))
-        engine = Engine(devices, journal)
-        for trial in trials:
-            engine.run_trial(trial, int(attempts.get(trial.number, 0)) + 1, notice)
-            notice = None
-        engine.poll()
+    first = "opening", opening(devices, study.manifest.rig, tables)
+    journal = JournalWriter(study.journal_path(entry.participant), first)
+    with closing(journal), collector_held():
+        stage = Stage(devices, journal)
+        stage.tell(title=f"{entry.participant}, {entry.source}")
+        try:
+            Conductor(stage, protocol).run(plan, completed, attempts)
+        finally:
+            stage.poll()
 
 
-def _remaining(earlier: Recording) -> list[Trial]:
-    """Go by the recorded plan, which an edited protocol or an upgrade cannot have changed."""
-    unfinished = earlier.unfinished_trials
-    plan = PLAN.validate_json(earlier.session["plan"])
-    return [trial for trial in plan if trial.number in unfinished]
+def _checked_group(study: Study, entry: Entry | None, group: str) -> str:
+    if entry is not None and group in ("", entry.group):
+        return entry.group
+    if not study.protocol.records_reference:
+        if group:
+            raise InputError("--group is for a study that records a reference. Leave it out.")
+    elif entry is not None:
+        raise InputError(
+            f"'{entry.participant}' began with --group {entry.group}. Leave --group out to resume."
+        )
+    elif not group:
+        raise InputError("This study records a reference. Add --group expert or --group novice.")
+    return group
 
 
 def _earlier_launches(study: Study, code: str) -> Recording | None:
@@ -84,16 +100,3 @@ def _earlier_launches(study: Study, code: str) -> Recording | None:
             "Put the originals back to resume."
         )
     return earlier
-
-
-def _require_real_study(study: Study) -> None:
-    if is_simulated(study.reference):
-        raise InputError(
-            "This study's reference is simulated, so a real participant would train on made-up "
-            "scanpaths. Make the study with --reference TABLE, or add --rehearsal."
-        )
-    if not study.manifest.screen_measured:
-        raise InputError(
-            "This study assumes the paper's screen, so its degrees would be wrong on yours. Make "
-            "it with --screen, --screen-width-cm and --distance-cm, or add --rehearsal."
-        )

@@ -11,7 +11,8 @@ from typing import Any
 
 from experiments.assignment import Assignment
 from experiments.participants import Entry
-from experiments.session.engine import Devices
+from experiments.rig import Rig
+from experiments.session.stage import Devices
 from experiments.study import Study
 from experiments.trials import PLAN, Trial
 from highlighter import __version__
@@ -32,6 +33,7 @@ def first_tables(study: Study, entry: Entry, assignment: Assignment, trials: lis
         "trainer": assignment.trainer,
         "seed": assignment.seed,
         "reference": origin(study.reference),
+        "reference_sha256": study.reference_sha256,
         "synthetic_images": int(study.manifest.synthetic_images),
         "assignment": json.dumps(asdict(assignment)),
         "protocol": study.protocol_text,
@@ -51,7 +53,7 @@ def first_tables(study: Study, entry: Entry, assignment: Assignment, trials: lis
     }
 
 
-def opening(devices: Devices, tables: Tables) -> dict[str, Any]:
+def opening(devices: Devices, rig: Rig, tables: Tables) -> dict[str, Any]:
     """Return the journal's first entry. Being one entry, it is on disk whole or not at all."""
     tracker, screen = devices.tracker.info, devices.display.screen
     launch = {
@@ -60,6 +62,8 @@ def opening(devices: Devices, tables: Tables) -> dict[str, Any]:
         **{f"screen_{name}": value for name, value in screen.model_dump().items()},
         "px_per_deg": screen.px_per_deg,
         "refresh_hz": 1000 / devices.display.frame_ms,
+        "chin_rest": rig.chin_rest,
+        "lighting": rig.lighting,
         "tracker": tracker.kind,
         "tracker_rate_hz": tracker.rate_hz,
         "tracker_details": json.dumps(dict(tracker.details)),
@@ -68,7 +72,7 @@ def opening(devices: Devices, tables: Tables) -> dict[str, Any]:
     return {
         "format_version": FORMAT_VERSION,
         "sample_columns": GAZE_COLUMNS + tracker.extra_columns,
-        "tables": tables | {"launches": [launch]},
+        "tables": tables | {"launches": [launch], "checks": list(devices.checks)},
     }
 
 

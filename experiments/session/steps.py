@@ -1,5 +1,7 @@
 """One step as it runs: what to draw, and whether the next flip ends it."""
 
+import math
+from collections import deque
 from collections.abc import Sequence
 
 from experiments.trials import Step
@@ -7,14 +9,17 @@ from highlighter.clock import frames_at_next_flip, whole_frames
 from highlighter.cueing.dwell import Dwell
 from highlighter.cueing.machine import CueEvent, CueMachine
 from highlighter.geometry import Screen, centred_origin_px
-from highlighter.trackers.base import Sample, valid_gaze
+from highlighter.quality import DRIFT_MS
+from highlighter.trackers.base import Gaze, Sample, valid_gaze
 
 
 class RunningStep:
     def __init__(self, step: Step, screen: Screen, frame_ms: float, sample_ms: float) -> None:
         self.step = step
         self.onset_ms: float | None = None
-        self.ended_by = ""  # time, key, gaze or cues
+        self.offset_ms = math.nan
+        self.ended_by = ""  # time, key, gaze or cues; operator or silence if it broke off.
+        self.cross_gaze: deque[Gaze] = deque(maxlen=math.ceil(DRIFT_MS / sample_ms))
         self.events: list[CueEvent] = []
         self._screen = screen
         self._frame_ms = frame_ms
@@ -37,6 +42,10 @@ class RunningStep:
     def lit(self) -> int | None:
         return None if self._machine is None else self._machine.lit
 
+    @property
+    def is_timing_out(self) -> bool:
+        return self._machine is not None and self._machine.is_timing_out
+
     def flipped(self, t_ms: float) -> None:
         if self.onset_ms is None:
             self.onset_ms = t_ms
@@ -50,6 +59,8 @@ class RunningStep:
             self.events += self._machine.flipped(t_ms)
 
     def advance(self, samples: Sequence[Sample], has_key: bool) -> None:
+        if self.step.scene.cross:
+            self.cross_gaze += valid_gaze(samples)
         if self._machine is not None:
             self.events += self._machine.advance(valid_gaze(samples))
         if self._machine is not None and self._machine.finished:

@@ -30,7 +30,7 @@ def simulate_reference(study: Study) -> pd.DataFrame:
             random, clock = Random(seed_from(study.manifest.seed, observer)), VirtualClock()
             interest = Interest(habits, 0.0, screen.px_per_deg, random)
             viewer = Viewer(Traits.drawn(random), interest, screen, random)
-            tracker = SimulatedTracker(viewer, screen.px_per_deg, clock, random)
+            tracker = SimulatedTracker(viewer, screen, clock, random)
             for stimulus, layout in seen_as.items():
                 onset_ms = clock.now_ms + _CROSS_MS
                 viewer.show(clock.now_ms, View())

@@ -11,8 +11,9 @@ from subprocess import PIPE, Popen
 
 import joblib
 
-from experiments.participants import enrol, read_register
+from experiments.participants import enrol, is_withdrawn, read_register
 from experiments.session.launch import run_session
+from experiments.session.stage import Devices
 from experiments.simulation import DEFAULT_LEARNING
 from experiments.simulation.participant import simulated_devices
 from experiments.simulation.viewer import Traits
@@ -20,7 +21,7 @@ from experiments.study import Study
 from highlighter.clock import VirtualClock
 from highlighter.display.headless import HeadlessDisplay
 from highlighter.errors import InputError
-from highlighter.expertise.reference import SIMULATED
+from highlighter.expertise.reference import EXPERT, NOVICE, SIMULATED
 from highlighter.processes import python_command
 from highlighter.recording.model import Recording
 
@@ -37,8 +38,14 @@ def simulate_session(
 ) -> Recording:
     clock = VirtualClock()
     display = HeadlessDisplay(study.manifest.screen, clock, refresh_hz)
-    devices = simulated_devices(study, participant, seed, learning, display, clock, traits)
-    return run_session(study, participant, SIMULATED, lambda: nullcontext(devices))
+
+    def devices(group: str) -> nullcontext[Devices]:
+        seated = simulated_devices(
+            study, participant, seed, learning, display, clock, traits, group
+        )
+        return nullcontext(seated)
+
+    return run_session(study, participant, SIMULATED, devices)
 
 
 def simulate_sessions(study: Study, count: int, seed: int, learning: float) -> Iterator[str]:
@@ -46,7 +53,8 @@ def simulate_sessions(study: Study, count: int, seed: int, learning: float) -> I
     _ = study.assigner  # A fault in the study shows before anyone is enrolled.
     codes = list(itertools.islice(_free_codes(study), count))
     for code in codes:  # Here and in order, so that the workers' pace changes no assignment.
-        enrol(study, code, SIMULATED)
+        group = (NOVICE, EXPERT)[int(code.removeprefix("sim")) % 2]
+        enrol(study, code, SIMULATED, group if study.protocol.records_reference else "")
     workers = min(joblib.cpu_count(), count // _SESSIONS_PER_WORKER)
     if workers < 2:
         return (_simulate(study, code, seed, learning) for code in codes)
@@ -58,7 +66,9 @@ def _free_codes(study: Study) -> Iterator[str]:
     taken = {
         entry.participant.casefold()
         for entry in read_register(study)
-        if entry.source != SIMULATED or study.recording_path(entry.participant).exists()
+        if entry.source != SIMULATED
+        or study.recording_path(entry.participant).exists()
+        or is_withdrawn(study, entry.participant)
     }
     codes = (f"sim{number:03d}" for number in itertools.count(1))
     return (code for code in codes if code not in taken)

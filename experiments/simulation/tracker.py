@@ -2,25 +2,34 @@
 
 import math
 from collections.abc import Iterator
+from concurrent.futures import Future
 from random import Random
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from experiments.simulation.viewer import Viewer
 from highlighter.clock import Clock
-from highlighter.trackers.base import Sample, TrackerInfo
+from highlighter.geometry import Point, Screen
+from highlighter.trackers.base import Head, Sample, Tracker, TrackerInfo
+from highlighter.trackers.calibration import Fit
+
+T = TypeVar("T")
 
 _ONE_EYE_LOSS_MS = (50.0, 800.0)
 _DISPARITY_DEG = 0.1  # Each eye is this far from their mean, so losing one moves the gaze.
 _NOISE_BLOCK = 256  # Small enough to draw within a frame.
 
 
-class SimulatedTracker:
+class SimulatedTracker(Tracker):
     def __init__(
-        self, viewer: Viewer, px_per_deg: float, clock: Clock, random: Random, rate_hz: float = 60.0
+        self, viewer: Viewer, screen: Screen, clock: Clock, random: Random, rate_hz: float = 60.0
     ) -> None:
-        traits = viewer.traits
+        traits, px_per_deg = viewer.traits, screen.px_per_deg
+        self.calibrator = self._fitting = _Fitting(clock)
+        self._head = Head((0.42, 0.5), (0.58, 0.5), screen.distance_cm)
+        self._drift_px_per_ms = traits.drift_deg_per_min * px_per_deg / 60_000
         self.info = TrackerInfo("simulated", rate_hz)
         self._viewer = viewer
         self._clock = clock
@@ -42,6 +51,9 @@ class SimulatedTracker:
             self._next_ms += self._period_ms
         return samples
 
+    def head(self) -> Head:
+        return self._head
+
     def _sample(self, t_ms: float) -> Sample:
         gaze_px = self._viewer.gaze_px(t_ms)
         if gaze_px is None:
@@ -51,6 +63,7 @@ class SimulatedTracker:
             self._loss_until_ms = self._loss_from_ms + self._random.uniform(*_ONE_EYE_LOSS_MS)
             self._loses_left = self._random.random() < 0.5
         x, y = gaze_px
+        y += self._drift_px_per_ms * (t_ms - self._fitting.fitted_ms)
         left_x, left_y, right_x, right_y = next(self._errors_px)
         if t_ms >= self._loss_from_ms:
             if self._loses_left:
@@ -58,6 +71,36 @@ class SimulatedTracker:
             else:
                 right_x = right_y = math.nan
         return t_ms, x + left_x, y + left_y, x + right_x, y + right_y
+
+
+class _Fitting:
+    """A calibration ends the drift. The offset that remains is the person's own."""
+
+    def __init__(self, clock: Clock) -> None:
+        self.fitted_ms = clock()
+        self._clock = clock
+        self._used: dict[Point, tuple[int, int]] = {}
+
+    def begin(self) -> Future[None]:
+        self._used = {}
+        return _done(None)
+
+    def collect(self, target_px: Point) -> Future[None]:
+        self._used[target_px] = 1, 1
+        return _done(None)
+
+    def compute(self) -> Future[Fit]:
+        self.fitted_ms = self._clock()
+        return _done(Fit(samples_used=dict(self._used)))
+
+    def end(self) -> Future[None]:
+        return _done(None)
+
+
+def _done(result: T) -> Future[T]:
+    future: Future[T] = Future()
+    future.set_result(result)
+    return future
 
 
 def _errors(

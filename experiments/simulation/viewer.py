@@ -26,6 +26,7 @@ class Traits:
     blinks_per_min: float = 12.0
     noise_deg: float = 0.08  # The SD of each eye on each axis.
     offset_deg: Point = (0.0, 0.0)
+    drift_deg_per_min: float = 0.0  # Downward, since the last calibration.
     one_eye_losses_per_min: float = 4.0
     delay_ms: float = 30.0  # From capture to delivery.
 
@@ -49,6 +50,7 @@ class View(NamedTuple):
 
     layout: Layout | None = None
     cue_px: Point | None = None  # In the image.
+    dot_px: Point | None = None  # A calibration target, on the screen.
 
 
 class Viewer:
@@ -83,11 +85,11 @@ class Viewer:
         return self._eye.position_px(t_ms)
 
     def _notice(self, t_ms: float) -> None:
-        layout, cue_px = self._view
+        layout, cue_px, dot_px = self._view
         latency_ms = self.traits.latency_ms * self._random.lognormvariate(0, _LATENCY_LOG_SD)
-        if layout is not self._noticed.layout:
+        if layout is not self._noticed.layout or dot_px != self._noticed.dot_px:
             self._move_ms, self._learnt_px = t_ms + latency_ms, None
-            self._goal_px = self._screen.centre_px if layout is None else None
+            self._goal_px = (dot_px or self._screen.centre_px) if layout is None else None
             if layout is not None:
                 self._origin_px = centred_origin_px(layout.size_px, self._screen.size_px)
         if cue_px is not None and self._random.random() < self.traits.notice_chance:

@@ -49,6 +49,11 @@ class CueMachine:
         self._due: list[tuple[str, int]] = []  # What the coming flip will make happen.
         self._show_next()
 
+    @property
+    def is_timing_out(self) -> bool:
+        """Whether the coming flip gives up on a cue."""
+        return any(event == "timeout" for event, _ in self._due)
+
     def flipped(self, t_ms: float) -> list[CueEvent]:
         """Note a flip's time, and return the events that it made happen."""
         self._last_flip_ms = t_ms

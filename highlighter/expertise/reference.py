@@ -10,7 +10,9 @@ log = logging.getLogger(__name__)
 
 EXPERT, NOVICE = "expert", "novice"
 SIMULATED = "simulated"  # In a table's `source` column, so that the label travels with the data.
-_WHOLE_IMAGE_PERIOD = "both"
+RECORDED = "recorded"
+WHOLE_IMAGE_PERIOD = "both"
+_REHEARSED = (SIMULATED, "mouse", "rehearsal")
 
 
 def prepare_reference(
@@ -57,14 +59,14 @@ def whole_image_period(table: pd.DataFrame, source: str) -> pd.DataFrame:
         return table
     period = table["period"]
     periods = sorted(set(period.unique()) - {""})
-    if _WHOLE_IMAGE_PERIOD not in periods:
+    if WHOLE_IMAGE_PERIOD not in periods:
         if len(periods) > 1 or periods in (["left"], ["right"]):
             raise InputError(
                 f"The periods in {source} are {listing(periods)}. Call the one in which the "
-                f"whole image was shown '{_WHOLE_IMAGE_PERIOD}', or remove the column."
+                f"whole image was shown '{WHOLE_IMAGE_PERIOD}', or remove the column."
             )
         return table
-    kept = table[period.isin([_WHOLE_IMAGE_PERIOD, ""])]
+    kept = table[period.isin([WHOLE_IMAGE_PERIOD, ""])]
     if len(kept) < len(table):
         log.warning("Only the period 'both' of %s is used.", source)
     return kept
@@ -75,7 +77,9 @@ def is_simulated(table: pd.DataFrame) -> bool:
 
 
 def origin(reference: pd.DataFrame) -> str:
-    return SIMULATED if is_simulated(reference) else "recorded"
+    """Return `RECORDED`, or the kind of rehearsal that it came from."""
+    sources = set(reference["source"].unique()) if "source" in reference else set()
+    return next((source for source in _REHEARSED if source in sources), RECORDED)
 
 
 def on_image(fixations: pd.DataFrame, stimuli: pd.DataFrame) -> "pd.Series[bool]":

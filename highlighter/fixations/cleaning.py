@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from highlighter.geometry import Point, Size
+from highlighter.quality import eye_px
 
 MAX_SHARE_INVALID = 0.5
 MAX_SHARE_OFF = 0.5
@@ -40,9 +41,7 @@ def clean(
     expected_samples : int
         Duration times rate. Some trackers omit lost samples, and those count as invalid too.
     """
-    left, right = samples[:, 1:3], samples[:, 3:5]
-    both = (np.where(np.isnan(left), right, left) + np.where(np.isnan(right), left, right)) / 2
-    gaze_px = both - origin_px
+    gaze_px = eye_px(samples, "both") - origin_px
     valid = int(np.isfinite(gaze_px).all(axis=1).sum())
     on_image = ((gaze_px >= 0) & (gaze_px < image_px)).all(axis=1)
     gaze_px[~on_image] = np.nan

@@ -8,7 +8,7 @@ import pandas as pd
 
 from highlighter.errors import InputError
 from highlighter.recording.journal import FORMAT_VERSION
-from highlighter.recording.model import Recording, require_known_format
+from highlighter.recording.model import SINCE_FORMAT_2, Recording, require_known_format, typed_table
 
 _FORMAT = "highlighter recording"
 _LONG_ROWS = 1000  # Shorter columns are not worth a chunk index.
@@ -38,22 +38,31 @@ def _write_column(group: Any, name: str, column: "pd.Series[Any]") -> None:
         group.create_dataset(name, data=column.to_numpy(), fletcher32=True, **filters)
 
 
-def read_hdf5(path: Path) -> Recording:
+def read_hdf5(path: Path, with_streams: bool = True) -> Recording:
+    """Without its streams, which take most of the time, `samples` and `flips` are empty."""
     try:
         with h5py.File(path, "r") as file:
             if file.attrs.get("format") != _FORMAT:
                 raise InputError(f"{path} is not a highlighter recording. Move it elsewhere.")
             require_known_format(file.attrs["format_version"], path)
+            absent = SINCE_FORMAT_2 if file.attrs["format_version"] < 2 else ()
+            skipped = () if with_streams else ("samples", "flips")
             groups = {
-                name: {column: _read(dataset) for column, dataset in file[name].items()}
+                name: {
+                    column: _read(dataset)
+                    for column, dataset in file[name].items()
+                    if name not in skipped
+                }
                 for name in Recording.__dataclass_fields__
+                if name not in absent
             }
     except (OSError, KeyError, RuntimeError) as error:
         raise InputError(
             f"{path} cannot be read as a recording ({error}). Restore it from a backup."
         ) from None
     session = groups.pop("session")
-    return Recording(session, **{name: pd.DataFrame(group) for name, group in groups.items()})
+    tables = {name: pd.DataFrame(group, copy=False) for name, group in groups.items()}
+    return Recording(session, **tables, **{name: typed_table(name, []) for name in absent})
 
 
 def _read(dataset: Any) -> Any:

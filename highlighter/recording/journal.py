@@ -12,9 +12,9 @@ from typing import Any
 import msgpack
 
 from highlighter.errors import InputError
-from highlighter.files import sync_folder
+from highlighter.files import sync_folder, written_whole
 
-FORMAT_VERSION = 1  # Of the journal and the HDF5 file alike.
+FORMAT_VERSION = 2  # Of the journal and the HDF5 file alike.
 BATCH_S = 0.25
 
 Entry = tuple[str, Any]  # A table's name and one row of it.
@@ -24,22 +24,41 @@ _FRAME = struct.Struct("<II")  # The batch's length and CRC-32.
 
 def segments(folder: Path) -> list[Path]:
     """Return a journal's files, one for each launch, oldest first."""
-    return sorted(folder.glob("launch-*.bin"))
+    return sorted(folder.glob("launch-[0-9][0-9][0-9][0-9].bin"))
+
+
+def _framed(entries: list[Entry]) -> bytes:
+    batch: bytes = msgpack.packb(entries)
+    return _FRAME.pack(len(batch), zlib.crc32(batch)) + batch
+
+
+def _begin_segment(folder: Path, first_batch: bytes) -> Path:
+    """A journal appears with its first batch in it, so that no crash can leave an empty one."""
+    numbers = [int(path.stem.removeprefix("launch-")) for path in segments(folder)]
+    name = f"launch-{max(numbers, default=0) + 1:04d}.bin"
+    home = folder if folder.exists() else folder.with_name(f".{folder.name}")
+    home.mkdir(exist_ok=True)
+    with written_whole(home / name) as temporary:
+        temporary.write_bytes(first_batch)
+    if home != folder:
+        home.rename(folder)
+        sync_folder(folder.parent)
+    return folder / name
 
 
 class JournalWriter:
     """Starts a new segment in `folder`. A thread does the writing, so `add` never waits."""
 
-    def __init__(self, folder: Path) -> None:
-        folder.mkdir(exist_ok=True)
-        self._path = folder / f"launch-{len(segments(folder)) + 1:04d}.bin"
-        self._file = self._path.open("xb")
-        sync_folder(folder)
-        sync_folder(folder.parent)
+    def __init__(self, folder: Path, first: Entry) -> None:
+        self._path = _begin_segment(folder, _framed([first]))
+        self._file = self._path.open("ab")
         self._waiting: deque[Entry] = deque()
         self._failure: Exception | None = None
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._write_until_closed, name="journal")
+        self._thread.daemon = (
+            True  # Or a Ctrl-C that skips `close` would leave the process hanging.
+        )
         self._thread.start()
 
     def add(self, table: str, row: Any) -> None:
@@ -69,8 +88,7 @@ class JournalWriter:
 
     def _write_batch(self) -> None:
         if entries := [self._waiting.popleft() for _ in range(len(self._waiting))]:
-            batch = msgpack.packb(entries)
-            self._file.write(_FRAME.pack(len(batch), zlib.crc32(batch)) + batch)
+            self._file.write(_framed(entries))
             self._file.flush()
             os.fsync(self._file.fileno())
 

@@ -13,6 +13,32 @@ COMPLETED = "completed"
 INTERRUPTED = "interrupted"
 NOT_RUN = "not run"
 
+STEP_KEY = {"launch": int, "trial": int, "attempt": int, "step": int}
+_QUALITY = dict.fromkeys(("accuracy_deg", "rms_s2s_deg", "std_deg", "data_loss"), float)
+# The tables whose columns are the same in every recording.
+COLUMNS: dict[str, dict[str, type]] = {
+    "images": {"stimulus": str, "width": int, "height": int, "sha256": str},
+    "steps": STEP_KEY
+    | {"shows": str, "stimulus": str, "onset_ms": float, "offset_ms": float, "ended_by": str}
+    | {"image_left_px": float, "image_top_px": float},
+    "events": STEP_KEY | {"t_ms": float, "event": str, "cue": int, "x": float, "y": float},
+    "responses": STEP_KEY | {"t_ms": float, "key": str, "rt_ms": float},
+    "drift": STEP_KEY | {"t_ms": float, "x_deg": float, "y_deg": float},
+    "calibrations": {"launch": int, "calibration": int, "kind": str, "reason": str}
+    | {"before_trial": int, "t_ms": float, "distance_cm": float, **_QUALITY}
+    | {"fault": str, "decision": str, "device_data": str},
+    "targets": {"launch": int, "calibration": int, "kind": str, "target": int, "eye": str}
+    | {"x": float, "y": float, "onset_ms": float, "offset_ms": float, "samples_used": float}
+    | _QUALITY,
+    "checks": {"launch": int, "check": str, "status": str, "detail": str},
+    "log": {"launch": int, "t_ms": float, "event": str, "detail": str},
+}
+SINCE_FORMAT_2 = ("drift", "calibrations", "targets", "checks", "log")
+
+
+def typed_table(name: str, rows: list[dict[str, Any]]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=list(COLUMNS[name])).astype(COLUMNS[name])
+
 
 @dataclass(frozen=True, eq=False)
 class Recording:
@@ -23,6 +49,11 @@ class Recording:
     steps: pd.DataFrame
     events: pd.DataFrame
     responses: pd.DataFrame
+    drift: pd.DataFrame
+    calibrations: pd.DataFrame
+    targets: pd.DataFrame
+    checks: pd.DataFrame
+    log: pd.DataFrame
     flips: pd.DataFrame
     samples: pd.DataFrame
 
@@ -31,9 +62,13 @@ class Recording:
         return {name: table for name, table in vars(self).items() if name != "session"}
 
     @property
+    def completed_trials(self) -> set[int]:
+        return set(self.trials["trial"][self.trials["status"] == COMPLETED])
+
+    @property
     def unfinished_trials(self) -> set[int]:
-        trials = self.trials
-        return set(trials["trial"]) - set(trials["trial"][trials["status"] == COMPLETED])
+        """Those with a stimulus: nobody is called back for the sake of a thank-you."""
+        return set(self.trials["trial"][self.trials["stimulus"] != ""]) - self.completed_trials
 
 
 def require_known_format(version: int, path: Path) -> None:

@@ -10,19 +10,19 @@ import pandas as pd
 
 from highlighter.errors import InputError
 from highlighter.recording.journal import SegmentReader, segments
-from highlighter.recording.model import NOT_RUN, Recording, require_known_format
+from highlighter.recording.model import (
+    COLUMNS,
+    NOT_RUN,
+    STEP_KEY,
+    Recording,
+    require_known_format,
+    typed_table,
+)
 
 log = logging.getLogger(__name__)
 
-_STEP = {"launch": int, "trial": int, "attempt": int, "step": int}
-_COLUMNS: dict[str, dict[str, type]] = {
-    "images": {"stimulus": str, "width": int, "height": int, "sha256": str},
-    "steps": _STEP
-    | {"shows": str, "stimulus": str, "onset_ms": float, "offset_ms": float, "ended_by": str}
-    | {"image_left_px": float, "image_top_px": float},
-    "events": _STEP | {"t_ms": float, "event": str, "cue": int, "x": float, "y": float},
-    "responses": _STEP | {"t_ms": float, "key": str, "rt_ms": float},
-}
+# These are journalled when they begin, and again when they end.
+_KEYS = {"steps": list(STEP_KEY), "calibrations": ["launch", "calibration"]}
 _FLIP_COLUMNS = ("t_ms", "samples_seen", "lit_cue")
 
 
@@ -53,12 +53,9 @@ def read_journal(folder: Path) -> tuple[Recording, int]:
         raise EmptyJournalError(f"{folder} holds no recorded data. Run the session again.")
 
     session = rows["session"][0]
-    tables = {
-        name: pd.DataFrame(rows[name], columns=list(kinds)).astype(kinds)
-        for name, kinds in _COLUMNS.items()
-    }
-    # A step is journalled when it begins and when it ends.
-    tables["steps"] = tables["steps"].drop_duplicates(list(_STEP), keep="last", ignore_index=True)
+    tables = {name: typed_table(name, rows[name]) for name in COLUMNS}
+    for name, key in _KEYS.items():
+        tables[name] = tables[name].drop_duplicates(key, keep="last", ignore_index=True)
     flips = pd.concat(streams["flips"], ignore_index=True)
     recording = Recording(
         session={name: value for name, value in session.items() if name != "launch"},

@@ -18,6 +18,11 @@ def load_recording(path: str | Path) -> Recording:
     return read_journal(path)[0] if path.is_dir() else read_hdf5(path)
 
 
+def load_outline(path: Path) -> Recording:
+    """Open a recording for all but its samples and flips, which may be left out for speed."""
+    return read_journal(path)[0] if path.is_dir() else read_hdf5(path, with_streams=False)
+
+
 def finish_recording(journal: Path, path: Path) -> Recording:
     """Build the HDF5 file. The journal goes only if the file reads back with all that it held."""
     if path.exists():

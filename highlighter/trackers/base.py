@@ -52,6 +52,7 @@ class Tracker(Protocol):
 
     def reconnect(self) -> None:
         """Try to get a silent device going. It is called on every frame until samples come."""
+        return
 
 
 def valid_gaze(samples: Sequence[Sample]) -> list[Gaze]:

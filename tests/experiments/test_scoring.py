@@ -7,7 +7,7 @@ import pytest
 
 from experiments.participants import REAL
 from experiments.scoring import score_study
-from experiments.session.engine import Stopped
+from experiments.session.stage import Stopped
 from experiments.simulation.sessions import simulate_session
 from highlighter import InputError, score_fixations
 from highlighter.trackers.mouse import MouseTracker

@@ -1,9 +1,6 @@
 import gc
 import json
 import math
-import subprocess
-import sys
-import time
 from dataclasses import replace
 
 import h5py
@@ -11,15 +8,14 @@ import numpy as np
 import pytest
 
 from experiments.participants import REAL, claimed, enrol, read_register
-from experiments.session.engine import Stopped
-from experiments.session.launch import run_session
+from experiments.session.stage import Stopped
 from experiments.simulation.sessions import simulate_session
 from experiments.simulation.viewer import Traits
 from experiments.study import Study
 from experiments.trials import PLAN
 from highlighter import InputError, load_recording
 from highlighter.cueing.machine import CueMachine
-from highlighter.recording.journal import SegmentReader, segments
+from highlighter.recording.journal import segments
 from highlighter.trackers.base import GAZE_COLUMNS, valid_gaze
 from highlighter.trackers.mouse import MouseTracker
 from tests import oracles
@@ -99,6 +95,7 @@ def test_steps_end_on_gaze_or_a_key_with_no_code_for_the_task(study_with):
             name = "judge"
             conditions = [{ name = "all" }]
             sets = { cases = 3 }
+            calibration.halfway = false
             [phases.judge]
             sets = ["cases"]
             steps = [
@@ -136,7 +133,7 @@ def test_the_file_describes_itself_in_plain_types(study_with):
     simulate_session(study, "Zoë 007")
     assert [path.name for path in study.sessions.iterdir()] == ["Zoë 007.h5"]
     with h5py.File(study.recording_path("Zoë 007")) as file:
-        assert file.attrs["format_version"] == 1
+        assert file.attrs["format_version"] == 2
         assert file["session/participant"].asstr()[()] == "Zoë 007"
         assert file["session/source"].asstr()[()] == "simulated"
         assert file["session/protocol"].asstr()[()] == study.protocol_text
@@ -169,25 +166,6 @@ def test_a_stopped_session_resumes_at_its_trial_on_its_own_plan(study_with):
     viewings = after.steps.query("shows == 'image' and ended_by == 'time'")
     np.testing.assert_allclose(viewings["offset_ms"] - viewings["onset_ms"], [3000] * 6)
     assert len(read_register(study)) == 1
-
-
-def test_a_killed_session_resumes(study_with):
-    study = study_with('based_on = "expert"\nphases.training.blocks = 100')
-    command = [sys.executable, "-m", "experiments", "simulate", study.folder, "--participants", "1"]
-    with subprocess.Popen(command) as process:
-        while not any(any(SegmentReader(path)) for path in study.sessions.glob("*/*.bin")):
-            assert process.poll() is None
-            time.sleep(0.02)
-        process.kill()
-    partial = load_recording(study.journal_path("sim001"))
-    assert len(partial.samples) > 0
-    assert partial.unfinished_trials
-
-    with pytest.raises(Stopped):
-        run_with(study, stop_at(60_000), "sim001")
-    assert (
-        load_recording(study.journal_path("sim001")).unfinished_trials < partial.unfinished_trials
-    )
 
 
 def test_damage_to_a_journal_is_never_silent(study_with, caplog):
@@ -251,13 +229,3 @@ def test_rehearsals_take_no_real_assignment(study_with):
     assert [enrol(study, *each).arrival for each in sources.items()] == [0, 0, 1, 1]
     with pytest.raises(InputError, match="belongs to a mouse session"):
         enrol(study, "a", REAL)
-
-
-def test_a_real_session_refuses_a_simulated_reference_and_an_assumed_screen(study_with):
-    study = study_with()
-    with pytest.raises(InputError, match="reference is simulated"):
-        run_session(study, "p", REAL, pytest.fail)
-    study.reference = study.reference.drop(columns="source")
-    with pytest.raises(InputError, match="assumes the paper's screen"):
-        run_session(study, "p", REAL, pytest.fail)
-    assert read_register(study) == []

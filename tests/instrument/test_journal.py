@@ -27,9 +27,10 @@ def segment(tmp_path_factory):
     """Three batches, each of which reached the file while the writer was still open."""
     folder = tmp_path_factory.mktemp("journal")
     ends = []
-    with closing(JournalWriter(folder)) as writer:
+    with closing(JournalWriter(folder, ("samples", (0.0, "Zoë")))) as writer:
         (path,) = segments(folder)
-        for number in range(3):
+        ends.append(path.stat().st_size)
+        for number in (1, 2):
             writer.add("samples", (float(number), "Zoë"))
             wait_until(lambda count=number + 1: len(entries(path)) == count)
             ends.append(path.stat().st_size)
@@ -53,7 +54,7 @@ def test_a_full_disk_is_reported_to_the_session(tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(journal, "BATCH_S", 0.01)
-    writer = JournalWriter(tmp_path)
+    writer = JournalWriter(tmp_path, ("samples", (0.0,)))
     monkeypatch.setattr(os, "fsync", full)
     writer.add("samples", (1.0,))
     with pytest.raises(InputError, match="No space left"):

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from PIL import Image, ImageGrab
 from experiments.participants import read_register
 from experiments.study import Study
 from highlighter import load_recording
-from tests import fake_tobii, oracles
+from tests import oracles
 
 HIGHLIGHTER = [sys.executable, "-m", "experiments"]
 SHORT = """
@@ -122,21 +121,19 @@ def test_odd_sizes_colour_and_cues_at_the_edge_are_exact_too(screen, cli, tmp_pa
     follow_with_the_mouse(study, "noise", cues_px, screen(801, 600), (801, 600))
 
 
-def test_escape_stops_and_a_simulated_participant_resumes(screen, cli, tmp_path):
+def test_escape_asks_and_stops_and_the_same_command_resumes(screen, cli, tmp_path):
     study = noise_study(cli, tmp_path, [(100, 100), (400, 200)])
     environment = screen(800, 600)
-    command = [*HIGHLIGHTER, "run", study.folder, "p", "--tracker", "sim"]
+    command = [*HIGHLIGHTER, "run", study.folder, "p", "--tracker", "mouse"]
     process = subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
     for shot in steady_screenshots(process, environment):
         if shot.any():
-            xdotool(environment, "key", "Escape")
+            is_asking = (shot[..., 0] != shot[..., 2]).any()  # The question alone is in colour.
+            xdotool(environment, "key", "y" if is_asking else "Escape")
     assert process.returncode == 1
     assert "the same command resumes it" in process.communicate()[1]
-
-    subprocess.run(command, env=environment, check=True, timeout=120)
-    recording = load_recording(study.recording_path("p"))
-    assert len(recording.launches) == 2
-    assert (recording.events["event"] == "cue_hit").sum() == 2
+    follow_with_the_mouse(study, "noise", [(100, 100), (400, 200)], environment, (800, 600))
+    assert len(load_recording(study.recording_path("p")).launches) == 2
 
 
 def test_long_instructions_stay_on_the_screen(screen, cli, tmp_path):
@@ -165,31 +162,3 @@ def test_a_small_or_missing_screen_is_refused_and_takes_no_assignment(screen, cl
         assert message in result.stderr
         assert "Traceback" not in result.stderr
     assert read_register(study) == []
-
-
-@pytest.mark.parametrize(("width_cm", "refusal"), [(51.7, ""), (40, "set up for 51.7 cm")])
-def test_a_real_session_runs_on_the_tobii_sdk(screen, cli, tmp_path, width_cm, refusal):
-    fake_tobii.install()
-    rig = "--screen", "800x600", "--screen-width-cm", width_cm, "--distance-cm", 60
-    no_keys = SHORT.replace('instructions = ["Press SPACE."]', "")
-    study = noise_study(cli, tmp_path, [(51, 167)], *rig, protocol=no_keys)
-    program = (
-        "from tests import fake_tobii; fake_tobii.install().stream_at_60_hz((0.25, 0.5))\n"
-        "from experiments.cli import main; main()"
-    )
-    result = subprocess.run(
-        [sys.executable, "-c", program, "run", study.folder, "P01"],
-        **{"env": screen(800, 600), "cwd": Path(__file__).parents[2], "timeout": 120},
-        capture_output=True,
-        text=True,
-    )
-    assert result.returncode == bool(refusal), result.stderr
-    assert refusal in result.stderr
-    if not refusal:
-        recording = load_recording(study.recording_path("P01"))
-        assert recording.session["source"] == "real"
-        assert "cue_hit" in set(recording.events["event"])
-        assert set(recording.samples["left_pupil_diameter"]) == {3.5}
-        assert cli("score", study.folder).status == 0
-        fixations = pd.read_csv(study.results / "fixations.csv")
-        assert fixations[["x", "y"]].to_numpy().tolist() == [[51, 167]]

@@ -1,0 +1,82 @@
+"""`status` and `withdraw`, and a session's verdict in words."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from experiments.cli import options
+from experiments.cli.output import progress, report
+
+if TYPE_CHECKING:
+    from highlighter.recording.model import Recording
+
+
+def status(folder: options.StudyFolder, as_json: options.Json = False) -> None:
+    """Give the verdict on each session so far, finished or not.
+
+    Example: highlighter status my-study
+    """
+    from experiments.participants import is_withdrawn
+    from experiments.study import Study
+    from highlighter.errors import InputError
+    from highlighter.recording.store import load_recording
+
+    study, results, texts = Study.open(folder), [], []
+    for path in progress(study.recordings(), "Reading"):
+        try:
+            result, text = describe(load_recording(path), path)
+        except InputError as error:  # One bad file must not hide the others.
+            result, text = {"participant": path.stem, "error": str(error)}, str(error)
+        withdrawn = is_withdrawn(study, path.stem)
+        results.append(result | {"withdrawn": withdrawn})
+        texts.append(text + "\nWITHDRAWN, and left out of the results." * withdrawn)
+    report(as_json, {"sessions": results}, "\n\n".join(texts) or "There are no sessions yet.")
+
+
+def withdraw(
+    folder: options.StudyFolder,
+    participant: options.Participant,
+    reason: Annotated[str, Option(metavar="TEXT", help="Kept beside the recording.")] = "",
+    undo: Annotated[bool, Option("--undo", help="Take them back into the study.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Leave a participant out of the results, and give their assignment to the next one.
+
+    Example: highlighter withdraw my-study P07 --reason "would not calibrate"
+    """
+    from experiments import participants
+    from experiments.study import Study
+
+    code = participants.withdraw(Study.open(folder), participant, reason, undo).participant
+    text = (
+        f"'{code}' is back in the study."
+        if undo
+        else f"'{code}' is withdrawn. Their recording is kept but not scored, and the next new "
+        "participant takes over their assignment."
+    )
+    report(as_json, {"participant": code, "withdrawn": not undo}, text)
+
+
+def describe(recording: "Recording", path: Path) -> tuple[dict[str, Any], str]:
+    from experiments.verdict import judge
+
+    verdict, session = judge(recording), recording.session
+    result = {name: session[name] for name in ("participant", "source", "condition")}
+    result |= {"recording": path, **asdict(verdict), "usable": verdict.usable}
+    accuracy = [
+        f"{'unknown' if error_deg is None else f'{error_deg:.2f} deg'} ({reason})"
+        for reason, error_deg in verdict.accuracy_deg
+    ]
+    valid = "none yet" if verdict.share_valid is None else f"{verdict.share_valid:.1%}"
+    lines = [
+        f"{session['participant']}: a {session['source']} session with {verdict.trials} trials and "
+        f"{verdict.samples:,} samples, in {path}",
+        f"  Valid samples   {valid}",
+        f"  Accuracy        {', '.join(accuracy) or 'not validated'}",
+        f"  Timeouts        {verdict.timeouts} of {verdict.cues} cues",
+        f"  Dropped frames  {verdict.dropped_frames} of {verdict.frames:,}",
+        "Usable." if verdict.usable else f"NOT USABLE: {'; '.join(verdict.faults)}.",
+    ]
+    return result, "\n".join(lines)

@@ -1,0 +1,74 @@
+"""Which of a study's recordings count."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from experiments.participants import REAL, is_withdrawn
+from experiments.study import Study
+from highlighter.errors import InputError, listing
+from highlighter.recording.model import Recording
+from highlighter.recording.recovery import EmptyJournalError
+from highlighter.recording.store import load_outline, load_recording
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+Progress = Callable[[list[Path]], Iterable[Path]]
+
+
+def outlines(study: Study) -> Iterator[Recording]:
+    """Yield the recordings of all who are not withdrawn, perhaps without samples and flips."""
+    for path in study.recordings():
+        if not is_withdrawn(study, path.stem):
+            with suppress(EmptyJournalError):
+                yield load_outline(path)
+
+
+def chosen(study: Study, keep: Callable[[Recording], T], progress: Progress = iter) -> list[T]:
+    """Return what `keep` makes of each real session, or of each rehearsal if there is none.
+
+    Only that is held, so memory does not grow with the samples of all sessions.
+    """
+    by_kind: dict[bool, dict[str, tuple[int, list[str], T]]] = {True: {}, False: {}}
+    withdrawn = []
+    for path in progress(study.recordings()):
+        try:
+            recording = load_recording(path)
+        except EmptyJournalError:
+            log.warning("%s holds no data, and is left out.", path)
+            continue
+        code, is_real = recording.session["participant"], recording.session["source"] == REAL
+        if is_withdrawn(study, code):
+            withdrawn.append(code)
+        elif code in by_kind[is_real]:
+            raise InputError(
+                f"{study.sessions} holds two recordings of '{code}'; one is {path.name}. "
+                "Move the copy elsewhere, or it would count twice."
+            )
+        else:
+            changed = study.changed_images(recording.images)
+            by_kind[is_real][code] = recording.session["arrival"], changed, keep(recording)
+
+    if withdrawn:
+        log.warning("Withdrawn, and left out: %s.", listing(withdrawn))
+    if by_kind[True] and by_kind[False]:
+        log.warning("Rehearsals are left out beside real sessions: %s.", listing(by_kind[False]))
+    if not (sessions := by_kind[True] or by_kind[False]):
+        raise InputError(
+            f"{study.folder} has no sessions yet. Use `highlighter run` or `highlighter simulate`."
+        )
+    for code, (_, changed, _) in sessions.items():
+        if changed:  # Another study's `pair_01` would be scored against the wrong gaze.
+            raise InputError(
+                f"'{code}' was recorded with other images than the study now has: "
+                f"{listing(changed)}. Put the original images back, or move the recording to its "
+                "own study."
+            )
+    arrivals = Counter(arrival for arrival, _, _ in sessions.values())
+    if twins := [code for code, (arrival, _, _) in sessions.items() if arrivals[arrival] > 1]:
+        log.warning("Run in two copies of the study, these share assignments: %s.", listing(twins))
+    return [kept for _, _, kept in sessions.values()]

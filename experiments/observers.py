@@ -1,0 +1,72 @@
+"""What the experts and novices of a study that records a reference looked at, and answered."""
+
+import logging
+from typing import NamedTuple
+
+import pandas as pd
+
+from experiments.cohort import Progress, chosen
+from experiments.protocol import HALVES
+from experiments.study import Study
+from experiments.viewings import Viewing, viewings_of
+from highlighter.errors import InputError, listing
+from highlighter.expertise.reference import EXPERT, WHOLE_IMAGE_PERIOD, prepare_reference
+from highlighter.fixations.trial import FILTER_NAME, fixation_table
+from highlighter.recording.model import COMPLETED, Recording
+
+log = logging.getLogger(__name__)
+
+_PERIODS = {half: half for half in HALVES} | {"image": WHOLE_IMAGE_PERIOD}
+_LABELS = ("observer", "group", "source", "stimulus", "trial", "period")
+
+
+class Observed(NamedTuple):
+    fixations: pd.DataFrame
+    answers: pd.DataFrame
+
+
+def observed(study: Study, progress: Progress = iter) -> Observed:
+    sessions = chosen(study, lambda each: (_viewings(each), _answers(each)), progress)
+    viewings = [viewing for each, _ in sessions for viewing in each]
+    if poor := [v for v in viewings if v.reason and v.labels["period"] == WHOLE_IMAGE_PERIOD]:
+        named = ("{observer} on {stimulus}".format_map(v.labels) + f" ({v.reason})" for v in poor)
+        log.warning("Left out for poor gaze: %s.", listing(named))
+    kept = [({n: v.labels[n] for n in _LABELS}, v.fixations) for v in viewings if not v.reason]
+    if not kept:
+        raise InputError(f"{study.folder} has no usable trial yet. Finish a session first.")
+    answers = pd.concat([answers for _, answers in sessions], ignore_index=True)
+    if "match" in study.stimuli:
+        answers = answers.merge(study.stimuli[["stimulus", "match"]], how="left")
+    return Observed(fixation_table(kept).assign(filter=FILTER_NAME), answers)
+
+
+def reference_from(study: Study, progress: Progress = iter) -> pd.DataFrame:
+    if not study.protocol.records_reference:
+        raise InputError(
+            f"{study.folder} trains people, so it cannot be a reference. Give a study made with "
+            "--protocol reference, or a table of fixations."
+        )
+    fixations = observed(study, progress).fixations
+    fixations = fixations[fixations["period"] == WHOLE_IMAGE_PERIOD]
+    if EXPERT not in set(fixations["group"]):
+        raise InputError(f"{study.folder} has no expert yet. Run one with --group expert.")
+    return prepare_reference(fixations)
+
+
+def _viewings(recording: Recording) -> list[Viewing]:
+    completed = recording.trials[recording.trials["status"] == COMPLETED]
+    viewings = []
+    for shows, period in _PERIODS.items():
+        for viewing in viewings_of(recording, completed, shows):
+            viewing.labels |= {"group": recording.session.get("group", ""), "period": period}
+            viewings.append(viewing)
+    return sorted(viewings, key=lambda viewing: viewing.labels["trial"])
+
+
+def _answers(recording: Recording) -> pd.DataFrame:
+    session, trials = recording.session, recording.trials
+    counted = trials[(trials["status"] == COMPLETED) & (trials["kind"] == "stimulus")]
+    answers = counted.merge(recording.responses[recording.responses["step"] > 0])
+    person = {"observer": session["participant"], "source": session["source"]}
+    answers = answers.assign(**person, group=session.get("group", ""))
+    return answers[[*_LABELS[:-1], "key", "rt_ms"]]

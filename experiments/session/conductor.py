@@ -1,0 +1,123 @@
+"""What happens between trials: calibrations, pauses, a silent tracker, and the operator's keys."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from experiments.protocol import Protocol
+from experiments.session.calibration import ACCEPTED, OVERRULED, REDO_ALL, Calibration
+from experiments.session.engine import Engine
+from experiments.session.progress import Progress
+from experiments.session.prompts import Prompts
+from experiments.session.stage import Interrupted, Silence, Stage
+from experiments.session.watch import Watch
+from experiments.trials import Trial, message
+from highlighter.operator_view.base import CALIBRATE_KEY, PAUSE_KEY
+
+
+class Conductor:
+    def __init__(self, stage: Stage, protocol: Protocol) -> None:
+        self._stage = stage
+        self._notice = message(protocol.resume_text)
+        self._watch = Watch(protocol.calibration)
+        self._engine = Engine(stage, self._watch)
+        self._prompts = Prompts(stage, protocol.pause_text)
+        self._calibration: Calibration | None = None
+        if device := stage.tracker.calibrator:
+            self._calibration = Calibration(stage, self._prompts, device, protocol.calibration)
+        # Why each is due, if it is. They stay set until it is done, so an interruption repeats it.
+        self._calibrate_for = self._validate_for = ""
+        self._was_silent = self._needs_notice = False
+
+    def run(self, plan: list[Trial], completed: set[int], attempts: Mapping[int, int]) -> None:
+        """Run the trials of the plan that are not completed. `attempts` counts earlier ones."""
+        tried = Counter(attempts)
+        remaining = [trial for trial in plan if trial.number not in completed]
+        progress = Progress(plan, remaining)
+        self._needs_notice = any(tried.values())
+        self._calibrate_for = "resume" if self._needs_notice else "start"
+        for previous, trial in zip([None, *remaining], remaining, strict=False):
+            if previous and trial.before == "calibration":
+                self._calibrate_for = "halfway"
+            elif previous and trial.before == "validation":
+                self._validate_for = f"after {previous.labels['phase']}"
+            while True:
+                try:
+                    self._stage.tell(**progress.figures(), drift_deg=self._watch.drift_deg)
+                    self._attend(trial, has_viewings=progress.viewings_left > 0)
+                    tried[trial.number] += 1
+                    self._run_trial(trial, tried[trial.number], progress)
+                    break
+                except Interrupted as cause:
+                    self._was_silent |= isinstance(cause, Silence)
+
+    def _run_trial(self, trial: Trial, attempt: int, progress: Progress) -> None:
+        stage, labels = self._stage, trial.labels
+        block = f", block {labels['block']}" if labels["block"] else ""
+        stage.tell(activity=f"{labels['phase']}{block}", alert="")
+        notice = self._notice if self._needs_notice and trial.has_picture else None
+        self._needs_notice = False
+        start_ms = stage.clock()
+        self._engine.run_trial(trial, attempt, notice)
+        progress.done(trial, None if notice else stage.clock() - start_ms)
+
+    def _attend(self, trial: Trial, has_viewings: bool) -> None:
+        """Deal with all that must come before this trial."""
+        stage, prompts, calibration = self._stage, self._prompts, self._calibration
+        if calibration is not None:
+            calibration.before_trial = trial.number
+        while True:
+            if prompts.confirm_stop():
+                continue
+            if stage.requests[PAUSE_KEY]:
+                self._pause()
+            elif stage.requests.pop(CALIBRATE_KEY, 0):
+                self._calibrate_for = "operator"
+            elif self._was_silent:
+                self._wait_for_tracker(has_viewings)
+            elif calibration is None:
+                return
+            elif self._validate_for:
+                decision = calibration.validate(self._validate_for, can_mend=has_viewings)
+                self._validate_for, self._needs_notice = "", True
+                if decision == REDO_ALL:
+                    self._calibrate_for = "validation"
+                elif decision in (ACCEPTED, OVERRULED):
+                    self._watch.reset(is_mended=decision == ACCEPTED)
+            elif self._calibrate_for:
+                self._watch.reset(is_mended=calibration.calibrate(self._calibrate_for))
+                self._calibrate_for, self._needs_notice = "", self._calibrate_for != "start"
+                del stage.requests[CALIBRATE_KEY]
+            elif self._watch.complaint and has_viewings:
+                self._ask_to_calibrate(*self._watch.complaint)
+            else:
+                return
+
+    def _pause(self) -> None:
+        self._stage.log("paused")
+        choices = {"space": "go on"} | ({"c": "calibrate first"} if self._calibration else {})
+        if self._prompts.ask("Paused.", choices) == "c":
+            self._calibrate_for = "operator"
+        del self._stage.requests[PAUSE_KEY]
+        self._stage.log("pause over")
+
+    def _wait_for_tracker(self, has_viewings: bool) -> None:
+        stage = self._stage
+        stage.log("tracker silent")
+        problem = (
+            "The tracker sends nothing. Check its cable, its power, and that it sees the eyes."
+        )
+        self._prompts.wait(problem, lambda: stage.silent_ms == 0)
+        stage.log("tracker back")
+        self._prompts.ask("The tracker is back.", {"space": "go on"})
+        self._was_silent = False
+        # A device that lost power may have lost its calibration too.
+        if has_viewings and not self._calibrate_for:
+            self._validate_for = self._validate_for or "silence"
+
+    def _ask_to_calibrate(self, reason: str, problem: str) -> None:
+        self._stage.log("calibration advised", problem)
+        if self._prompts.ask(problem, {"space": "calibrate", "a": "go on anyway"}) == "space":
+            self._calibrate_for = reason
+        else:
+            self._stage.log("calibration declined", problem)
+            self._watch.reset(is_mended=False)

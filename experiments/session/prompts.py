@@ -1,0 +1,89 @@
+"""The screens between trials: showing one until it is answered, with Escape always alive."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from experiments.session import pictures
+from experiments.session.stage import SILENT_MS, Interrupted, Silence, Stage, Stopped
+from highlighter.display.shapes import Shape
+from highlighter.operator_view.base import STOP_KEY
+from highlighter.trackers.base import Sample
+
+Choices = Mapping[str, str]  # Each key's meaning, with the advised one first.
+
+
+class Prompts:
+    def __init__(self, stage: Stage, pause_text: str) -> None:
+        self._stage = stage
+        self._pause_text = pause_text
+
+    def ask(self, problem: str, choices: Choices) -> str:
+        shapes = self._question(problem, choices)
+        return self.choose(problem, lambda: (shapes, choices))
+
+    def wait(self, problem: str, is_over: Callable[[], bool]) -> None:
+        shapes = self._question(problem, {})
+        self.choose(problem, lambda: None if is_over() else (shapes, {}))
+
+    def choose(
+        self, alert: str, screen: Callable[[], tuple[Sequence[Shape], Choices] | None]
+    ) -> str:
+        """Show `screen` as it changes, and return the key chosen; nothing if it ends by itself."""
+        stage = self._stage
+        stage.keys()  # A key that is left over must not answer.
+        while shown := screen():
+            if stage.status.alert != alert:
+                stage.tell(alert=alert)
+            stage.poll()
+            stage.flip(shapes=shown[0])
+            pressed = stage.keys(list(shown[1]))
+            if not self.confirm_stop() and pressed:
+                stage.tell(alert="")
+                return pressed[0]
+        stage.tell(alert="")
+        return ""
+
+    def frames(
+        self, shapes_at: Callable[[float], Sequence[Shape]], samples: list[Sample] | None = None
+    ) -> Iterator[float]:
+        """Flip without end, yielding each flip's time. Silence or Escape breaks it off.
+
+        `shapes_at` gets the time since the first flip. What arrives is added to `samples`.
+        """
+        stage = self._stage
+        first_ms = t_ms = stage.flip(shapes=shapes_at(0))
+        while True:
+            yield t_ms
+            arrived = stage.poll()
+            if samples is not None:
+                samples += arrived
+            stage.keys()
+            if self.confirm_stop():
+                raise Interrupted
+            if stage.silent_ms > SILENT_MS:
+                raise Silence
+            t_ms = stage.flip(shapes=shapes_at(t_ms - first_ms))
+
+    def confirm_stop(self) -> bool:
+        """If Escape was pressed, ask, and raise `Stopped` on a yes. Return whether it was."""
+        stage = self._stage
+        if not stage.requests.pop(STOP_KEY, 0):
+            return False
+        problem = "Stop the session? All is saved, and it can be resumed."
+        choices = {"space": "go on", "y": "yes, stop"}
+        shapes = self._question(problem, choices)
+        pressed: list[str] = []
+        while not pressed:
+            stage.tell(alert=problem)
+            stage.poll()
+            stage.flip(shapes=shapes)
+            pressed = stage.keys(list(choices))
+            del stage.requests[STOP_KEY]
+        if pressed[0] == "y":
+            stage.log("stopped")
+            raise Stopped
+        stage.log("stop declined")
+        stage.tell(alert="")
+        return True
+
+    def _question(self, problem: str, choices: Choices) -> list[Shape]:
+        return pictures.question(self._stage.display.screen, self._pause_text, problem, choices)

@@ -1,0 +1,26 @@
+"""Whether the participant sits where the rig says."""
+
+from highlighter.geometry import Screen
+from highlighter.trackers.base import Head
+
+DISTANCE_TOLERANCE = 0.1  # Every size in degrees is wrong by as much as the distance is.
+_MARGIN = 0.15  # Of the tracker's field of view; nearer its edge, a small move loses the eyes.
+
+
+def is_at_distance(measured_cm: float, stated_cm: float) -> bool:
+    return abs(measured_cm / stated_cm - 1) <= DISTANCE_TOLERANCE
+
+
+def seating_advice(head: Head, screen: Screen) -> str:
+    """Say how the participant should move, or nothing if they are well placed."""
+    eyes = [eye for eye in (head.left, head.right) if eye is not None]
+    if not eyes:
+        return "The eyes are not seen."
+    if head.distance_cm and not is_at_distance(head.distance_cm, screen.distance_cm):
+        return "Move closer." if head.distance_cm > screen.distance_cm else "Move back."
+    for x, y in eyes:
+        if not _MARGIN <= x <= 1 - _MARGIN:
+            return "Move to the right." if x < 0.5 else "Move to the left."
+        if not _MARGIN <= y <= 1 - _MARGIN:
+            return "Sit lower." if y < 0.5 else "Sit higher."
+    return ""

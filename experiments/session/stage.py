@@ -1,0 +1,110 @@
+"""One frame of a session, whatever is on screen: samples and keys in, a flip out, all recorded."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from highlighter.clock import Clock
+from highlighter.display.base import BLANK, Display, Scene
+from highlighter.display.shapes import Shape
+from highlighter.operator_view.base import (
+    CALIBRATE_KEY,
+    OPERATOR_KEYS,
+    PAUSE_KEY,
+    STOP_KEY,
+    Operator,
+    Status,
+)
+from highlighter.recording.journal import JournalWriter
+from highlighter.trackers.base import Sample, Tracker
+
+SILENT_MS = 1000.0  # Some trackers send nothing in a blink, so a short silence is no fault.
+
+_PROMISES = {
+    PAUSE_KEY: "Pausing after this trial.",
+    CALIBRATE_KEY: "Calibrating after this trial.",
+    STOP_KEY: "Asking whether to stop after this trial. Escape again asks now.",
+}
+
+
+class Stopped(Exception):
+    """The operator ended the session early."""
+
+
+class Interrupted(Exception):
+    """What was on screen broke off, and must be done again."""
+
+
+class Silence(Interrupted):
+    """The tracker has stopped sending."""
+
+
+@dataclass(frozen=True)
+class Devices:
+    tracker: Tracker
+    display: Display
+    clock: Clock
+    operator: Operator = field(default_factory=Operator)
+    checks: Sequence[dict[str, str]] = ()  # What was found of them, for the recording.
+
+
+class Stage:
+    def __init__(self, devices: Devices, journal: JournalWriter) -> None:
+        self.tracker, self.display, self.clock = devices.tracker, devices.display, devices.clock
+        self.journal = journal
+        self.requests: Counter[str] = Counter()  # The operator's keys that await an answer.
+        self.status = Status()
+        self._operator = devices.operator
+        self._samples_seen = 0
+        self._fresh: list[Sample] = []  # Since the last flip.
+        self._flip_ms = self._heard_ms = devices.clock()
+
+    @property
+    def silent_ms(self) -> float:
+        return 0.0 if self._fresh else self._flip_ms - self._heard_ms
+
+    def poll(self) -> list[Sample]:
+        samples = self.tracker.poll()
+        for sample in samples:
+            self.journal.add("samples", sample)
+        self._samples_seen += len(samples)
+        self._fresh += samples
+        for notice in self.tracker.notices():
+            self.log("tracker", notice)
+        return samples
+
+    def flip(
+        self, scene: Scene = BLANK, lit: int | None = None, shapes: Sequence[Shape] = ()
+    ) -> float:
+        self.journal.check()
+        self.display.draw(scene, lit)
+        if shapes:
+            self.display.sketch(shapes)
+        self.display.flip()
+        t_ms = self._flip_ms = self.clock()
+        self.journal.add("flips", (t_ms, self._samples_seen, 0 if lit is None else lit + 1))
+        self._operator.frame(scene, lit, shapes, self._fresh)
+        if self._fresh:
+            self._heard_ms, self._fresh = t_ms, []
+        elif self.silent_ms > SILENT_MS:
+            self.tracker.reconnect()
+        return t_ms
+
+    def keys(self, wanted: Sequence[str] = ()) -> list[str]:
+        """Return the wanted keys that went down, and note the operator's requests."""
+        # Every keyboard goes to the window that was clicked last, so both windows count alike.
+        pressed = self.display.keys((*wanted, *OPERATOR_KEYS)) + self._operator.keys()
+        for key in pressed:
+            if key in OPERATOR_KEYS:
+                self.requests[key] += 1
+                self.tell(alert=_PROMISES[key])
+        return pressed and [key for key in pressed if key in wanted]
+
+    def tell(self, **changes: Any) -> None:
+        """Change fields of the `Status` in the operator's view."""
+        self.status = replace(self.status, **changes)
+        self._operator.tell(self.status)
+
+    def log(self, event: str, detail: str = "") -> None:
+        self.journal.add("log", {"t_ms": self.clock(), "event": event, "detail": detail})
