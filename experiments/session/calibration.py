@@ -19,6 +19,7 @@ from highlighter.trackers.calibration import Calibrator, OwnProcedure
 ACCEPTED, OVERRULED = "accepted", "accepted anyway"
 REDO_ALL, REDO_POINTS, VALIDATE_AGAIN = "redo all", "redo points", "validate again"
 
+_OFFERS = {ACCEPTED: "accept", OVERRULED: "accept anyway", REDO_POINTS: "redo marked points"}
 _TRIES = 3  # After these, going on is advised: some eyes never calibrate well.
 
 
@@ -151,9 +152,9 @@ class Calibration:
     def _ask_about(
         self, attempt: Attempt, marked: set[int], offered: Choices, digits: list[str]
     ) -> str:
-        legend = {key: does.replace("accepted", "accept") for key, does in offered.items()}
+        legend = {key: _OFFERS.get(decision, decision) for key, decision in offered.items()}
         if digits:
-            legend[f"1-{digits[-1]}"] = "mark a point to redo"
+            legend[f"1-{digits[-1]}"] = "mark or unmark"
         shapes = pictures.review(self._screen, attempt, marked, legend)
         keys = dict.fromkeys([*offered, *digits], "")
         return self._prompts.choose(attempt.fault, lambda: (shapes, keys))

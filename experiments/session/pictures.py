@@ -34,7 +34,8 @@ def _frame(left: float, top: float, right: float, bottom: float, rgb: Rgb) -> li
 
 def _keys(screen: Screen, choices: Mapping[str, str]) -> Label:
     named = [f"{_KEY_NAMES.get(key, key.upper())}: {does}" for key, does in choices.items() if does]
-    return _label(screen, "      ".join([*named, "ESC: stop"]), (0.5, 0.95), (0.96, 0.07), 1 / 44)
+    named += [] if "y" in choices else ["ESC: stop"]  # The question that Escape asks has a Y.
+    return _label(screen, "      ".join(named), (0.5, 0.95), (0.96, 0.07), 1 / 44)
 
 
 def text(screen: Screen, words: str) -> list[Shape]:

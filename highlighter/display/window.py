@@ -1,6 +1,7 @@
 """The participant's full-screen window. PsychoPy opens it, and we draw in it directly."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 __all__ = ["NoWindowError", "Window", "open_window"]
 
 _FLIPS_PER_NUDGE = 128
+_UNSYNCED_FRAME_MS = 1000 / 60
 
 
 @contextmanager
@@ -92,10 +94,13 @@ class Window:
         self._scenes: Sequence[Scene] = ()  # Held so that no other scene can take their ids.
         self._frames: dict[int, Frames] = {}
         self._flips = 0
+        self._pace_ms = self._due_ms = 0.0
         self._events_were_read = False
         self.prepare([])
         self.timing = fit_refresh(time_flips(self.flip, system_clock_ms))
         self.frame_ms = self.timing.frame_ms
+        if not self.timing.is_synced:  # A rehearsal. Unchecked, it could flip thousands of times.
+            self.frame_ms = self._pace_ms = max(self.frame_ms, _UNSYNCED_FRAME_MS)
 
     @property
     def scaling_fault(self) -> str:
@@ -129,6 +134,10 @@ class Window:
         self._flips += 1
         if self._flips % _FLIPS_PER_NUDGE == 0:
             self._nudge()
+        if self._pace_ms:
+            now_ms = system_clock_ms()
+            self._due_ms = max(self._due_ms + self._pace_ms, now_ms)
+            time.sleep((self._due_ms - now_ms) / 1000)
         self._swap()
         self._call_list(self._new_frame)
         self._finish()  # The swap only queues; this returns when the frame is on screen.
