@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from highlighter.expertise.scoring import score_fixations
     from highlighter.recording.store import load_recording
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["InputError", "load_recording", "score_fixations"]
 
 # Loaded on first use, so that the command's help does not wait for pandas.

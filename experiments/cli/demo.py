@@ -26,7 +26,7 @@ def demo(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Watch a simulated participant for a minute, then simulate and score a whole study.
+    """Watch a simulated participant for two minutes, then simulate and score a whole study.
 
     Example: highlighter demo my-demo
     """
