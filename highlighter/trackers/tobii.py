@@ -13,10 +13,11 @@ from highlighter.clock import system_clock_ms
 from highlighter.errors import InputError
 from highlighter.geometry import Size
 from highlighter.trackers.base import Head, Sample, Tracker, TrackerInfo
+from highlighter.trackers.clocks import lead_ms
 from highlighter.trackers.tobii_calibration import TobiiCalibrator
 from highlighter.trackers.tobii_device import Device, device_errors, explain
 from highlighter.trackers.tobii_gaze import Data, Gaze
-from highlighter.trackers.tobii_worker import Worker
+from highlighter.trackers.worker import Worker
 
 FIRST_SAMPLE_TIMEOUT_S = 5.0
 RECONNECT_EVERY_S = 1.0
@@ -43,11 +44,12 @@ class Tobii:
         self, serial: str | None = None, licence: Path | None = None, rate_hz: float | None = None
     ) -> None:
         self._device = Device(serial, licence, rate_hz)
-        self._clock_offset_ms = self._device.clock_offset_ms()
+        # The SDK's system clock and ours count the same ticks, so the lead stays as it is.
+        self._lead_ms = lead_ms(lambda: self._device.sdk.get_system_time_stamp() / 1000, 100)
 
     def clock_ms(self) -> float:
         """Read the SDK's clock without asking it: it answers one call at a time, in order."""
-        return system_clock_ms() + self._clock_offset_ms
+        return system_clock_ms() + self._lead_ms
 
     @contextmanager
     def streaming(self, screen_px: Size) -> Iterator["TobiiTracker"]:

@@ -9,7 +9,7 @@ from typing import Any
 from highlighter.geometry import Point, Size
 from highlighter.trackers.calibration import Fit
 from highlighter.trackers.tobii_device import Device, explain
-from highlighter.trackers.tobii_worker import Worker
+from highlighter.trackers.worker import Worker
 
 _SAME_TARGET = 1e-3  # Of the screen. The device gives targets back in single precision.
 _NO_EYES = "The Tobii saw too little of the eyes. Check the seating, and calibrate again."

@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from highlighter.clock import system_clock_ms
 from highlighter.errors import InputError, listing
 
 SEARCH_S = 4.0  # A device that was just plugged in is often missed at first.
@@ -44,16 +43,6 @@ class Device:
                 )
             self.rate_hz = self._offered_rate_hz(rate_hz)
             self._set_rate()
-
-    def clock_offset_ms(self) -> float:
-        """Return how far the SDK's system clock is ahead of ours. Both count the same ticks."""
-        readings = []
-        for _ in range(100):
-            before_ms = system_clock_ms()
-            sdk_ms = self.sdk.get_system_time_stamp() / 1000
-            after_ms = system_clock_ms()
-            readings.append((after_ms - before_ms, sdk_ms - (before_ms + after_ms) / 2))
-        return float(min(readings)[1])
 
     def find_again(self) -> Any:
         """Return a fresh handle, or None while the device is away."""

@@ -1,4 +1,4 @@
-"""The thread on which a Tobii is asked anything while the screen must go on."""
+"""The thread on which a tracker is asked anything while the screen must go on."""
 
 import threading
 from collections.abc import Callable
@@ -12,12 +12,12 @@ Result = TypeVar("Result")
 class Worker:
     """Runs jobs in order.
 
-    Python waits at exit for a ThreadPoolExecutor, and the SDK's calls have no time limit.
+    Python waits at exit for a ThreadPoolExecutor, and a call to a device can hang.
     """
 
     def __init__(self) -> None:
         self._jobs: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
-        self._thread = threading.Thread(target=self._work, name="tobii", daemon=True)
+        self._thread = threading.Thread(target=self._work, name="tracker", daemon=True)
         self._thread.start()
 
     def submit(self, job: Callable[[], Result]) -> Future[Result]:
