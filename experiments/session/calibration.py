@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import count
 
 from experiments.protocol import CalibrationSettings
@@ -101,7 +100,9 @@ class Calibration:
         attempt = Attempt(self._settings.max_error_deg)
         if isinstance(device, OwnProcedure):
             self._stage.poll()
-            return replace(attempt, fit=device.run())
+            attempt.fit = device.run()
+            self._stage.excuse_silence()
+            return attempt
         attempt.targets_px = places_px(CALIBRATION_PLACES[self._settings.points], self._screen)
         if earlier is None:
             targets.result(device.begin())

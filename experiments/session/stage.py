@@ -64,6 +64,10 @@ class Stage:
     def silent_ms(self) -> float:
         return 0.0 if self._fresh else self._flip_ms - self._heard_ms
 
+    def excuse_silence(self) -> None:
+        """Count silence from now, after a time in which the tracker was not meant to send."""
+        self._flip_ms = self._heard_ms = self.clock()
+
     def poll(self) -> list[Sample]:
         samples = self.tracker.poll()
         for sample in samples:

@@ -110,7 +110,12 @@ def test_a_makers_own_procedure_is_validated_and_its_failure_is_kept(study_with)
     fits = [Fit(fault="It was aborted."), Fit(), Fit()]
 
     def own(devices):
-        devices.tracker.calibrator = OwnProcedure(lambda: fits.pop(0))
+        def run():
+            devices.clock.now_ms += 30_000
+            devices.tracker.poll()  # Nothing is sent meanwhile.
+            return fits.pop(0)
+
+        devices.tracker.calibrator = OwnProcedure(run)
         return devices
 
     attempts = run_with(study_with(), own, traits=STEADY).calibrations
