@@ -3,7 +3,16 @@
 from highlighter.tables.cells import tidy_name
 from highlighter.tables.checks import conform
 from highlighter.tables.reading import read_table
-from highlighter.tables.schema import FIXATIONS, LANDMARKS, PAIRS, REFERENCE, STIMULI, Kind, Schema
+from highlighter.tables.schema import (
+    FIXATIONS,
+    LANDMARKS,
+    PAIRS,
+    REFERENCE,
+    SAMPLES,
+    STIMULI,
+    Kind,
+    Schema,
+)
 from highlighter.tables.writing import write_table
 
 __all__ = [
@@ -11,6 +20,7 @@ __all__ = [
     "LANDMARKS",
     "PAIRS",
     "REFERENCE",
+    "SAMPLES",
     "STIMULI",
     "Kind",
     "Schema",

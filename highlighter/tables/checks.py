@@ -50,7 +50,8 @@ def checked(cells: Cells, schema: Schema) -> pd.DataFrame:
     kept = filled & ~lost
     for name in schema.required:
         needed = kept if kinds[name].is_number else filled
-        cells.refuse(name, empty[name] & needed, "Fill it in, or delete the row.")
+        if kinds[name] is not Kind.POSITION:
+            cells.refuse(name, empty[name] & needed, "Fill it in, or delete the row.")
     if schema.unique:
         repeated = pd.Index(values[schema.unique]).duplicated() & kept
         cells.refuse(schema.unique, repeated, "An earlier row has that name. Give each its own.")

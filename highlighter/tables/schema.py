@@ -11,6 +11,7 @@ class Kind(Enum):
     YES_NO = auto()
     NUMBER = auto()
     GAZE = auto()  # A number whose absence means that the row was lost.
+    POSITION = auto()  # A number that is empty where the eye was lost, in a row that is kept.
     DURATION = auto()  # A number from zero up.
     SIZE = auto()  # A number above zero.
 
@@ -48,6 +49,15 @@ FIXATIONS = Schema(
     optional=("group", "condition", "phase", "set", "trial", "period", "onset_ms"),
 )
 REFERENCE = replace(FIXATIONS, optional=tuple(n for n in FIXATIONS.optional if n != "group"))
+_SAMPLE_LABELS = ("observer", "group", "condition", "phase", "set", "stimulus", "trial", "period")
+_SAMPLE_EXTRAS = ("left_x", "left_y", "right_x", "right_y")
+SAMPLES = Schema(
+    {name: FIXATIONS.kinds[name] for name in _SAMPLE_LABELS}
+    | {"t_ms": Kind.NUMBER, "x": Kind.POSITION, "y": Kind.POSITION}
+    | dict.fromkeys(_SAMPLE_EXTRAS, Kind.POSITION)
+    | {"px_per_deg": Kind.SIZE},
+    optional=(*_SAMPLE_LABELS, *_SAMPLE_EXTRAS, "px_per_deg"),
+)
 STIMULI = Schema(
     {
         "stimulus": Kind.NAME,
@@ -67,4 +77,4 @@ PAIRS = Schema(
 )
 LANDMARKS = Schema({"stimulus": Kind.NAME, "kind": Kind.NAME, "x": Kind.NUMBER, "y": Kind.NUMBER})
 
-KNOWN_COLUMNS = {*FIXATIONS.kinds, *STIMULI.kinds, *PAIRS.kinds, *LANDMARKS.kinds}
+KNOWN_COLUMNS = {*FIXATIONS.kinds, *SAMPLES.kinds, *STIMULI.kinds, *PAIRS.kinds, *LANDMARKS.kinds}
