@@ -19,9 +19,12 @@ def require_new_folder(folder: Path) -> None:
 
 
 @contextmanager
-def written_whole(path: Path) -> Iterator[Path]:
-    """Yield a temporary path, which takes the place of `path` once it is safely on disk."""
-    temporary = path.with_name(f".{uuid.uuid4().hex[:8]}.tmp")
+def written_whole(path: Path, is_sole_writer: bool = False) -> Iterator[Path]:
+    """Yield a temporary path, which takes the place of `path` once it is safely on disk.
+
+    A sole writer always gets the same one, and so writes over what a killed one left.
+    """
+    temporary = path.with_name(f".{path.name if is_sole_writer else uuid.uuid4().hex[:8]}.tmp")
     try:
         yield temporary
         with temporary.open("rb+") as file:  # Windows syncs only what is open for writing.

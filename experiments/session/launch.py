@@ -1,7 +1,10 @@
 """One launch of a participant's session: from claiming their code to the finished recording."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, closing
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 
 from experiments.participants import (
     Entry,
@@ -27,6 +30,8 @@ from highlighter.recording.store import finish_recording
 
 OpenDevices = Callable[[str], AbstractContextManager[Devices]]  # It is told the observer's group.
 
+_DEAF_S = 10.0  # Long enough to save and close everything; after it, Ctrl-C ends a hang.
+
 
 def run_session(
     study: Study, participant: str, source: str, open_devices: OpenDevices, group: str = ""
@@ -34,7 +39,7 @@ def run_session(
     """Run a new session or the rest of an unfinished one. `source` says who sits there."""
     code = checked_code(participant)
     journal_path, path = study.journal_path(code), study.recording_path(code)
-    with claimed(study, code):
+    with _one_ctrl_c(), claimed(study, code):
         if is_withdrawn(study, code):
             raise InputError(f"'{code}' was withdrawn. For a new session use a new code.")
         if path.exists():
@@ -49,6 +54,30 @@ def run_session(
                 # Only now, so that a tracker or window that fails takes nobody's assignment.
                 _launch(study, enrol(study, code, source, group), devices, earlier)
         return finish_recording(journal_path, path)
+
+
+@contextmanager
+def _one_ctrl_c() -> Iterator[None]:
+    """Keep an impatient second Ctrl-C from breaking into the saving, or into the exit after it."""
+    deaf_until_s = 0.0
+
+    def interrupt(*_: object) -> None:
+        nonlocal deaf_until_s
+        if (now_s := time.monotonic()) > deaf_until_s:
+            deaf_until_s = now_s + _DEAF_S
+            raise KeyboardInterrupt
+
+    is_ours = (
+        threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    )
+    if is_ours:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        if is_ours and not deaf_until_s:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def _launch(study: Study, entry: Entry, devices: Devices, earlier: Recording | None) -> None:
@@ -91,7 +120,7 @@ def _checked_group(study: Study, entry: Entry | None, group: str) -> str:
 
 def _earlier_launches(study: Study, code: str) -> Recording | None:
     try:
-        earlier, _ = read_journal(study.journal_path(code))
+        earlier, _ = read_journal(study.journal_path(code), with_streams=False)
     except EmptyJournalError:
         return None
     if changed := study.changed_images(earlier.images):

@@ -1,21 +1,30 @@
 """The HDF5 file: a group for each table, and in it a plain one-dimensional dataset a column."""
 
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import h5py
+import numpy as np
 import pandas as pd
 
 from highlighter.errors import InputError
 from highlighter.recording.journal import FORMAT_VERSION
-from highlighter.recording.model import SINCE_FORMAT_2, Recording, require_known_format, typed_table
+from highlighter.recording.model import (
+    SINCE_FORMAT_2,
+    STREAMS,
+    Recording,
+    require_known_format,
+    typed_table,
+)
 
 _FORMAT = "highlighter recording"
 _LONG_ROWS = 1000  # Shorter columns are not worth a chunk index.
 
 
 def write_hdf5(recording: Recording, path: Path) -> None:
-    with h5py.File(path, "w-", track_order=True) as file:
+    image = BytesIO()  # A write that fails inside HDF5, as on a full disk, crashes the process.
+    with h5py.File(image, "w", track_order=True) as file:
         file.attrs["format"] = _FORMAT
         file.attrs["format_version"] = FORMAT_VERSION
         session = file.create_group("session", track_order=True)
@@ -25,6 +34,17 @@ def write_hdf5(recording: Recording, path: Path) -> None:
             group = file.create_group(name, track_order=True)
             for column in table.columns:
                 _write_column(group, column, table[column])
+    path.write_bytes(image.getbuffer())
+
+
+def holds_streams(path: Path, recording: Recording) -> bool:
+    """Compare a column at a time, since a fast tracker's samples take hundreds of megabytes."""
+    with h5py.File(path, "r") as file:
+        return all(
+            np.array_equal(file[name][column][()], values, equal_nan=True)
+            for name in STREAMS
+            for column, values in recording.tables[name].items()
+        )
 
 
 def _write_column(group: Any, name: str, column: "pd.Series[Any]") -> None:
@@ -46,7 +66,7 @@ def read_hdf5(path: Path, with_streams: bool = True) -> Recording:
                 raise InputError(f"{path} is not a highlighter recording. Move it elsewhere.")
             require_known_format(file.attrs["format_version"], path)
             absent = SINCE_FORMAT_2 if file.attrs["format_version"] < 2 else ()
-            skipped = () if with_streams else ("samples", "flips")
+            skipped = () if with_streams else STREAMS
             groups = {
                 name: {
                     column: _read(dataset)

@@ -27,6 +27,13 @@ def segments(folder: Path) -> list[Path]:
     return sorted(folder.glob("launch-[0-9][0-9][0-9][0-9].bin"))
 
 
+def cannot_write(path: Path, error: Exception) -> InputError:
+    return InputError(
+        f"Cannot write {path} ({getattr(error, 'strerror', None) or error}). What was recorded "
+        "until then is safe. Free some disk space, and run the same command to resume."
+    )
+
+
 def _framed(entries: list[Entry]) -> bytes:
     batch: bytes = msgpack.packb(entries)
     return _FRAME.pack(len(batch), zlib.crc32(batch)) + batch
@@ -38,7 +45,7 @@ def _begin_segment(folder: Path, first_batch: bytes) -> Path:
     name = f"launch-{max(numbers, default=0) + 1:04d}.bin"
     home = folder if folder.exists() else folder.with_name(f".{folder.name}")
     home.mkdir(exist_ok=True)
-    with written_whole(home / name) as temporary:
+    with written_whole(home / name, is_sole_writer=True) as temporary:
         temporary.write_bytes(first_batch)
     if home != folder:
         home.rename(folder)
@@ -50,7 +57,10 @@ class JournalWriter:
     """Starts a new segment in `folder`. A thread does the writing, so `add` never waits."""
 
     def __init__(self, folder: Path, first: Entry) -> None:
-        self._path = _begin_segment(folder, _framed([first]))
+        try:
+            self._path = _begin_segment(folder, _framed([first]))
+        except OSError as error:
+            raise cannot_write(folder, error) from error
         self._file = self._path.open("ab")
         self._waiting: deque[Entry] = deque()
         self._failure: Exception | None = None
@@ -67,10 +77,7 @@ class JournalWriter:
     def check(self) -> None:
         """Raise if writing has failed, since going on would record nothing."""
         if self._failure is not None:
-            raise InputError(
-                f"Cannot write {self._path} ({self._failure}). What was recorded until then is "
-                "safe. Free some disk space, and run the same command to resume."
-            ) from self._failure
+            raise cannot_write(self._path, self._failure) from self._failure
 
     def close(self) -> None:
         self._closing.set()

@@ -33,6 +33,7 @@ COLUMNS: dict[str, dict[str, type]] = {
     "checks": {"launch": int, "check": str, "status": str, "detail": str},
     "log": {"launch": int, "t_ms": float, "event": str, "detail": str},
 }
+STREAMS = ("flips", "samples")  # The long tables, which hold only numbers.
 SINCE_FORMAT_2 = ("drift", "calibrations", "targets", "checks", "log")
 
 

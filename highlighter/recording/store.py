@@ -1,11 +1,14 @@
 """Opening a recording in either of its forms, and turning the one into the other."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from highlighter.errors import InputError
 from highlighter.files import written_whole
-from highlighter.recording.hdf5 import read_hdf5, write_hdf5
+from highlighter.recording.hdf5 import holds_streams, read_hdf5, write_hdf5
+from highlighter.recording.journal import cannot_write
 from highlighter.recording.model import Recording
 from highlighter.recording.recovery import read_journal
 
@@ -20,7 +23,9 @@ def load_recording(path: str | Path) -> Recording:
 
 def load_outline(path: Path) -> Recording:
     """Open a recording for all but its samples and flips, which may be left out for speed."""
-    return read_journal(path)[0] if path.is_dir() else read_hdf5(path, with_streams=False)
+    if path.is_dir():
+        return read_journal(path, with_streams=False)[0]
+    return read_hdf5(path, with_streams=False)
 
 
 def finish_recording(journal: Path, path: Path) -> Recording:
@@ -28,9 +33,22 @@ def finish_recording(journal: Path, path: Path) -> Recording:
     if path.exists():
         raise InputError(f"{path} exists, and a recording is never overwritten.")
     recording, unread_bytes = read_journal(journal)
-    with written_whole(path) as temporary:
-        write_hdf5(recording, temporary)
-        stored = read_hdf5(temporary)
-    if unread_bytes == 0 and stored.samples.equals(recording.samples):
+    try:
+        # Ctrl-C goes to the main thread. Inside h5py's clean-up it would be printed and lost.
+        with (
+            written_whole(path, is_sole_writer=True) as temporary,
+            ThreadPoolExecutor(1) as builder,
+        ):
+            stored, is_whole = builder.submit(_build, recording, temporary).result()
+    except OSError as error:
+        raise cannot_write(path, error) from error
+    if unread_bytes == 0 and is_whole:
         shutil.rmtree(journal, ignore_errors=True)  # A virus scanner may hold it; no harm done.
     return stored
+
+
+def _build(recording: Recording, path: Path) -> tuple[Recording, bool]:
+    write_hdf5(recording, path)
+    outline = read_hdf5(path, with_streams=False)
+    stored = replace(outline, flips=recording.flips, samples=recording.samples)
+    return stored, holds_streams(path, recording)
