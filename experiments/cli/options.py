@@ -12,6 +12,9 @@ StudyFolder = Annotated[Path, Argument(metavar="STUDY", help="The study's folder
 Participant = Annotated[str, Argument(metavar="PARTICIPANT", help="A code, such as P01.")]
 Seed = Annotated[int, Option(min=0, max=2**63 - 1, help="The same seed gives the same result.")]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
+Filter = Annotated[
+    Literal["default", "roads2016", "tobii"], Option("--filter", help="How fixations are found.")
+]
 Model = Annotated[
     Literal["default", "roads2016"],
     Option(help="default leaves an observer's own data out of the reference; roads2016 does not."),
