@@ -5,9 +5,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import frames, scoring, simulation
+from benchmarks import frames, kills, memory, scoring, simulation
 
-PARTS = {"frames": frames.run, "simulation": simulation.run, "scoring": scoring.run}
+PARTS = {
+    "frames": frames.run,
+    "fast-tracker": frames.run_fast_tracker,
+    "memory": memory.run,
+    "kills": kills.run,
+    "simulation": simulation.run,  # After those, since it adds sessions to the study.
+    "scoring": scoring.run,
+}
 
 parser = argparse.ArgumentParser(description="Exits with 1 if a target is missed.")
 parser.add_argument("--only", choices=PARTS)

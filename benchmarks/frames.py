@@ -1,88 +1,88 @@
-"""What a frame costs us in the real window, and what else happens during a trial."""
+"""What a frame costs us with recording and the operator's view on, and with a fast tracker."""
 
-import gc
 import shutil
-import time
-from contextlib import contextmanager
-from unittest.mock import patch
 
-import numpy as np
-
-from benchmarks.timing import show
-from experiments.protocol_files import whole_protocol_text
-from experiments.session import lab
+from benchmarks.baseline import plain_loop
+from benchmarks.session import HAS_SDK, metered_session
+from benchmarks.timing import apart, show, show_load
 from experiments.study import Study
-from highlighter.clock import system_clock_ms
-from highlighter.display.base import BLANK
-from highlighter.display.window import Window
-from tests import oracles
+from tests.window.two_monitors import start_two_monitors
+
+_OPERATOR_PX = 1280, 800
+_PROTOCOL = """
+based_on = "quick"
+sets = { trained = 3, transfer = 1 }
+calibration.halfway = false
+"""
+_OTHERS = {
+    "journal": "the journal's thread",
+    "operator view": "the threads that feed the operator's view",
+    "children": "the process of the operator's view",
+    "fake tobii": "the SDK's thread, with the simulated device",
+}
 
 
-@contextmanager
-def watching(frames, slow_work):
-    """For each frame with an image, note the CPU time from the last flip to this one."""
-    flip, draw, state = Window.flip, Window.draw, {"since_s": 0.0, "scene": BLANK}
+def _study(folder, name):
+    study = Study(shutil.copytree(folder, folder.with_name(name)))
+    study.protocol_path.write_text(_PROTOCOL, encoding="utf-8")
+    return study
 
-    def noting_draw(window, scene, lit):
-        state["scene"] = scene
-        draw(window, scene, lit)
 
-    def timed_flip(window):
-        if state["scene"].picture:
-            frames.append(1000 * (time.thread_time() - state["since_s"]))
-        flip(window)
-        # A virtual screen has no refresh to wait for, and flat out the caches would flatter us.
-        time.sleep(-time.perf_counter() % (1 / 60))
-        state["since_s"] = time.thread_time()
+def _show_cost(who, figures):
+    show(f"{who}: frames, and their rate", "{frames} at {rate_hz:.0f} Hz".format_map(figures))
+    for key, what in (("work_ms", "without the flip"), ("whole_ms", "with the flip")):
+        show(f"  CPU {what}, median and 99th", "{:.2f} and {:.2f} ms".format(*figures[key]))
 
-    def noted(what, function):
-        def call(*arguments, **options):
-            slow_work.append((what, system_clock_ms()))
-            return function(*arguments, **options)
 
-        return call
-
-    from PIL import Image
-    from psychopy.visual import basevisual
-
-    upload = basevisual.TextureMixin._createTexture
-    with (
-        patch.object(Window, "flip", timed_flip),
-        patch.object(Window, "draw", noting_draw),
-        patch.object(Image, "open", noted("decode", Image.open)),
-        patch.object(basevisual.TextureMixin, "_createTexture", noted("upload", upload)),
-    ):
-        gc.callbacks.append(noted("collection", lambda phase, info: None))
-        yield
-        gc.callbacks.pop()
+def _show_ours(who, figures):
+    _show_cost(who, figures)
+    shares = figures["shares"]
+    assert shares["children"], "The operator's view did not run."
+    for name in filter(shares.__contains__, _OTHERS):
+        show(f"  CPU of {_OTHERS[name]}", f"{shares[name]:.1%} of a core")
 
 
 def run(folder):
-    study = Study(shutil.copytree(folder, folder.with_name("frames")))
-    protocol = whole_protocol_text("quick").replace("trained = 2", "trained = 4")
-    study.protocol_path.write_text(protocol, encoding="utf-8")
-    frames, slow_work = [], []
-    with watching(frames, slow_work):
-        recording = lab.run_in_window(study, "bench", "sim")
+    study = _study(folder, "frames")
+    with start_two_monitors(study.manifest.screen.size_px, _OPERATOR_PX) as environment:
+        ours = apart(metered_session, study.folder, 60, environment=environment)
+        _show_ours("Ours, " + ("Tobii SDK" if HAS_SDK else "simulated tracker, no SDK"), ours)
+        show_load()
+        plain = apart(plain_loop, next(iter(study.image_paths.values())), environment=environment)
+    _show_cost("PsychoPy and ioHub", plain)
+    show("  CPU of ioHub's server", f"{plain['shares']['children']:.1%} of a core")
+    show_load()
 
-    trials = recording.steps.groupby("trial").agg({"onset_ms": "min", "offset_ms": "max"})
-    inside = [what for what, t in slow_work if any(on <= t < off for on, off in trials.to_numpy())]
-    saw_each_kind = len({what for what, _ in slow_work}) == 3
-    median_ms, worst_ms = np.percentile(frames, [50, 99])
-    late = oracles.flips_late(recording)
+    (median_ms, worst_ms), late, slow = ours["work_ms"], ours["flips_late"], ours["slow_work"]
+    ratio, events = median_ms / plain["work_ms"][0], plain["events_per_frame"]
     return all(
         [
-            show(f"CPU per frame, median of {len(frames)}", f"{median_ms:.2f} ms"),
-            show("CPU per frame, 99th percentile (under 1 ms)", f"{worst_ms:.2f} ms", worst_ms < 1),
+            show("ioHub's events per frame (they must arrive)", f"{events:.1f}", events > 0.5),
+            show("Our median against theirs (at most 0.5)", f"{ratio:.2f}", ratio <= 0.5),
+            show("Our 99th percentile (under 1 ms)", f"{worst_ms:.2f} ms", worst_ms < 1),
             show(
                 "Cues removed on the flip that the rule names",
-                f"{(late == 0).sum()} of {len(late)}",
-                not late.any(),
+                f"{late.count(0)} of {len(late)}",
+                bool(late) and not any(late),
             ),
             show(
                 "Decodes, uploads and collections inside a trial",
-                f"{len(inside)} of {len(slow_work)}",
-                saw_each_kind and not inside,
+                f"{slow['inside']} of {slow['all']}",
+                slow["kinds"] == 3 and not slow["inside"],
             ),
         ]
     )
+
+
+def run_fast_tracker(folder):
+    if not HAS_SDK:
+        return show("1200 Hz", "NOT RUN: the Tobii SDK needs Python 3.10")
+    study = _study(folder, "fast")
+    with start_two_monitors(study.manifest.screen.size_px, _OPERATOR_PX) as environment:
+        ours = apart(metered_session, study.folder, 1200, environment=environment)
+    _show_ours("Ours, Tobii SDK at 1200 Hz", ours)
+    show_load()
+    # The last samples are still on their way when the session ends.
+    is_whole = ours["calibrations"] > 0 and ours["missing_at_ends_ms"] < 100
+    lost = f"{ours['lost']} of {ours['samples']:,}"
+    return show("Samples lost at 1200 Hz (none)", lost, is_whole and not ours["lost"])
