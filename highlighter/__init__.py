@@ -7,13 +7,18 @@ from highlighter.errors import InputError
 
 if TYPE_CHECKING:
     from highlighter.expertise.scoring import score_fixations
+    from highlighter.fixations.detection import detect_fixations
     from highlighter.recording.store import load_recording
 
 __version__ = "0.2.0"
-__all__ = ["InputError", "load_recording", "score_fixations"]
+__all__ = ["InputError", "detect_fixations", "load_recording", "score_fixations"]
 
 # Loaded on first use, so that the command's help does not wait for pandas.
-_HOMES = {"load_recording": "recording.store", "score_fixations": "expertise.scoring"}
+_HOMES = {
+    "detect_fixations": "fixations.detection",
+    "load_recording": "recording.store",
+    "score_fixations": "expertise.scoring",
+}
 
 
 def __getattr__(name: str) -> Any:

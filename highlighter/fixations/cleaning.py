@@ -18,6 +18,8 @@ class CleanGaze:
     gaze_px: NDArray[np.float64]  # Shape (n, 2), in the image; NaN where lost or off it.
     share_valid: float
     share_off: float  # Of the valid samples.
+    rms_s2s_deg: float = np.nan
+    effective_rate_hz: float = 0.0
 
     @property
     def fault(self) -> str:

@@ -1,14 +1,18 @@
 """From a launch's samples to the fixations of one viewing, and from those to a table."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from highlighter.fixations import roads2016
+from highlighter.fixations.batch import Batch, as_gaze, sample_periods_ms, steps_ms
 from highlighter.fixations.cleaning import CleanGaze, clean
+from highlighter.fixations.filters import COLUMNS, run_filter
+from highlighter.fixations.quality import rms_s2s_deg
 from highlighter.geometry import Point, Size
+from highlighter.quality import EYES, eye_px
 
 FILTER_NAME = "roads2016"
 
@@ -20,6 +24,7 @@ def trial_fixations(
     image_px: Size,
     px_per_deg: float,
     rate_hz: float,
+    filter_name: str = "default",
 ) -> tuple[CleanGaze, NDArray[np.float64]]:
     """Clean and filter the samples, sorted by time, that were captured within the window.
 
@@ -29,7 +34,21 @@ def trial_fixations(
     first, stop = np.searchsorted(samples[:, 0], window_ms)
     expected = int((offset_ms - onset_ms) * rate_hz / 1000)
     gaze = clean(samples[first:stop], origin_px, image_px, expected)
-    return gaze, roads2016.detect(gaze.t_ms - onset_ms, gaze.gaze_px, px_per_deg, 1000 / rate_hz)
+    if first == stop:
+        return gaze, np.empty((0, len(COLUMNS)))
+
+    t_ms, bounds = gaze.t_ms - onset_ms, np.array([0, stop - first])
+    left, right, both = (as_gaze(*(eye_px(samples[first:stop], e) - origin_px).T) for e in EYES)
+    sample_ms = sample_periods_ms(steps_ms(t_ms, bounds), bounds)
+    batch = Batch(t_ms, both, bounds, np.array([px_per_deg]), sample_ms, (left, right))
+    gaze = replace(
+        gaze,
+        rms_s2s_deg=float(rms_s2s_deg(batch)[0]),
+        effective_rate_hz=1000 * int(batch.valid.sum()) / (offset_ms - onset_ms),
+    )
+    if filter_name == "roads2016":  # Published scores rest on the tracker's nominal period.
+        batch = replace(batch, sample_ms=np.array([1000 / rate_hz]))
+    return gaze, run_filter(filter_name, replace(batch, gaze_px=as_gaze(*gaze.gaze_px.T)))[1]
 
 
 def fixation_table(
@@ -39,6 +58,4 @@ def fixation_table(
     labels = pd.DataFrame([labels for labels, _ in trials])
     table = labels.loc[labels.index.repeat([len(found) for _, found in trials])]
     values = np.concatenate([found for _, found in trials])
-    return table.reset_index(drop=True).assign(
-        **dict(zip(roads2016.COLUMNS, values.T, strict=True))
-    )
+    return table.reset_index(drop=True).assign(**dict(zip(COLUMNS, values.T, strict=True)))

@@ -1,0 +1,110 @@
+"""Many trials laid end to end, so that NumPy works on all of them at once."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+Gaze = NDArray[np.complex128]  # x + iy: one array to move, and abs() is a distance.
+
+MAX_STEP_PERIODS = 1.5  # A longer step means that the tracker left a sample out.
+_STAMP_ROUNDING_MS = 1.0
+_PROBES = 64
+
+
+def as_gaze(x: Floats, y: Floats) -> Gaze:
+    gaze = np.empty(len(x), np.complex128)
+    gaze.real, gaze.imag = x, y
+    return gaze
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    t_ms: Floats  # Never falls within a trial.
+    gaze_px: Gaze  # Not finite where lost.
+    bounds: Indices  # Trial i is bounds[i]:bounds[i + 1]. None is empty.
+    px_per_deg: Floats  # Of each trial, as is the next.
+    sample_ms: Floats  # NaN where the trial is too short to tell.
+    eyes_px: tuple[Gaze, Gaze] | None = None  # Left and right, if known.
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    @cached_property
+    def valid(self) -> Flags:
+        return np.isfinite(self.gaze_px)
+
+    def trial_of(self, rows: Indices) -> Indices:
+        return np.searchsorted(self.bounds, rows, side="right") - 1
+
+    def totals(self, values: Floats | Flags) -> Floats:
+        """Add up a value of each sample, by trial."""
+        return np.add.reduceat(values, self.bounds[:-1], dtype=np.float64)
+
+    def only(self, trials: Indices) -> "Batch":
+        """Return these trials, which are in rising order."""
+        if len(trials) == len(self):
+            return self
+        starts, counts = self.bounds[trials], self.bounds[trials + 1] - self.bounds[trials]
+        rows = spans(starts, counts)
+        return Batch(
+            self.t_ms[rows],
+            self.gaze_px[rows],
+            np.append(0, counts.cumsum()),
+            self.px_per_deg[trials],
+            self.sample_ms[trials],
+            self.eyes_px and (self.eyes_px[0][rows], self.eyes_px[1][rows]),
+        )
+
+    def on_image(self, size_px: Gaze) -> "Batch":
+        """Return it with the gaze lost wherever it is off its trial's image."""
+        at, size = self.gaze_px, size_px.repeat(np.diff(self.bounds))
+        inside = (at.real >= 0) & (at.real < size.real) & (at.imag >= 0) & (at.imag < size.imag)
+        return replace(self, gaze_px=np.where(inside, at, complex(np.nan, np.nan)))
+
+
+def spans(starts: Indices, counts: Indices) -> Indices:
+    """Return range(start, start + count) for each start, joined."""
+    return np.arange(counts.sum()) + (starts - counts.cumsum() + counts).repeat(counts)
+
+
+def steps_ms(t_ms: Floats, bounds: Indices) -> Floats:
+    """Return the time from each sample to the next, which is infinite at a trial's end."""
+    steps = np.empty_like(t_ms)
+    np.subtract(t_ms[1:], t_ms[:-1], out=steps[:-1])
+    steps[bounds[1:] - 1] = np.inf
+    return steps
+
+
+def longest_step_ms(sample_ms: Floats) -> Floats:
+    """Return the longest step between two samples with none left out between them."""
+    return np.maximum(MAX_STEP_PERIODS * sample_ms, sample_ms + _STAMP_ROUNDING_MS)
+
+
+def sample_periods_ms(steps: Floats, bounds: Indices) -> Floats:
+    """Return each trial's mean step, leaving out those across omitted samples.
+
+    The median alone is wrong for stamps that are rounded or repeated: 17 ms at 60 Hz.
+    """
+    starts, counts = bounds[:-1], np.diff(bounds)
+    # Multiples of the golden ratio spread evenly, and fall in step with no pattern of stamps.
+    places = np.arange(_PROBES) * (5**0.5 - 1) / 2 % 1
+    probes = steps[starts[:, None] + (places * (counts - 1)[:, None]).astype(np.intp)]
+    usual_ms = row_medians(np.where(probes > 0, probes, np.inf))
+    plain = steps <= longest_step_ms(usual_ms).repeat(counts)
+    others = np.flatnonzero(~plain)
+    plain_counts = counts - np.diff(np.searchsorted(others, bounds))
+    total_ms = np.add.reduceat(np.where(plain, steps, 0), starts)
+    return np.where(total_ms > 0, total_ms, np.nan) / np.maximum(plain_counts, 1)
+
+
+def row_medians(rows: NDArray[np.floating]) -> Floats:
+    """Sort each row in place, and return the lower median of its finite values, or NaN."""
+    rows.sort(axis=1)
+    counts = np.count_nonzero(np.isfinite(rows), axis=1)
+    medians = rows[np.arange(len(rows)), (counts - 1) // 2].astype(np.float64)
+    return np.where(counts > 0, medians, np.nan)

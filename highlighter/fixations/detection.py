@@ -1,0 +1,49 @@
+"""From a table of samples to a table of fixations."""
+
+import numpy as np
+import pandas as pd
+
+from highlighter.errors import InputError
+from highlighter.fixations.filters import COLUMNS, run_filter
+from highlighter.fixations.splitting import Trials, split_trials, trial_name
+
+
+def detect_fixations(
+    samples: pd.DataFrame,
+    px_per_deg: float | None = None,
+    filter: str = "default",
+    stimuli: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """Find the fixations of every trial.
+
+    Parameters
+    ----------
+    samples : DataFrame
+        `t_ms, x, y`, with NaN where gaze was lost. A trial is the rows that share their labels,
+        such as `observer, stimulus, trial`, in order of time. With `left_x, left_y, right_x,
+        right_y`, the default filter makes up for the loss of one eye.
+    px_per_deg : float, optional
+        Without it, that of the samples' column `px_per_deg`, or else of `stimuli`.
+    filter : {"default", "roads2016", "tobii"}
+    stimuli : DataFrame, optional
+        `stimulus, width, height, px_per_deg`. Gaze off the image then counts as lost.
+
+    Returns
+    -------
+    DataFrame
+        The labels, other columns that are constant in every trial, and `onset_ms, duration_ms,
+        x, y, filter`. Onsets are on the samples' clock. A duration counts its last sample's period.
+    """
+    return fixations_of(split_trials(samples, px_per_deg, stimuli), filter)
+
+
+def fixations_of(trials: Trials, filter_name: str) -> pd.DataFrame:
+    if (unscaled := np.flatnonzero(np.isnan(trials.batch.px_per_deg))).size:
+        raise InputError(
+            f"The filter works in degrees, and {trial_name(trials.labels.iloc[unscaled[0]])} has "
+            "no scale. Give --px-per-deg N (the screen's pixels per cm × the eyes' distance in "
+            "cm / 57.3), or a table of stimuli."
+        )
+    trial, fixations = run_filter(filter_name, trials.on_image)
+    table = trials.labels.iloc[trial].reset_index(drop=True)
+    return table.assign(**dict(zip(COLUMNS, fixations.T, strict=True)), filter=filter_name)

@@ -1,0 +1,41 @@
+"""The filters by name."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from highlighter.errors import InputError, suggestion
+from highlighter.fixations import adaptive, roads2016, tobii
+from highlighter.fixations.batch import Batch, Floats, Indices
+
+FILTERS = ("default", "roads2016", "tobii")
+COLUMNS = roads2016.COLUMNS
+
+_TRIAL_BY_TRIAL: dict[str, Callable[[Floats, Floats, float, float], Floats]] = {
+    "roads2016": roads2016.detect,
+    "tobii": tobii.detect,
+}
+
+
+def run_filter(name: str, batch: Batch) -> tuple[Indices, Floats]:
+    """Return each fixation's trial, in rising order, and its `COLUMNS`."""
+    if name not in FILTERS:
+        raise InputError(f"There is no filter '{name}'. {suggestion(name, FILTERS)}")
+    timed = np.flatnonzero(np.isfinite(batch.sample_ms))
+    if not len(timed):
+        return timed, np.empty((0, len(COLUMNS)))
+    batch = batch.only(timed)
+    if name == "default":
+        trials, fixations = adaptive.detect(batch)
+        return timed[trials], fixations
+    found = [
+        _TRIAL_BY_TRIAL[name](t_ms, np.column_stack([gaze.real, gaze.imag]), scale, sample_ms)
+        for t_ms, gaze, scale, sample_ms in zip(
+            np.split(batch.t_ms, batch.bounds[1:-1]),
+            np.split(np.where(batch.valid, batch.gaze_px, np.nan), batch.bounds[1:-1]),
+            batch.px_per_deg,
+            batch.sample_ms,
+            strict=True,
+        )
+    ]
+    return timed.repeat([len(each) for each in found]), np.concatenate(found)

@@ -1,0 +1,68 @@
+"""Data quality of trials and of participants, defined as in ETDQualitizer (Niehorster et al.)."""
+
+import numpy as np
+import pandas as pd
+
+from highlighter.fixations.batch import Batch, Floats, longest_step_ms, steps_ms
+from highlighter.fixations.splitting import Trials, split_trials
+
+_PERSON = ("observer", "participant", "subject")
+
+
+def trial_quality(
+    samples: pd.DataFrame, px_per_deg: float | None = None, stimuli: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """Return a row a trial: its labels, and the quality of its gaze, on the image or off it.
+
+    The arguments are those of `detect_fixations`. What cannot be measured is NaN.
+    """
+    return quality_of(split_trials(samples, px_per_deg, stimuli))
+
+
+def quality_of(trials: Trials) -> pd.DataFrame:
+    batch = trials.batch
+    received, valid = np.diff(batch.bounds), batch.totals(batch.valid)
+    duration_ms = batch.t_ms[batch.bounds[1:] - 1] - batch.t_ms[batch.bounds[:-1]] + batch.sample_ms
+    # Some trackers omit lost samples, so count against the number expected.
+    expected = np.fmax(np.rint(duration_ms / batch.sample_ms), received)
+    return trials.labels.assign(
+        samples=received,
+        duration_ms=duration_ms,
+        rate_hz=1000 / batch.sample_ms,
+        data_loss=1 - valid / expected,
+        effective_rate_hz=1000 * valid / duration_ms,
+        rms_s2s_deg=rms_s2s_deg(batch),
+    )
+
+
+def rms_s2s_deg(batch: Batch) -> Floats:
+    """Return each trial's RMS step between successive valid samples, saccades included."""
+    gaze_px = np.where(batch.valid, batch.gaze_px, np.nan)
+    squared = np.abs(np.diff(gaze_px, append=np.nan)) ** 2
+    longest_ms = longest_step_ms(batch.sample_ms).repeat(np.diff(batch.bounds))
+    usable = np.isfinite(squared) & (steps_ms(batch.t_ms, batch.bounds) <= longest_ms)
+    pairs = batch.totals(usable)
+    mean = batch.totals(np.where(usable, squared, 0)) / np.where(pairs > 0, pairs, np.nan)
+    return np.sqrt(mean) / batch.px_per_deg
+
+
+def observer_quality(trials: pd.DataFrame) -> pd.DataFrame:
+    """Sum up `trial_quality` by observer, or in one row if it names none.
+
+    Loss and effective rate weigh each trial by its duration. Rate and RMS-S2S are medians.
+    """
+    people = [name for name in trials.columns if str(name).lower() in _PERSON]
+    shares = ["data_loss", "effective_rate_hz"]
+    weighted = trials.assign(**{name: trials[name] * trials["duration_ms"] for name in shares})
+    by = people or np.zeros(len(trials))
+    table = weighted.groupby(by, sort=False, observed=True, dropna=False).agg(
+        trials=("samples", "size"),
+        samples=("samples", "sum"),
+        duration_ms=("duration_ms", "sum"),
+        rate_hz=("rate_hz", "median"),
+        data_loss=("data_loss", "sum"),
+        effective_rate_hz=("effective_rate_hz", "sum"),
+        rms_s2s_deg=("rms_s2s_deg", "median"),
+    )
+    table[shares] = table[shares].div(table["duration_ms"], axis="index")
+    return table.reset_index(drop=not people)
