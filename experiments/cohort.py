@@ -3,12 +3,12 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 from experiments.participants import REAL, is_withdrawn
 from experiments.study import Study
+from experiments.verdict import judge
 from highlighter.errors import InputError, listing
 from highlighter.recording.model import Recording
 from highlighter.recording.recovery import EmptyJournalError
@@ -24,8 +24,12 @@ def outlines(study: Study) -> Iterator[Recording]:
     """Yield the recordings of all who are not withdrawn, perhaps without samples and flips."""
     for path in study.recordings():
         if not is_withdrawn(study, path.stem):
-            with suppress(EmptyJournalError):
+            try:
                 yield load_outline(path)
+            except EmptyJournalError:
+                continue
+            except InputError as error:  # It must not keep today's participant waiting.
+                log.warning("%s", error)
 
 
 def chosen(study: Study, keep: Callable[[Recording], T], progress: Progress = iter) -> list[T]:
@@ -36,13 +40,16 @@ def chosen(study: Study, keep: Callable[[Recording], T], progress: Progress = it
     by_kind: dict[bool, dict[str, tuple[int, list[str], T]]] = {True: {}, False: {}}
     withdrawn = []
     for path in progress(study.recordings()):
+        if is_withdrawn(study, path.stem):  # Before reading it, which may be what failed.
+            withdrawn.append(path.stem)
+            continue
         try:
             recording = load_recording(path)
         except EmptyJournalError:
             log.warning("%s holds no data, and is left out.", path)
             continue
         code, is_real = recording.session["participant"], recording.session["source"] == REAL
-        if is_withdrawn(study, code):
+        if is_withdrawn(study, code):  # In a file with another name.
             withdrawn.append(code)
         elif code in by_kind[is_real]:
             raise InputError(
@@ -50,6 +57,8 @@ def chosen(study: Study, keep: Callable[[Recording], T], progress: Progress = it
                 "Move the copy elsewhere, or it would count twice."
             )
         else:
+            if is_real and (faults := judge(recording).faults):
+                log.warning("'%s' counts unless withdrawn, though %s.", code, "; ".join(faults))
             changed = study.changed_images(recording.images)
             by_kind[is_real][code] = recording.session["arrival"], changed, keep(recording)
 

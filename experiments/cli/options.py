@@ -41,9 +41,15 @@ Tracker = Annotated[
     Option(help="Without it the rig's, at first tobii. mouse and sim are always rehearsals."),
 ]
 Serial = Annotated[str | None, Option(metavar="NUMBER", help="Which Tobii, if there are several.")]
-Licence = Annotated[Path | None, Option(metavar="FILE", help="For a Tobii that needs one.")]
+Licence = Annotated[
+    Path | None,
+    Option(metavar="FILE", exists=True, dir_okay=False, help="For a Tobii that needs one."),
+]
 Rate = Annotated[float | None, Option(help="The Tobii's rate. Without it, as it is set.")]
-IohubConfig = Annotated[Path | None, Option(metavar="YAML", help="The ioHub tracker's settings.")]
+IohubConfig = Annotated[
+    Path | None,
+    Option(metavar="YAML", exists=True, dir_okay=False, help="The ioHub tracker's settings."),
+]
 Rehearsal = Annotated[
     bool, Option("--rehearsal", help="No real session: the rig's checks are waived.")
 ]

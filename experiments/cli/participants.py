@@ -70,6 +70,8 @@ def describe(recording: "Recording", path: Path) -> tuple[dict[str, Any], str]:
         for reason, error_deg in verdict.accuracy_deg
     ]
     valid = "none yet" if verdict.share_valid is None else f"{verdict.share_valid:.1%}"
+    faults = [f"{verdict.trials_left} trials are still to do"] * (verdict.trials_left > 0)
+    faults += verdict.faults
     lines = [
         f"{session['participant']}: a {session['source']} session with {verdict.trials} trials and "
         f"{verdict.samples:,} samples, in {path}",
@@ -77,6 +79,7 @@ def describe(recording: "Recording", path: Path) -> tuple[dict[str, Any], str]:
         f"  Accuracy        {', '.join(accuracy) or 'not validated'}",
         f"  Timeouts        {verdict.timeouts} of {verdict.cues} cues",
         f"  Dropped frames  {verdict.dropped_frames} of {verdict.frames:,}",
-        "Usable." if verdict.usable else f"NOT USABLE: {'; '.join(verdict.faults)}.",
+        *(f"  {remark}" for remark in verdict.remarks),
+        "Usable." if verdict.usable else f"NOT USABLE: {'; '.join(faults)}.",
     ]
     return result, "\n".join(lines)

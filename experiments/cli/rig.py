@@ -43,25 +43,30 @@ def check(
 
     Example: highlighter check my-study
     """
+    from experiments.participants import REAL
     from experiments.readiness import FAILED
     from experiments.session.lab import Setup, check_all
     from experiments.study import Study
 
     study = Study.open(folder)
     given = options.rig_choices(monitor, tracker, serial, licence, rate_hz, iohub_config)
-    given |= {
+    stated = {
         "size_px": screen and options.screen_size_px(screen),
         "width_cm": screen_width_cm,
         "distance_cm": distance_cm,
         "chin_rest": None if chin_rest is None else "yes" if chin_rest else "no",
         "lighting": lighting,
     }
+    given |= {name: value for name, value in stated.items() if value is not None}
+    if "tracker" in given:  # Naming it starts afresh, which is the way to clear its options.
+        given = dict.fromkeys(("serial", "licence", "rate_hz", "iohub_config")) | given
     with redirect_stdout(sys.stderr):  # PsychoPy prints its own messages.
-        state_rig(study, {name: value for name, value in given.items() if value is not None}, ask)
+        state_rig(study, given, ask)
         rig = study.manifest.rig
-        checks = list(check_all(study, Setup(rig, tracker or rig.tracker, rehearsal)))
+        setup = Setup(rig, tracker or rig.tracker, rehearsal)
+        checks = list(check_all(study, setup))
     failed = [each.check for each in checks if each.status == FAILED]
-    kind = "a rehearsal" if rehearsal or tracker in ("mouse", "sim") else "a real session"
+    kind = "a real session" if setup.source == REAL else "a rehearsal"
     lines = [f"{each.status:<8}{each.check:<17}{each.detail}" for each in checks]
     lines.append(f"Not ready: see {', '.join(failed)}." if failed else f"Ready for {kind}.")
     result = {"ready": not failed, "checks": [each._asdict() for each in checks]}
@@ -87,7 +92,7 @@ def state_rig(study: "Study", given: dict[str, Any], ask_again: bool = False) ->
         if name not in given and (ask_again or not saved.get(name)):
             values[name] = _answer(question, parse, default or str(saved.get(name) or ""))
 
-    if ask_again or not manifest.screen_measured:
+    if ask_again or not (manifest.screen_measured and manifest.rig.chin_rest):
         saved["monitor"], sizes = None, _monitor_sizes()
         if len(sizes) > 1:
             found = ", ".join(f"{number} is {size}" for number, size in sizes.items())

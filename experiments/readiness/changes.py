@@ -10,8 +10,11 @@ from experiments.protocol_files import parse_protocol
 from experiments.readiness import Check, advised, required
 from experiments.study import Study
 from highlighter.errors import listing
+from highlighter.trackers.base import TrackerInfo
 
 Design = dict[str, Any]
+
+_TOLERANCE = 0.03
 
 
 def recorded_design(session: Mapping[str, Any]) -> Design:
@@ -36,29 +39,54 @@ def differences(before: Design, now: Design) -> list[str]:
     ]
 
 
-def since_earlier_sessions(study: Study, is_rehearsal: bool, is_accepted: bool) -> Iterator[Check]:
+class Changes:
     """Rehearsals are compared with rehearsals, and only noted: they are for trying things out."""
-    earlier = [r for r in outlines(study) if (r.session["source"] != REAL) == is_rehearsal]
-    if not earlier:
-        return
-    images = sorted({name for each in earlier for name in study.changed_images(each.images)})
-    fault = (
-        f"The images of {listing(images)} have changed since earlier sessions, which could not be "
-        "scored beside new ones. Put the originals back, or make a new study."
-    )
-    if images:
-        yield required("Same images", fault, "", is_rehearsal)
 
-    last = max(earlier, key=lambda each: each.launches["started_utc"].iloc[0])
-    now = {"protocol": study.protocol_text, "seed": study.manifest.seed}
-    now["reference_sha256"] = study.reference_sha256
-    changed = differences(recorded_design(last.session), recorded_design(now))
-    text = f"Changed since '{last.session['participant']}': {listing(changed)}." * bool(changed)
-    if changed and not (is_rehearsal or is_accepted):
-        fix = "Undo that, or add --accept-changes if later participants are meant to differ."
-        yield required("Same design", f"{text} {fix}", "")
-    else:
-        yield advised("Same design", text, "As in the last session.")
+    def __init__(self, study: Study, is_rehearsal: bool, is_accepted: bool) -> None:
+        self._study = study
+        self._is_rehearsal, self._is_accepted = is_rehearsal, is_accepted
+        self._earlier = [
+            r for r in outlines(study) if (r.session["source"] != REAL) == is_rehearsal
+        ]
+        self._earlier.sort(key=lambda each: each.launches["started_utc"].iloc[0])
+
+    def in_the_study(self) -> Iterator[Check]:
+        study = self._study
+        if images := {name for r in self._earlier for name in study.changed_images(r.images)}:
+            fault = (
+                f"The images of {listing(sorted(images))} have changed since earlier sessions, "
+                "which could not be scored beside new ones. Put the originals back, or make a new "
+                "study."
+            )
+            yield required("Same images", fault, "", self._is_rehearsal)
+        if self._earlier:
+            now = {"protocol": study.protocol_text, "seed": study.manifest.seed}
+            now["reference_sha256"] = study.reference_sha256
+            before = recorded_design(self._earlier[-1].session)
+            yield self._verdict("Same design", differences(before, recorded_design(now)))
+
+    def in_the_rig(self, tracker: TrackerInfo) -> Iterator[Check]:
+        if self._earlier and not self._is_rehearsal:
+            launch = self._earlier[-1].launches.iloc[-1]
+            now = {
+                "tracker_rate_hz": tracker.rate_hz,
+                "px_per_deg": self._study.manifest.screen.px_per_deg,
+            }
+            changed = [
+                f"{name} (was {launch[name]:.4g}, is {value:.4g})"
+                for name, value in now.items()
+                if abs(value / launch[name] - 1) > _TOLERANCE
+            ]
+            changed += [f"tracker (was {launch['tracker']})"] * (tracker.kind != launch["tracker"])
+            yield self._verdict("Same rig", changed)
+
+    def _verdict(self, name: str, changed: list[str]) -> Check:
+        last = self._earlier[-1].session["participant"]
+        text = f"Changed since '{last}': {listing(changed)}." * bool(changed)
+        if changed and not (self._is_rehearsal or self._is_accepted):
+            fix = "Undo that, or run with --accept-changes if later participants are to differ."
+            return required(name, f"{text} {fix}", "")
+        return advised(name, text, "As in the last session.")
 
 
 def _flat(value: Any, name: str) -> Design:

@@ -13,11 +13,13 @@ from highlighter.clock import Clock
 from highlighter.display.window import Window
 from highlighter.geometry import Screen
 from highlighter.trackers.base import Tracker
+from highlighter.trackers.rate import measured_rate_hz
 
 LISTEN_MS = 1500.0
 _SIZE_TOLERANCE, _RATE_TOLERANCE = 0.03, 0.05
 _MAX_LATENCY_MS = 100.0  # Tobii quotes about 30. Beyond this, cues no longer follow the eye.
 _CLOCK_SLACK_MS = 2.0
+_LEAST_SHARE = 0.75
 
 
 def window(study: Study, found: Window, is_rehearsal: bool) -> Iterator[Check]:
@@ -73,20 +75,20 @@ def listen(tracker: Tracker, clock: Clock) -> Heard:
 
 
 def timing(heard: Heard, rate_hz: float, is_rehearsal: bool) -> Iterator[Check]:
-    steps_ms = np.diff(heard.captured_ms)
-    if len(steps_ms) < 10:
+    if len(heard.captured_ms) < 10:
         fault = (
             "The tracker sends next to nothing. Seat someone in front of it, and check its cable."
         )
         yield required("Sampling rate", fault, "", is_rehearsal)
         return
-    # Leave out the gaps of a blink, but do not take the median: some trackers sample in bursts.
-    steady_ms = steps_ms[steps_ms <= 2.5 * max(float(np.median(steps_ms)), 1000 / rate_hz)]
-    measured_hz = 1000 / max(float(steady_ms.mean()), 1e-3)
+    measured_hz = measured_rate_hz(heard.captured_ms)
     found = f"{measured_hz:.1f} Hz measured, and {rate_hz:g} Hz set."
     fault = f"{found} Hits and data loss would be miscounted. Try another port, or a lower rate."
     is_off = abs(measured_hz / rate_hz - 1) > _RATE_TOLERANCE
     yield required("Sampling rate", fault * is_off, found, is_rehearsal)
+    if (share := len(heard.captured_ms) / (measured_hz * LISTEN_MS / 1000)) < _LEAST_SHARE:
+        doubt = f"Only {share:.0%} arrived. Some trackers send none while the eyes are lost."
+        yield advised("Samples", doubt, "")
 
     median_ms, worst_ms = np.percentile(heard.latencies_ms, [50, 95])
     found = f"{median_ms:.0f} ms from capture to arrival (95th percentile {worst_ms:.0f} ms)."

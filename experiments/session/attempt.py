@@ -88,6 +88,8 @@ class Attempt:
             return f"The eyes were lost at {lost} of the {len(self.looks)} validation points."
         if (mean_deg := self.quality("both").accuracy_deg) > self.max_error_deg:
             return f"The error is {mean_deg:.2f}°, over the limit of {self.max_error_deg:g}°."
+        if (noise_deg := self.quality("both").rms_s2s_deg) > self.max_error_deg:
+            return f"Gaze jumps {noise_deg:.2f}° between samples, over {self.max_error_deg:g}°."
         worst_deg = max((look.quality["both"].accuracy_deg for look in self.looks), default=0)
         if worst_deg > (limit_deg := WORST_TARGET_FACTOR * self.max_error_deg):
             return f"The error at one point is {worst_deg:.2f}°, over the limit of {limit_deg:g}°."

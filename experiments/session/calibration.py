@@ -60,16 +60,17 @@ class Calibration:
     def validate(self, reason: str, can_mend: bool) -> str:
         """Measure the accuracy, and return the decision. Only a failure stops for the operator."""
         self._stage.tell(activity="Validation")
-        decision = VALIDATE_AGAIN
+        decision, tries = VALIDATE_AGAIN, 0
         while decision == VALIDATE_AGAIN:
             self._targets.announce(self._settings.validation_text)
             attempt = Attempt(self._settings.max_error_deg)
             self._begin("validation", reason)
             self._validate(attempt)
-            if attempt.fault and can_mend:
-                decision, _ = self._review(attempt, tries=0)
+            tries += 1
+            if attempt.fault:  # Perhaps by one glance away, so even the last gets another try.
+                decision, _ = self._review(attempt, tries, can_mend)
             else:
-                decision = "noted" if attempt.fault else ACCEPTED
+                decision = ACCEPTED
                 self._store(decision=decision)
         return decision
 
@@ -131,15 +132,15 @@ class Calibration:
         accuracy_deg = attempt.quality("both").accuracy_deg
         stage.tell(accuracy_deg=None if math.isnan(accuracy_deg) else accuracy_deg)
 
-    def _review(self, attempt: Attempt, tries: int) -> tuple[str, list[Point]]:
+    def _review(
+        self, attempt: Attempt, tries: int, can_mend: bool = True
+    ) -> tuple[str, list[Point]]:
         """Return the operator's decision, and the calibration points that they marked."""
+        choices = ({"r": REDO_ALL} if can_mend else {}) | {"v": VALIDATE_AGAIN}
         if not attempt.fault:
-            choices = {"space": ACCEPTED, "r": REDO_ALL}
-        elif tries < _TRIES:
-            choices = {"r": REDO_ALL, "a": OVERRULED}
+            choices = {"space": ACCEPTED} | choices
         else:
-            choices = {"a": OVERRULED, "r": REDO_ALL}
-        choices["v"] = VALIDATE_AGAIN
+            choices = choices | {"a": OVERRULED} if tries < _TRIES else {"a": OVERRULED} | choices
         digits = [str(number) for number in range(1, len(attempt.targets_px) + 1)]
         marked = set(attempt.missed)
         while True:

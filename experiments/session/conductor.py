@@ -38,6 +38,8 @@ class Conductor:
         for previous, trial in zip([None, *remaining], remaining, strict=False):
             if previous and trial.before == "calibration":
                 self._calibrate_for = "halfway"
+                if previous.has_picture and not previous.labels["scanpath_of"]:
+                    self._validate_for = f"during {previous.labels['phase']}"
             elif previous and trial.before == "validation":
                 self._validate_for = f"after {previous.labels['phase']}"
             while True:
@@ -53,7 +55,8 @@ class Conductor:
     def _run_trial(self, trial: Trial, attempt: int, progress: Progress) -> None:
         stage, labels = self._stage, trial.labels
         block = f", block {labels['block']}" if labels["block"] else ""
-        stage.tell(activity=f"{labels['phase']}{block}", alert="")
+        stage.tell(activity=f"{labels['phase']}{block}", alert=stage.last_notice)
+        stage.last_notice = ""  # It has stood for a whole trial, once this one is over.
         notice = self._notice if self._needs_notice and trial.has_picture else None
         self._needs_notice = False
         start_ms = stage.clock()
@@ -80,7 +83,7 @@ class Conductor:
                 decision = calibration.validate(self._validate_for, can_mend=has_viewings)
                 self._validate_for, self._needs_notice = "", True
                 if decision == REDO_ALL:
-                    self._calibrate_for = "validation"
+                    self._calibrate_for = self._calibrate_for or "validation"
                 elif decision in (ACCEPTED, OVERRULED):
                     self._watch.reset(is_mended=decision == ACCEPTED)
             elif self._calibrate_for:
@@ -103,10 +106,9 @@ class Conductor:
     def _wait_for_tracker(self, has_viewings: bool) -> None:
         stage = self._stage
         stage.log("tracker silent")
-        problem = (
-            "The tracker sends nothing. Check its cable, its power, and that it sees the eyes."
-        )
-        self._prompts.wait(problem, lambda: stage.silent_ms == 0)
+        advice = "The tracker sends nothing. Check its cable, its power, and that it sees the eyes."
+        self._prompts.wait(lambda: f"{advice}\n{stage.last_notice}".strip() * (stage.silent_ms > 0))
+        stage.last_notice = ""
         stage.log("tracker back")
         self._prompts.ask("The tracker is back.", {"space": "go on"})
         self._was_silent = False

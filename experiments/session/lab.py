@@ -86,18 +86,17 @@ class Lab(ExitStack):
         self._study, self._setup = study, setup
         self._participant, self._group = participant, group
         self._is_rehearsal = setup.source != REAL
+        self._changes = changes.Changes(study, self._is_rehearsal, setup.accept_changes)
         self._tobii: Tobii | None = None
         self._window: Window | None = None
 
     def checks(self) -> Iterator[Check]:
         """Yield every check that can be made. The quick ones come before any window opens."""
-        study, setup, waived = self._study, self._setup, self._is_rehearsal
+        study, waived = self._study, self._is_rehearsal
         parts: dict[str, Callable[[], Iterator[Check]]] = {
             "Reference": lambda: materials.reference(study, waived),
             "Rig": lambda: iter([materials.rig(study, waived)]),
-            "Earlier sessions": lambda: changes.since_earlier_sessions(
-                study, waived, setup.accept_changes
-            ),
+            "Earlier sessions": self._changes.in_the_study,
             "Tracker": self._find_tracker,
             "Images": lambda: materials.images_and_cues(study),
             "Window": self._open_window,
@@ -145,6 +144,7 @@ class Lab(ExitStack):
         names = (info.details.get(name) for name in ("model", "serial_number"))
         yield Check("Tracker", OK, " ".join([info.kind, *(str(name) for name in names if name)]))
         if self._setup.tracker not in _STAND_INS:
+            yield from self._changes.in_the_rig(info)
             window.sketch(pictures.text(window.screen, self._study.protocol.pause_text))
             window.flip()
             heard = hardware.listen(tracker, self.devices.clock)

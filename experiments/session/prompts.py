@@ -20,9 +20,13 @@ class Prompts:
         shapes = self._question(problem, choices)
         return self.choose(problem, lambda: (shapes, choices))
 
-    def wait(self, problem: str, is_over: Callable[[], bool]) -> None:
-        shapes = self._question(problem, {})
-        self.choose(problem, lambda: None if is_over() else (shapes, {}))
+    def wait(self, problem: Callable[[], str]) -> None:
+        """Show the problem, as it changes, until there is none."""
+
+        def screen() -> tuple[Sequence[Shape], Choices] | None:
+            return (self._question(text, {}), {}) if (text := problem()) else None
+
+        self.choose(problem(), screen)
 
     def choose(
         self, alert: str, screen: Callable[[], tuple[Sequence[Shape], Choices] | None]

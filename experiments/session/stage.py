@@ -55,6 +55,7 @@ class Stage:
         self.journal = journal
         self.requests: Counter[str] = Counter()  # The operator's keys that await an answer.
         self.status = Status()
+        self.last_notice = ""  # From the tracker.
         self._operator = devices.operator
         self._samples_seen = 0
         self._fresh: list[Sample] = []  # Since the last flip.
@@ -76,6 +77,8 @@ class Stage:
         self._fresh += samples
         for notice in self.tracker.notices():
             self.log("tracker", notice)
+            self.last_notice = notice
+            self.tell(alert=notice)
         return samples
 
     def flip(

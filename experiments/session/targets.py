@@ -40,7 +40,11 @@ class Targets:
 
     def result(self, future: Future[T]) -> T:
         """Keep the screen going until the device has answered."""
-        self._prompts.choose("", lambda: None if future.done() else ((), {}))
+        slow_ms = self._stage.clock() + _READING_MS
+        self._prompts.choose(
+            "", lambda: None if future.done() or self._stage.clock() > slow_ms else ((), {})
+        )
+        self._prompts.wait(lambda: "" if future.done() else "Waiting for the tracker to answer.")
         return future.result()
 
     def collect(self, device: PointCalibrator, targets_px: Sequence[Point]) -> dict[Point, Window]:

@@ -15,6 +15,7 @@ from highlighter.trackers.clocks import lead_ms
 from highlighter.trackers.iohub_config import MOUSE, PUPIL_CORE, IohubConfig, read_config
 from highlighter.trackers.iohub_samples import Converter, as_fit, require_our_clock
 from highlighter.trackers.iohub_server import Server, running_server
+from highlighter.trackers.rate import measured_rate_hz
 from highlighter.trackers.worker import Worker
 
 if TYPE_CHECKING:
@@ -93,8 +94,7 @@ class IohubTracker(Tracker):
             if time.monotonic() > deadline_s:
                 raise self._server.refusal("The tracker sends no gaze. Seat the participant.")
             time.sleep(0.05)
-        times_ms = [sample[0] for sample in samples.copy()]
-        measured_hz = (len(times_ms) - 1) * 1000 / (times_ms[-1] - times_ms[0])
+        measured_hz = measured_rate_hz([sample[0] for sample in samples.copy()])
         if stated_hz := self._config.rate_hz:
             if abs(measured_hz / stated_hz - 1) < _RATE_TOLERANCE:
                 return stated_hz

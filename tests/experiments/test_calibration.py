@@ -181,7 +181,7 @@ def test_drift_during_a_test_phase_is_measured_after_it(study_with):
         ["validation", "after pre", "redo all"],
         ["calibration", "validation", "accepted"],
     ]
-    assert story(recording)[-1] == ["validation", "after post", "noted"]
+    assert story(recording)[-1] == ["validation", "after post", "accepted anyway"]
     assert dict(judge(recording).accuracy_deg)["after pre"] > 1.5
 
 

@@ -19,6 +19,8 @@ from highlighter.cueing.settings import CueSettings
 from highlighter.cueing.styles import cue_patch
 from highlighter.cueing.visibility import is_visible
 from highlighter.geometry import Screen
+from highlighter.trackers.base import TrackerInfo
+from highlighter.trackers.rate import measured_rate_hz
 from tests.studies import run_with
 
 RIG = "--screen", "1920x1080", "--screen-width-cm", 53.1, "--distance-cm", 70
@@ -109,14 +111,14 @@ def test_a_change_in_the_middle_of_a_study_is_noticed(study_with, caplog, path, 
     run_with(study, lambda devices: devices, "first", REAL)
     (study.folder / path).write_text((study.folder / path).read_text().replace(old, new))
     study = Study.open(study.folder)
-    (check,) = changes.since_earlier_sessions(study, is_rehearsal=False, is_accepted=False)
+    (check,) = changes.Changes(study, is_rehearsal=False, is_accepted=False).in_the_study()
     assert check.status == (FAILED if named else OK)
     assert named in check.detail
-    (check,) = changes.since_earlier_sessions(study, is_rehearsal=False, is_accepted=True)
+    (check,) = changes.Changes(study, is_rehearsal=False, is_accepted=True).in_the_study()
     assert check.status == (NOTE if named else OK)
 
     run_with(study, lambda devices: devices, "second", REAL)
-    assert statuses(changes.since_earlier_sessions(study, False, False)) == {"Same design": OK}
+    assert statuses(changes.Changes(study, False, False).in_the_study()) == {"Same design": OK}
     score_study(study)
     assert ("second had another design than first" in caplog.text) == bool(named)
 
@@ -125,7 +127,7 @@ def test_a_changed_image_is_refused_even_with_changes_accepted(study_with):
     study = study_with()
     name = run_with(study, lambda devices: devices, source=REAL).images["stimulus"][0]
     Image.new("L", (1680, 1050), 128).save(study.images / f"{name}.png")
-    checks = changes.since_earlier_sessions(Study.open(study.folder), False, is_accepted=True)
+    checks = changes.Changes(Study.open(study.folder), False, is_accepted=True).in_the_study()
     assert statuses(checks)["Same images"] == FAILED
 
 
@@ -165,7 +167,8 @@ def test_a_nearly_full_disk_is_refused(study_with, monkeypatch):
 def test_rate_and_latency_are_measured(true_hz, latency_ms, expected):
     captured_ms = np.delete(np.arange(0, 1500, 1000 / true_hz), range(10, 20))  # With a blink.
     heard = hardware.Heard(captured_ms, [latency_ms] * len(captured_ms), [])
-    assert tuple(statuses(hardware.timing(heard, 60, False)).values()) == expected
+    found = statuses(hardware.timing(heard, 60, False))
+    assert (found["Sampling rate"], found["Latency"]) == expected
     assert FAILED not in statuses(hardware.timing(heard, 60, True)).values()
 
 
@@ -188,3 +191,37 @@ def test_check_reports_all_it_can_without_a_screen_or_tracker(study_with, cli, m
     assert result.status == 1
     assert [name for name in found if found[name] == FAILED] == ["Reference", "Tracker", "Window"]
     assert found["Cue"] == found["Disk"] == found["Rig"] == OK
+
+
+def test_another_rate_or_geometry_than_the_last_participants_is_refused(study_with):
+    study = study_with()
+    run_with(study, lambda devices: devices, source=REAL)
+
+    def found(rate_hz):
+        return next(
+            changes.Changes(study, False, False).in_the_rig(TrackerInfo("simulated", rate_hz))
+        )
+
+    assert found(60).status == OK
+    assert "tracker_rate_hz (was 60, is 120)" in found(120).detail
+    study.save_manifest(study.manifest.model_copy(update={"screen": Screen(distance_cm=80)}))
+    assert found(60).status == FAILED
+
+
+def test_a_damaged_recording_keeps_nobody_waiting_and_can_be_withdrawn(study_with, cli):
+    study = study_with()
+    for code in "ab":
+        simulate_session(study, code)
+    study.recording_path("a").write_bytes(study.recording_path("a").read_bytes()[:5000])
+    assert statuses(changes.Changes(study, True, False).in_the_study()) == {"Same design": OK}
+    assert cli("score", study.folder).status == 1
+    cli("withdraw", study.folder, "a")
+    assert cli("score", study.folder).status == 0
+
+
+def test_gaps_and_bursts_do_not_change_the_measured_rate():
+    t_ms = np.arange(120) * 1000 / 120
+    assert measured_rate_hz(np.delete(t_ms, [*range(20, 40), 70])) == pytest.approx(120)
+    assert measured_rate_hz(t_ms[::2].repeat(2)) == pytest.approx(120, rel=0.02)
+    few = hardware.Heard(t_ms[:30], [30] * 30, [])
+    assert statuses(hardware.timing(few, 120, False))["Samples"] == NOTE
