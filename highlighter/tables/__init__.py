@@ -13,7 +13,7 @@ from highlighter.tables.schema import (
     Kind,
     Schema,
 )
-from highlighter.tables.writing import write_table
+from highlighter.tables.writing import write_long_table, write_table
 
 __all__ = [
     "FIXATIONS",
@@ -27,5 +27,6 @@ __all__ = [
     "conform",
     "read_table",
     "tidy_name",
+    "write_long_table",
     "write_table",
 ]

@@ -5,6 +5,7 @@ import csv
 import io
 import logging
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -16,7 +17,7 @@ from highlighter.decoding import encoding_of
 from highlighter.errors import InputError
 from highlighter.tables.cells import Cells
 from highlighter.tables.formulas import unescaped_column
-from highlighter.tables.header import MAX_HEADER_ROW, Wanted
+from highlighter.tables.header import MAX_HEADER_ROW, HeaderSearch, Wanted
 
 log = logging.getLogger(__name__)
 
@@ -26,27 +27,50 @@ SEPARATORS = "\t;,"
 Columns = tuple[list[Any], Sequence[int]]  # Arrow text, and the line on which each row starts.
 
 
+@dataclass(frozen=True)
+class Layout:
+    """How a file's text is laid out, and where the rows at hand start."""
+
+    source: str
+    preamble: list[str]  # The lines above the header.
+    headings: list[str]
+    separator: str
+    offset: int
+    first_line: int
+
+
 def read_delimited(data: bytes, wanted: Wanted, encoding: str | None) -> Cells:
-    source = wanted.source
-    data = _as_utf8(data, source, encoding or _encoding(data, source))
+    data = as_utf8(data, wanted.source, encoding or likely_encoding(data, wanted.source))
+    layout = layout_of(data, wanted)
+    return cells_of(data, layout, range(len(layout.headings)))
+
+
+def layout_of(data: bytes, search: HeaderSearch) -> Layout:
     raw_lines = data[:SAMPLE_BYTES].splitlines(keepends=True)[:MAX_HEADER_ROW]
     lines = [line.decode(errors="ignore") for line in raw_lines]
-    start = wanted.header_row(_first_row(lines[start:])[0] for start in range(len(lines)))
+    start = search.header_row(_first_row(lines[start:])[0] for start in range(len(lines)))
     headings, separator, height = _first_row(lines[start:])
-    offset, first_line = sum(map(len, raw_lines[: start + height])), start + height + 1
-    shape = separator, len(headings), first_line
-    columns, places = _regular_rows(data, offset, *shape) or _irregular_rows(
-        data[offset:], *shape, source
+    offset = sum(map(len, raw_lines[: start + height]))
+    return Layout(search.source, lines[:start], headings, separator, offset, start + height + 1)
+
+
+def cells_of(data: bytes, layout: Layout, kept: Sequence[int], bare_quotes: bool = False) -> Cells:
+    """Return the `kept` columns. With `bare_quotes`, a cell may be a lone quotation mark."""
+    columns, places = (
+        _regular_rows(data, layout, kept)
+        or (bare_quotes and _regular_rows(data, layout, kept, quote=False))
+        or _irregular_rows(data, layout, kept)
     )
     if b"'" in data:
         columns = [unescaped_column(column) for column in columns]
     # The text stays in Arrow's memory: a Python object for each cell would take most of the time.
     arrays = [pd.arrays.ArrowExtensionArray(column) for column in columns]
     frame = pd.DataFrame(dict(enumerate(arrays)), pd.Index(places))
-    return Cells(frame.set_axis(headings, axis="columns"), source, "line", separator)
+    frame = frame.set_axis([layout.headings[index] for index in kept], axis="columns")
+    return Cells(frame, layout.source, "line", layout.separator)
 
 
-def _encoding(data: bytes, source: str) -> str:
+def likely_encoding(data: bytes, source: str) -> str:
     if len(data) > SAMPLE_BYTES:
         # A sample that ends inside a character is valid in neither UTF-8 nor UTF-16.
         end = data.rfind(b"\n", 1, SAMPLE_BYTES) % SAMPLE_BYTES
@@ -61,7 +85,7 @@ def _encoding(data: bytes, source: str) -> str:
     return encoding
 
 
-def _as_utf8(data: bytes, source: str, encoding: str) -> bytes:
+def as_utf8(data: bytes, source: str, encoding: str, first_line: int = 1) -> bytes:
     if encoding == "utf_8" and data.isascii():
         return data
     try:
@@ -72,7 +96,7 @@ def _as_utf8(data: bytes, source: str, encoding: str) -> bytes:
             "Give --encoding a name such as utf-8, utf-16 or cp1252."
         ) from None
     except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + first_line
         raise InputError(
             f"{source}, line {line}: the text is not {encoding}. Save the file as 'CSV UTF-8', "
             "or name its encoding, as in --encoding cp1252."
@@ -97,20 +121,24 @@ def _first_row(lines: Sequence[str]) -> tuple[list[str], str, int]:
 
 
 def _regular_rows(
-    data: bytes, offset: int, separator: str, width: int, first_line: int
+    data: bytes, layout: Layout, kept: Sequence[int], quote: bool = True
 ) -> Columns | None:
-    """Read at Arrow's speed if every line from `offset` on is one row of `width` cells."""
-    quoted = data.find(b'"', offset) >= 0
+    """Read at Arrow's speed if every line is one row, as wide as the header."""
+    offset, separator, first_line = layout.offset, layout.separator, layout.first_line
+    quoted = quote and data.find(b'"', offset) >= 0
     if quoted and f'{separator} "'.encode() in data:  # Arrow would keep these quotes.
         return None
-    names = [str(index) for index in range(width)]
+    names = [str(index) for index in range(len(layout.headings))]
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(data)[offset:]),
             pyarrow.csv.ReadOptions(column_names=names),
-            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, quote_char=quoted and '"', ignore_empty_lines=False
+            ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()),
+                include_columns=[names[index] for index in kept],
                 null_values=[""],
                 strings_can_be_null=True,
                 check_utf8=False,
@@ -124,10 +152,10 @@ def _regular_rows(
     return table.columns, range(first_line, first_line + table.num_rows)
 
 
-def _irregular_rows(
-    body: bytes, separator: str, width: int, first_line: int, source: str
-) -> Columns:
-    text = io.StringIO(body.decode(), newline="")
+def _irregular_rows(data: bytes, layout: Layout, kept: Sequence[int]) -> Columns:
+    source, separator, first_line = layout.source, layout.separator, layout.first_line
+    width = len(layout.headings)
+    text = io.StringIO(data[layout.offset :].decode(), newline="")
     reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
     rows, places, line = [], [], first_line
     try:
@@ -149,5 +177,5 @@ def _irregular_rows(
                 f"{separator.join(cells)[:100]!r}. Give every column a heading, and put quotes "
                 f"around any value with {separator!r} in it."
             )
-    columns = [[(row[i] or None) if i < len(row) else None for row in rows] for i in range(width)]
+    columns = [[(row[i] or None) if i < len(row) else None for row in rows] for i in kept]
     return [pa.array(column, pa.string()) for column in columns], places

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from highlighter.errors import InputError, listing, suggestion
 from highlighter.tables.schema import KNOWN_COLUMNS, Schema
@@ -16,6 +17,17 @@ MAX_HEADER_ROW = 200
 def _key(heading: str) -> str:
     """Make 'Duration (ms)' and 'duration_ms' alike."""
     return re.sub(r"[\s_.()\[\]\ufeff-]", "", heading).casefold()
+
+
+class HeaderSearch(Protocol):
+    """What a reader asks, to find the header among a file's top rows."""
+
+    @property
+    def source(self) -> str: ...
+
+    def missing(self, headings: Sequence[str]) -> list[str]: ...
+
+    def header_row(self, rows: Iterable[Sequence[str]]) -> int: ...
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from highlighter.errors import InputError
 from highlighter.tables.cells import Cells, as_text
 
 EMPTY = ["", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", ".", "-"]
+EMPTY += ["-nan", "-nan(ind)", "-1.#ind", "-1.#ind0", "1.#qnan", "-1.#qnan"]  # From C programs.
 SAMPLE_ROWS = 5000
 
 _NUMBER = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"

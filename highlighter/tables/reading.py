@@ -15,7 +15,7 @@ from highlighter.tables.cells import Cells, as_text
 from highlighter.tables.checks import checked
 from highlighter.tables.delimited import read_delimited
 from highlighter.tables.formulas import unescaped
-from highlighter.tables.header import MAX_HEADER_ROW, Wanted
+from highlighter.tables.header import MAX_HEADER_ROW, HeaderSearch, Wanted
 from highlighter.tables.numbers import numbers_or_text
 from highlighter.tables.schema import Schema
 
@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 MAX_BYTES = 10**9
 MAX_PARQUET_ROWS = 20_000_000
 ZIP, OLD_EXCEL, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+BINARY = ZIP, OLD_EXCEL, PARQUET
 
 
 def read_table(
@@ -39,16 +40,20 @@ def read_table(
     often carry the wrong extension.
     """
     wanted = Wanted(schema, str(path), columns or {})
-    data = _contents(Path(path))
-    if data.startswith(PARQUET):
-        cells = _named(_read_parquet(data, wanted.source), wanted)
-    elif data.startswith((ZIP, OLD_EXCEL)):
-        cells = _named(_read_workbook(data, wanted), wanted)
+    data = contents(Path(path))
+    if data.startswith(BINARY):
+        cells = _named(read_binary(data, wanted), wanted)
     else:
         cells = _named(read_delimited(data, wanted, encoding), wanted)
         for name in cells.frame.columns.difference(list(schema.kinds)):
             cells.frame[name] = numbers_or_text(cells, name)
     return checked(cells, schema)
+
+
+def read_binary(data: bytes, search: HeaderSearch) -> Cells:
+    if data.startswith(PARQUET):
+        return _read_parquet(data, search.source)
+    return _read_workbook(data, search)
 
 
 def _named(cells: Cells, wanted: Wanted) -> Cells:
@@ -62,12 +67,14 @@ def _named(cells: Cells, wanted: Wanted) -> Cells:
     return replace(cells, frame=cells.frame.iloc[:, list(used)].set_axis(names, axis="columns"))
 
 
-def _contents(path: Path) -> bytes:
+def contents(path: Path, first_bytes: int | None = None) -> bytes:
+    """Return a whole file, or the start of one of any size."""
     try:
         if path.is_dir():
             raise InputError(f"{path} is a folder. Give the table's file.")
-        _refuse_large(path.stat().st_size, str(path))
-        return path.read_bytes()
+        _refuse_large(first_bytes or path.stat().st_size, str(path))
+        with path.open("rb") as file:
+            return file.read(first_bytes)
     except OSError as error:
         raise InputError(
             f"{path} cannot be opened ({error.strerror}). "
@@ -103,7 +110,7 @@ def _read_parquet(data: bytes, source: str) -> Cells:
     return Cells(frame.set_axis(range(1, len(frame) + 1)), source)
 
 
-def _read_workbook(data: bytes, wanted: Wanted) -> Cells:
+def _read_workbook(data: bytes, wanted: HeaderSearch) -> Cells:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:

@@ -1,8 +1,13 @@
 """Writing a table as CSV that Excel, R and our own reader all take as it is."""
 
+import codecs
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
 from highlighter.errors import InputError
 from highlighter.files import written_whole
@@ -20,10 +25,43 @@ def write_table(frame: pd.DataFrame, path: Path) -> None:
                 safe.isetitem(index, values.mask(values.isin(changes), values.map(changes)).array)
     # With these line ends a lone carriage return in a cell is quoted too.
     text = safe.to_csv(index=False, lineterminator="\r\n")
+    with _written(path) as temporary:
+        # Without the mark Excel takes UTF-8 for the local code page.
+        temporary.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))
+
+
+def write_long_table(frame: pd.DataFrame, path: Path) -> None:
+    """Do the same for millions of rows, or write Parquet if the name ends that way."""
+    is_parquet = path.suffix.lower() == ".parquet"
+    safe = str if is_parquet else escaped
+    columns, texts = {}, list(frame.columns)
+    for name, column in frame.items():
+        if column.dtype.kind in "OU":
+            codes, distinct = column.factorize()
+            words = [safe(str(value)) for value in distinct]
+            indices = pa.array(codes, pa.int32(), mask=codes < 0)
+            values = pa.DictionaryArray.from_arrays(indices, pa.array(words, pa.string()))
+            texts += words
+        else:
+            values = pa.array(column)
+        columns[safe(str(name))] = values
+    with _written(path) as temporary, temporary.open("wb") as file:
+        if is_parquet:
+            from pyarrow import parquet
+
+            parquet.write_table(pa.table(columns), file, store_schema=False)
+        else:
+            file.write(b"" if all(map(str.isascii, texts)) else codecs.BOM_UTF8)
+            pyarrow.csv.write_csv(
+                pa.table(columns), file, pyarrow.csv.WriteOptions(batch_size=8192)
+            )
+
+
+@contextmanager
+def _written(path: Path) -> Iterator[Path]:
     try:
         with written_whole(Path(path)) as temporary:
-            # Without the mark Excel takes UTF-8 for the local code page.
-            temporary.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))
+            yield temporary
     except OSError as error:
         raise InputError(
             f"{path} cannot be written ({error.strerror}). Check that its folder exists, "

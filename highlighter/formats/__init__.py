@@ -1,0 +1,1 @@
+"""Other programs' gaze files, read into our tables."""

@@ -1,0 +1,110 @@
+"""The HDF5 file of PsychoPy's ioHub: its samples, its window and its trials."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from highlighter.errors import InputError, listing
+from highlighter.formats.messages import Span, spans_in, with_spans
+from highlighter.formats.model import SCREEN, Found, NothingToImport, Options, Units
+from highlighter.formats.names import is_image_file
+
+ROOT = "data_collection"
+_SAMPLE_TABLES = ("BinocularEyeSampleEvent", "GazepointSampleEvent", "MonocularEyeSampleEvent")
+_WANTED = r"session_id|filter_id|time|status|(left_|right_)?gaze_[xy]"
+_WINDOWS = (  # As ioHub logs it today, and as its first examples sent it in a message.
+    r"Registered Win.*'size': \D*(\d+)\D+(\d+).*?'units': '(\w+)'",
+    r"Stimulus Screen.*Size \(pixels\): \D*(\d+)\D+(\d+).*CoordType: (\w+)",
+)
+_UNITS = {"pix": Units.PIX, "height": Units.HEIGHT, "norm": Units.NORM, "deg": Units.DEG}
+
+
+def gaze_in(file: Any, source: str) -> pd.DataFrame:
+    tables = [_table(file, f"events/eyetracker/{name}", _WANTED) for name in _SAMPLE_TABLES]
+    samples = max(tables, key=len)
+    if samples.empty:
+        raise NothingToImport(
+            f"{source} is an ioHub file with no eye samples. In the experiment, start the "
+            "tracker's recording, and keep its sample events among those that are saved."
+        )
+    # An event filter saves its own copy of each sample.
+    samples = samples[samples["filter_id"] == samples["filter_id"].min()]
+    samples = samples.sort_values(["session_id", "time"], kind="stable")
+    if "gaze_x" in samples:
+        return samples.assign(left_status=np.where(samples["status"], 2, 0))
+    return samples.assign(left_status=samples["status"] // 10, right_status=samples["status"] % 10)
+
+
+def described(found: Found, file: Any, options: Options) -> Found:
+    """Add the window's size and units, the sessions' names and the trials."""
+    messages = _table(file, "events/experiment/MessageEvent", "session_id|time|text")
+    logged = _table(file, "events/experiment/LogEvent", "text")
+    texts = "\n".join([*logged.get("text", []), *messages.get("text", [])])
+    window = next(filter(None, (re.search(pattern, texts) for pattern in _WINDOWS)), None)
+    units, runs = window[3] if window else None, found.runs.copy()
+    if not options.units and units not in _UNITS:
+        cause = f"has gaze in '{units}'" if units else "does not say its window's units"
+        raise InputError(
+            f"{found.source} {cause}. Give --units pix, height, norm or deg, as the experiment's "
+            "window had. For cm, give --units deg, and the pixels in 1 cm as --px-per-deg."
+        )
+    if window and "'useRetina': True" not in texts:  # There the gaze is in other, larger pixels.
+        runs[SCREEN] = float(window[1]), float(window[2])
+    if runs["recording"].nunique() > 1:
+        sessions = _table(file, "session_meta_data", "session_id|code")
+        codes = dict(zip(sessions["session_id"].astype(str), sessions["code"], strict=True))
+        runs["observer"] = runs["recording"].map(codes).fillna(runs["recording"])
+
+    spans = []
+    for session in runs["recording"].unique():
+        own = messages[messages["session_id"] == int(session)] if len(messages) else messages
+        timed = [(float(row["time"]) * 1000, row["text"]) for row in own.to_dict("records")]
+        marked = spans_in(timed, options, found.source)
+        marked = _with_conditions(marked, file, int(session), options, found.source)
+        spans += [replace(span, recording=session) for span in marked]
+    return with_spans(replace(found, runs=runs, units=_UNITS.get(units or "", Units.PIX)), spans)
+
+
+def _with_conditions(
+    spans: list[Span], file: Any, session: int, options: Options, source: str
+) -> list[Span]:
+    """Take times and images from the table of condition variables, where there is one."""
+    names = list(file[ROOT].get("condition_variables", []))
+    table = _table(file, f"condition_variables/{names[-1]}") if names else pd.DataFrame()
+    table = table.rename(columns=str.lower)
+    table = table.loc[:, ~table.columns.duplicated()]
+    if "session_id" in table:
+        table = table[table["session_id"].astype(str) == str(session)]
+    if {"trial_start", "trial_end"} <= set(table) and len(table) and not options.trial_start:
+        times_ms = table[["trial_start", "trial_end"]].astype(float).to_numpy() * 1000
+        spans = [Span(start, end) for start, end in times_ms]
+    images = [name for name, values in table.items() if all(map(is_image_file, map(str, values)))]
+    chosen = (options.columns or {}).get("stimulus", "").lower()
+    if chosen and (chosen not in table or len(table) != len(spans)):
+        raise InputError(
+            f"{source} has no condition variable '{chosen}' with a value for each of its "
+            f"{len(spans)} trials. Its variables are {listing(table.columns, 20) or 'none'}."
+        )
+    if (chosen or len(images) == 1) and len(table) == len(spans):
+        shown = table[chosen or images[0]].astype(str)
+        return [replace(span, stimulus=name) for span, name in zip(spans, shown, strict=True)]
+    return spans
+
+
+def _table(file: Any, name: str, wanted: str = ".*") -> pd.DataFrame:
+    table = file[ROOT].get(name)
+    if table is None or not len(table):
+        return pd.DataFrame()
+    fields = [field for field in table.dtype.names if re.fullmatch(wanted, field)]
+    rows = table.fields([field for field in fields if not table.dtype[field].shape])[:]
+    return pd.DataFrame(
+        {
+            field: np.char.decode(rows[field], "utf-8", "replace")
+            if rows.dtype[field].kind == "S"
+            else rows[field]
+            for field in rows.dtype.names
+        }
+    )

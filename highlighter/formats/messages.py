@@ -1,0 +1,94 @@
+"""Trials from timed messages, for the programs that do not label each sample."""
+
+import logging
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from math import inf
+
+import numpy as np
+import pandas as pd
+
+from highlighter.errors import InputError, listing
+from highlighter.formats.model import Found, Options
+from highlighter.formats.names import CALIBRATION, is_image_file
+
+log = logging.getLogger(__name__)
+
+Message = tuple[float, str]  # Milliseconds on the samples' clock, and the text.
+
+_REST = r"(?![a-z])[\s:_=]*(.*)"
+_STIMULUS = r"onset|stim(?:ulus)?[ _]?on(?:set)?", r"offset|stim(?:ulus)?[ _]?off(?:set)?"
+_TRIAL = r"trial[ _]?start|start[ _]?trial", r"trial[ _]?(?:end|stop)|(?:end|stop)[ _]?trial"
+_SETUP = r"(?:calibration|validation)_start", r"(?:calibration|validation)_(?:stop|end)"
+
+
+@dataclass(frozen=True)
+class Span:
+    start_ms: float
+    end_ms: float
+    stimulus: str = ""
+    trial: str = ""
+    recording: str = ""
+
+
+def spans_in(messages: Sequence[Message], options: Options, source: str) -> list[Span]:
+    """Return the stimuli's spans, else the trials', else those of the calibration."""
+    if options.trial_start:
+        end = re.escape(options.trial_end) if options.trial_end else "(?!)"
+        pairs = _between(messages, re.escape(options.trial_start), end, rest=r"[\s:_=]*(.*)")
+        if not pairs:
+            raise InputError(
+                f"No message in {source} starts with '{options.trial_start}'. It has "
+                f"{listing(dict.fromkeys(repr(text[:40]) for _, text in messages), 12) or 'none'}."
+            )
+    elif pairs := _between(messages, *_STIMULUS):
+        if all(name for _, _, name in pairs):
+            return [Span(start, end, stimulus=name) for start, end, name in pairs]
+    else:
+        pairs = _between(messages, *_TRIAL)
+    return [
+        Span(start, end, stimulus=name) if is_image_file(name) else Span(start, end, trial=name)
+        for start, end, name in pairs
+    ] or [Span(start, end, CALIBRATION) for start, end, _ in _between(messages, *_SETUP)]
+
+
+def _between(
+    messages: Iterable[Message], start: str, end: str, rest: str = _REST
+) -> list[tuple[float, float, str]]:
+    """Pair each start with the next end or start, and give what the start goes on to say."""
+    pairs: list[tuple[float, float, str]] = []
+    for t_ms, text in sorted(messages, key=lambda message: message[0]):
+        opening = re.match(f"(?:{start}){rest}", text.strip(), re.IGNORECASE)
+        closes = opening or re.match(f"(?:{end}){rest}", text.strip(), re.IGNORECASE)
+        if closes and pairs and pairs[-1][1] == inf:
+            pairs[-1] = pairs[-1][0], t_ms, pairs[-1][2]
+        if opening:
+            pairs.append((t_ms, inf, opening[1]))
+    return pairs
+
+
+def with_spans(found: Found, spans: Sequence[Span]) -> Found:
+    """Give each span a run. The runs that there were keep the samples outside them."""
+    if not spans:
+        return found
+    run, t_ms = found.rows["run"].to_numpy().copy(), found.rows["t_ms"].to_numpy()
+    before = found.runs.reindex(columns=found.runs.columns.union(["recording"]), fill_value="")
+    added, empty = [], 0
+    for number, span in enumerate(spans, start=1):
+        own = np.flatnonzero(before["recording"] == span.recording)
+        inside = np.flatnonzero((t_ms >= span.start_ms) & (t_ms < span.end_ms))
+        inside = inside[np.isin(run[inside], own)]
+        if not inside.size:
+            empty += span.stimulus != CALIBRATION
+            continue
+        trial = "" if span.stimulus == CALIBRATION else span.trial or str(number)
+        labels = {"stimulus": span.stimulus, "trial": trial, "start_ms": span.start_ms}
+        added.append({**before.iloc[run[inside[0]]].to_dict(), **labels})
+        run[inside] = len(before) + len(added) - 1
+    if empty:
+        log.warning(f"{found.source}: {empty} of the {len(spans)} trials have no samples.")
+    runs = pd.concat([before.assign(stimulus="", trial=""), pd.DataFrame(added)], ignore_index=True)
+    if all(span.stimulus == CALIBRATION for span in spans):
+        runs = runs.drop(columns="trial")
+    return replace(found, rows=found.rows.assign(run=run), runs=runs)

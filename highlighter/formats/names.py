@@ -1,0 +1,69 @@
+"""The names of stimuli and observers, which every program and person spells in their own way."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+from highlighter.tables import tidy_name
+
+CALIBRATION = "Calibration"
+_PLACEHOLDER = re.compile(
+    r"(eye ?tracker )?(calibration|validation)|no media|instruction element", re.IGNORECASE
+)
+_IMAGE_SUFFIX = re.compile(r"\.(png|jpe?g|tiff?|bmp|wsq|gif|webp)$", re.IGNORECASE)
+
+
+def is_placeholder(stimulus: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(stimulus))
+
+
+def is_image_file(name: str) -> bool:
+    return bool(_IMAGE_SUFFIX.search(name))
+
+
+def without_folders(stimuli: Iterable[str]) -> dict[str, str]:
+    """Shorten each path to its file's name, unless two folders have a file of that name."""
+    short = {
+        name: re.split(r"[\\/]", name)[-1] if is_image_file(name) or "\\" in name else name
+        for name in stimuli
+    }
+    uses = Counter(short.values())
+    return {name: last if uses[last] == 1 else name for name, last in short.items()}
+
+
+def image_called(name: str, images: Collection[str]) -> str | None:
+    """Return the one image that `name` means, with any extension or letter case."""
+    for spelled in (str, _stem):
+        if len(found := [image for image in images if spelled(image) == spelled(name)]) == 1:
+            return found[0]
+    return None
+
+
+def _stem(name: str) -> str:
+    return _IMAGE_SUFFIX.sub("", tidy_name(name)).casefold()
+
+
+def listed_as(observer: str, listed: Collection[str]) -> list[str]:
+    """Return the names in `listed` that could mean `observer`, by the strictest rule with any.
+
+    'P01' is 'p 1' too, and failing that it is any name that holds it whole, such as 'P01_gaze'.
+    """
+    own = _parts(observer)
+    return (
+        [name for name in listed if name == observer]
+        or [name for name in listed if name.casefold() == observer.casefold()]
+        or [name for name in listed if _parts(name) == own]
+        or [name for name in listed if _holds(own, _parts(name))]
+    )
+
+
+def _parts(name: str) -> list[str]:
+    name = re.sub(r"\.(tsv|csv|txt|xlsx?|h5|hdf5|gazedata|edf|parquet)$", "", name.casefold())
+    return [part.lstrip("0") or "0" for part in re.findall(r"\d+|[^\W\d_]+", name)]
+
+
+def _holds(whole: list[str], part: list[str]) -> bool:
+    # A bare number might be any of several in a name, such as the session's or the date's.
+    if not part or (part[0].isdigit() and len(part) < sum(map(str.isdigit, whole))):
+        return False
+    return any(whole[start : start + len(part)] == part for start in range(len(whole)))

@@ -1,0 +1,128 @@
+"""From a path to the gaze that it holds, whatever the container."""
+
+import logging
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from highlighter.errors import InputError
+from highlighter.formats import clocks, known
+from highlighter.formats.messages import spans_in, with_spans
+from highlighter.formats.model import (
+    POINTS,
+    SCREEN,
+    Format,
+    Found,
+    NothingToImport,
+    Options,
+    Units,
+)
+from highlighter.formats.points import mean_of_eyes
+from highlighter.formats.recognition import PLAIN, Recogniser
+from highlighter.formats.rows import read_rows, size_in
+from highlighter.formats.values import changes
+from highlighter.tables import FIXATIONS, SAMPLES, Kind, Schema, read_table
+from highlighter.tables.blocks import Sheet, open_sheet
+from highlighter.tables.cells import Cells
+from highlighter.tables.reading import contents
+
+log = logging.getLogger(__name__)
+
+HDF5 = b"\x89HDF\r\n\x1a\n"
+_AS_FRACTION = {Units.SCREEN_PX: Units.SCREEN_FRACTION, Units.IMAGE_PX: Units.IMAGE_FRACTION}
+
+
+def find_gaze(path: Path, options: Options) -> Found:
+    recogniser = Recogniser(str(path), options.columns or {})
+    if contents(path, len(HDF5)) == HDF5:
+        return _from_hdf5(path, options)
+    sheet = open_sheet(path, recogniser, options.encoding)
+    recogniser.header_row([sheet.headings])
+    form = recogniser.format_of(sheet.headings) or PLAIN[0]
+    if form in PLAIN:
+        return _from_plain(path, form, replace(options, encoding=sheet.encoding))
+    found = read_rows(sheet, form, recogniser.places(form, sheet.headings))
+    if form is known.TITTA and not {"stimulus", "trial"} & set(found.runs):
+        from highlighter.formats.titta import messages_beside
+
+        messages = messages_beside(path, options.encoding)
+        return with_spans(found, spans_in(messages, options, found.source))
+    return _with_preamble(found, sheet.preamble)
+
+
+def _with_preamble(found: Found, preamble: str) -> Found:
+    """Tobii Studio may state the screen, the participant and the unit above the header."""
+    lines = re.findall(r'^"?([\w ]+):[ \t,;"]*([^\t,;"\r\n]*)', preamble, re.MULTILINE)
+    stated = {name.lower(): value.strip() for name, value in lines}
+    if size := size_in(stated.get("screen resolution", stated.get("recording resolution", ""))):
+        found.runs[SCREEN] = size
+    if "observer" not in found.runs and (name := stated.get("participant", stated.get("subject"))):
+        found.runs["observer"] = name
+    if stated.get("coordinate unit", "").lower().startswith("normal"):
+        found.units = _AS_FRACTION.get(found.units, found.units)
+    return found
+
+
+def _from_hdf5(path: Path, options: Options) -> Found:
+    import h5py
+
+    from highlighter.formats import iohub, titta
+
+    def rows_of(frame: pd.DataFrame, form: Format) -> Found:
+        recogniser = Recogniser(str(path), {})
+        sheet = Sheet.of(Cells(frame.set_axis(range(1, len(frame) + 1)), str(path)))
+        places = recogniser.places(form, sheet.headings)
+        if "t_ms" not in places:
+            raise NothingToImport(f"{path} is a {form.name} file with no gaze samples.")
+        return read_rows(sheet, form, places)
+
+    try:
+        with h5py.File(path, "r", locking=False) as file:
+            if iohub.ROOT in file:
+                found = rows_of(iohub.gaze_in(file, str(path)), known.IOHUB)
+                return iohub.described(found, file, options)
+            if "gaze/axis0" in file:
+                found = rows_of(titta.gaze_in(file), known.TITTA_HDF5)
+                return with_spans(found, spans_in(titta.messages_in(file), options, str(path)))
+    except InputError:
+        raise
+    except (OSError, KeyError, ValueError, RuntimeError, TypeError) as error:
+        raise InputError(
+            f"{path} is damaged, or is laid out in a way that cannot be read ({error}). "
+            "Copy it again, or save its samples as a table."
+        ) from None
+    raise NothingToImport(
+        f"{path} is HDF5, but neither ioHub's nor Titta's. Save its samples as a table. "
+        "A highlighter recording needs no import: give it to `highlighter fixations`."
+    )
+
+
+def _from_plain(path: Path, form: Format, options: Options) -> Found:
+    time = "t_ms" if form.kind == "samples" else "duration_ms"
+    kinds = dict((SAMPLES if form.kind == "samples" else FIXATIONS).kinds)
+    kinds |= {"x": Kind.POSITION, "y": Kind.POSITION}
+    schema = Schema(kinds, optional=tuple(name for name in kinds if name != time))
+    rows = read_table(path, schema, columns=options.columns, encoding=options.encoding)
+    for x, y in POINTS:
+        if x in rows and y in rows:
+            rows.loc[rows[x].isna() | rows[y].isna(), [x, y]] = np.nan
+    if "x" not in rows or "y" not in rows:
+        eyes = rows.reindex(columns=[*POINTS[1], *POINTS[2]])
+        rows = rows.assign(**mean_of_eyes({str(n): c.to_numpy() for n, c in eyes.items()}))
+    for ours, heading in (options.columns or {}).items():
+        if ours.endswith("_ms") and ours in rows:
+            tick_ms = clocks.stated_tick_ms(heading) or 1
+            if ours == "t_ms":
+                tick_ms = clocks.tick_ms(rows[ours].to_numpy(), heading, None, str(path))
+            if tick_ms != 1:
+                log.warning(f"{path}: a unit of '{heading}' is taken as {tick_ms:g} ms.")
+                rows[ours] *= tick_ms
+    labels = rows.filter([name for name, kind in kinds.items() if not kind.is_number])
+    starts = changes(labels)
+    rows = rows.drop(columns=labels.columns).rename(columns={"run": "run_"})
+    rows["run"] = np.cumsum(starts) - 1
+    runs = labels[starts].reset_index(drop=True)
+    return Found(str(path), form, form.units, rows, runs, is_plain=True)

@@ -1,0 +1,61 @@
+"""Each eye's position, with NaN for every mark of a lost one, and the mean of the good eyes."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from highlighter.errors import listing
+from highlighter.formats.model import EYES, Format
+from highlighter.formats.values import Block
+from highlighter.tables.numbers import EMPTY
+
+Floats = NDArray[np.float64]
+
+_PAIR = r"^\s*[(\[]\s*(?P<x>[^\s,;]+)\s*[\s,;]\s*(?P<y>[^\s,;]+)\s*[)\]]\s*$"
+
+
+def gaze_points(block: Block, form: Format) -> dict[str, Floats]:
+    lost = {eye: _rated_lost(block, form, eye) for eye in EYES if f"{eye}_validity" in block}
+    if "x" in block:
+        both = np.logical_and.reduce(list(lost.values())) if lost else False
+        x, y = _point(block.numbers("x"), block.numbers("y"), form, both)
+        return {"x": x, "y": y}
+    eyes = {}
+    for eye in EYES:
+        if eye in block:
+            x, y = _pairs(block, eye)
+        elif f"{eye}_x" in block:
+            x, y = block.numbers(f"{eye}_x"), block.numbers(f"{eye}_y")
+        else:
+            x = y = np.full(len(block), np.nan)
+        eyes[f"{eye}_x"], eyes[f"{eye}_y"] = _point(x, y, form, lost.get(eye, False))
+    return mean_of_eyes(eyes) | eyes
+
+
+def mean_of_eyes(eyes: Mapping[str, Floats]) -> dict[str, Floats]:
+    # Where one eye is NaN, both fmin and fmax give the other.
+    pairs = {axis: (eyes[f"left_{axis}"], eyes[f"right_{axis}"]) for axis in "xy"}
+    return {axis: (np.fmin(*pair) + np.fmax(*pair)) / 2 for axis, pair in pairs.items()}
+
+
+def _point(x: Floats, y: Floats, form: Format, lost: NDArray[np.bool_] | bool) -> list[Floats]:
+    lost = lost | ~np.isfinite(x) | ~np.isfinite(y)
+    if form.lost_at is not None:
+        lost |= (x == form.lost_at) & (y == form.lost_at)
+    return [np.where(lost, np.nan, axis) for axis in (x, y)]
+
+
+def _rated_lost(block: Block, form: Format, eye: str) -> NDArray[np.bool_]:
+    role = f"{eye}_validity"
+    unknown = ~block.is_among(role, {*form.validity, *EMPTY})
+    block.refuse(role, unknown, f"{form.name} writes {listing(form.validity)} there.")
+    return block.is_among(role, {word for word, good in form.validity.items() if not good})
+
+
+def _pairs(block: Block, eye: str) -> list[Floats]:
+    parts = pc.extract_regex(block.arrow_text(eye), _PAIR)
+    bad = block.is_filled(eye) & np.asarray(parts.is_null())
+    block.refuse(eye, bad, "Write a point as (0.5, 0.25), or delete the row.")
+    return [block.numbers_in(eye, pc.struct_field(parts, axis)) for axis in "xy"]

@@ -1,0 +1,107 @@
+"""A block of cells, read by the roles of its columns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import ArrayLike, NDArray
+
+from highlighter.formats.model import EYES, RUN_TEXTS
+from highlighter.tables.cells import Cells, as_text, tidy_name
+from highlighter.tables.numbers import EMPTY, decimal_marks, numbers
+
+_NO_NUMBERS = {*RUN_TEXTS, *EYES, "row_type", "event", "mouse"}
+
+
+class Block:
+    def __init__(self, cells: Cells, headings: Mapping[str, str], marks: set[str] | None) -> None:
+        """`marks` are the decimal marks of an earlier block, if there was one."""
+        self.cells, self.headings = cells, headings
+        if marks is None:
+            marks = decimal_marks(cells, {headings[role] for role in headings.keys() - _NO_NUMBERS})
+        self.marks = marks
+
+    def __len__(self) -> int:
+        return len(self.cells.frame)
+
+    def __contains__(self, role: str) -> bool:
+        return role in self.headings
+
+    def where(self, wanted: NDArray[np.bool_]) -> Block:
+        cells = self.cells if wanted.all() else replace(self.cells, frame=self.cells.frame[wanted])
+        return Block(cells, self.headings, self.marks)
+
+    def column(self, role: str) -> pd.Series[Any]:
+        return self.cells.frame[self.headings[role]]
+
+    def refuse(self, role: str, bad: ArrayLike, problem: str) -> None:
+        self.cells.refuse(self.headings[role], bad, problem)
+
+    def numbers(self, role: str) -> NDArray[np.float64]:
+        return numbers(self.cells, self.headings[role], self.marks)
+
+    def numbers_in(self, role: str, texts: Any) -> NDArray[np.float64]:
+        """Read Arrow text, taken from a column's cells, as numbers with decimal points."""
+        heading = self.headings[role]
+        frame = pd.DataFrame(
+            {heading: pd.arrays.ArrowExtensionArray(texts)}, self.cells.frame.index
+        )
+        return numbers(replace(self.cells, frame=frame), heading, {"."})
+
+    def texts(self, role: str) -> NDArray[Any]:
+        codes, words = self._words(role)
+        return np.array(words, object)[codes]
+
+    def is_among(self, role: str, wanted: Collection[str]) -> NDArray[np.bool_]:
+        """Compare in lower case, and a number such as 1.00 as 1."""
+        codes, words = self._words(role)
+        return np.array([re.sub(r"[.,]0+$", "", word.lower()) in wanted for word in words])[codes]
+
+    def is_filled(self, *roles: str) -> NDArray[np.bool_]:
+        filled = np.zeros(len(self), bool)
+        for role in self.headings.keys() & roles:
+            filled |= self.has_number(role)
+        return filled
+
+    def has_number(self, role: str) -> NDArray[np.bool_]:
+        """Say which cells are neither empty, nor the heading again as in files joined end to end."""
+        column = self.column(role)
+        filled: NDArray[np.bool_] = column.notna().to_numpy()
+        if column.dtype.kind in "fiu":
+            return filled
+        blanks = {*EMPTY, " ", "NA", "NaN", "N/A", "#N/A", "NULL", "None", self.headings[role]}
+        return filled & ~column.isin(blanks).to_numpy(bool)
+
+    def filled_rows(self) -> int:
+        return int(np.logical_or.reduce([c.notna() for _, c in self.cells.frame.items()]).sum())
+
+    def changes(self, roles: Iterable[str]) -> NDArray[np.bool_]:
+        return changes(self.cells.frame[list({self.headings[r] for r in roles if r in self})])
+
+    def arrow_text(self, role: str) -> Any:
+        column = self.column(role)
+        is_arrow = isinstance(column.dtype, pd.ArrowDtype)
+        return pa.array(
+            column if is_arrow else [as_text(cell) or None for cell in column], "string"
+        )
+
+    def _words(self, role: str) -> tuple[NDArray[np.intp], list[str]]:
+        codes, distinct = self.column(role).factorize()
+        # The code of a missing value is -1, which picks the last word.
+        return codes, [*(tidy_name(as_text(value)) for value in distinct.tolist()), ""]
+
+
+def changes(frame: pd.DataFrame) -> NDArray[np.bool_]:
+    """Say which rows differ from the one before. The first does."""
+    differs = np.zeros(len(frame), bool)
+    differs[:1] = True
+    for _, column in frame.items():
+        codes = column.factorize()[0]
+        differs[1:] |= codes[1:] != codes[:-1]
+    return differs
