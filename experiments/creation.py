@@ -13,15 +13,18 @@ from experiments.simulation.reference import simulate_reference
 from experiments.study import Manifest, Study, oversized
 from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import NOVICE, on_image, unit_doubt
+from highlighter.expertise.reference_files import of_viewings, write_reference
 from highlighter.files import require_new_folder
 from highlighter.geometry import Screen, Size, fits
-from highlighter.tables import write_table
 from stimuli.fit import fit
 from stimuli.images import SUFFIXES
 from stimuli.saving import write_folder
 from stimuli.stimulus import Stimulus
 
 log = logging.getLogger(__name__)
+
+_AXES = dict.fromkeys(("x", "left_x", "right_x", "px_per_deg"), "width")
+_AXES |= dict.fromkeys(("y", "left_y", "right_y"), "height")
 
 
 def create_study(
@@ -31,8 +34,12 @@ def create_study(
     stimuli: Iterable[Stimulus],
     reference: pd.DataFrame | None = None,
     fit_to_screen: bool = False,
+    samples: pd.DataFrame | None = None,
 ) -> Study:
-    """Make a whole study, or nothing. Without a prepared `reference`, one is simulated."""
+    """Make a whole study, or nothing. Without a prepared `reference`, one is simulated.
+
+    With the reference's `samples`, scoring can put it through the participants' filter.
+    """
     require_new_folder(folder)
     draft = Study(folder.resolve().with_name(f".new-{uuid.uuid4().hex[:8]}"))
     try:
@@ -49,10 +56,12 @@ def create_study(
             _ = draft.assigner
         else:
             if reference is None:
-                reference = simulate_reference(draft)
+                reference, samples = simulate_reference(draft)
             else:
-                reference = _on_study_images(reference, draft.stimuli, original_px)
-            write_table(reference, draft.reference_path)
+                reference, samples = _on_study_images(
+                    reference, samples, draft.stimuli, original_px
+                )
+            write_reference(reference, samples, draft.reference_path)
             _report_gaps(draft)
 
         # Into the folder and not over it: the user may be standing in it. The manifest goes last.
@@ -78,8 +87,11 @@ def _on_screen(
 
 
 def _on_study_images(
-    reference: pd.DataFrame, stimuli: pd.DataFrame, original_px: dict[str, Size]
-) -> pd.DataFrame:
+    reference: pd.DataFrame,
+    samples: pd.DataFrame | None,
+    stimuli: pd.DataFrame,
+    original_px: dict[str, Size],
+) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     """Give the reference the study's stimulus names, and its pixels where images were resampled."""
     by_loose_name = {_loose(name): name for name in original_px}
     names = {
@@ -94,22 +106,25 @@ def _on_study_images(
         )
     if unknown:
         log.warning("Left out of the reference, for want of an image: %s.", listing(unknown))
-    reference = reference.assign(stimulus=reference["stimulus"].map(names))
-    reference = reference.dropna(subset="stimulus")
-
     original = pd.DataFrame(original_px, index=["width", "height"]).T
     scale = stimuli.set_index("stimulus")[["width", "height"]] / original
-    reference = reference.assign(
-        x=reference["x"] * reference["stimulus"].map(scale["width"]),
-        y=reference["y"] * reference["stimulus"].map(scale["height"]),
-    )
+
+    def moved(table: pd.DataFrame) -> pd.DataFrame:
+        table = table.assign(stimulus=table["stimulus"].map(names)).dropna(subset="stimulus")
+        factors = {axis: table["stimulus"].map(scale[axis]) for axis in scale.columns}
+        return table.assign(
+            **{name: table[name] * factors[axis] for name, axis in _AXES.items() if name in table}
+        )
+
+    samples = None if samples is None else moved(of_viewings(samples, reference))
+    reference = moved(reference)
     if doubt := unit_doubt(reference, stimuli):
         raise InputError(
             f"In the reference, {doubt}. Give x and y in the image's own pixels, from its top left."
         )
     if off := int((~on_image(reference, stimuli)).sum()):
         log.warning("%d of the reference's fixations lie off their image, and are not cued.", off)
-    return reference
+    return reference, samples
 
 
 def _loose(name: str) -> str:
@@ -136,4 +151,9 @@ def _report_gaps(study: Study) -> None:
             "participant gets the same sets as an expert-trained one."
         )
     if NOVICE not in set(study.reference["group"]):
-        log.warning("The reference has no novices. Sessions can be run, but the LLR needs novices.")
+        log.warning(
+            "The reference has no novices. Training and the distance to the experts' fixations "
+            "work, but the LLR needs novices."
+        )
+    if study.protocol.cued_count and (cut := study.scanpaths.cut_count):
+        log.warning("%d scanpaths are cut to max_cues, %d fixations.", cut, study.protocol.max_cues)

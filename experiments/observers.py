@@ -8,10 +8,10 @@ import pandas as pd
 from experiments.cohort import Progress, chosen
 from experiments.protocol import HALVES
 from experiments.study import Study
-from experiments.viewings import Viewing, viewings_of
+from experiments.viewings import Viewing, samples_of, viewings_of
 from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import EXPERT, WHOLE_IMAGE_PERIOD, prepare_reference
-from highlighter.fixations.trial import FILTER_NAME, fixation_table
+from highlighter.fixations.trial import fixation_table
 from highlighter.recording.model import COMPLETED, Recording
 
 log = logging.getLogger(__name__)
@@ -23,41 +23,47 @@ _LABELS = ("observer", "group", "source", "stimulus", "trial", "period")
 class Observed(NamedTuple):
     fixations: pd.DataFrame
     answers: pd.DataFrame
+    samples: pd.DataFrame  # Of the period with the whole image.
 
 
-def observed(study: Study, progress: Progress = iter) -> Observed:
-    sessions = chosen(study, lambda each: (_viewings(each), _answers(each)), progress)
-    viewings = [viewing for each, _ in sessions for viewing in each]
+def observed(study: Study, filter_name: str = "default", progress: Progress = iter) -> Observed:
+    sessions = chosen(
+        study, lambda r: (_viewings(r, filter_name), _answers(r), samples_of(r)), progress
+    )
+    viewings = [viewing for each, *_ in sessions for viewing in each]
     if poor := [v for v in viewings if v.reason and v.labels["period"] == WHOLE_IMAGE_PERIOD]:
         named = ("{observer} on {stimulus}".format_map(v.labels) + f" ({v.reason})" for v in poor)
         log.warning("Left out for poor gaze: %s.", listing(named))
     kept = [({n: v.labels[n] for n in _LABELS}, v.fixations) for v in viewings if not v.reason]
     if not kept:
         raise InputError(f"{study.folder} has no usable trial yet. Finish a session first.")
-    answers = pd.concat([answers for _, answers in sessions], ignore_index=True)
+    answers = pd.concat([answers for _, answers, _ in sessions], ignore_index=True)
     if "match" in study.stimuli:
         answers = answers.merge(study.stimuli[["stimulus", "match"]], how="left")
-    return Observed(fixation_table(kept).assign(filter=FILTER_NAME), answers)
+    samples = pd.concat([samples for *_, samples in sessions], ignore_index=True)
+    samples = samples.drop(columns=["condition", "phase", "set"])
+    return Observed(fixation_table(kept).assign(filter=filter_name), answers, samples)
 
 
-def reference_from(study: Study, progress: Progress = iter) -> pd.DataFrame:
+def reference_from(study: Study, progress: Progress = iter) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the prepared reference that this study recorded, and its samples."""
     if not study.protocol.records_reference:
         raise InputError(
             f"{study.folder} trains people, so it cannot be a reference. Give a study made with "
             "--protocol reference, or a table of fixations."
         )
-    fixations = observed(study, progress).fixations
+    fixations, _, samples = observed(study, progress=progress)
     fixations = fixations[fixations["period"] == WHOLE_IMAGE_PERIOD]
     if EXPERT not in set(fixations["group"]):
         raise InputError(f"{study.folder} has no expert yet. Run one with --group expert.")
-    return prepare_reference(fixations)
+    return prepare_reference(fixations), samples
 
 
-def _viewings(recording: Recording) -> list[Viewing]:
+def _viewings(recording: Recording, filter_name: str) -> list[Viewing]:
     completed = recording.trials[recording.trials["status"] == COMPLETED]
     viewings = []
     for shows, period in _PERIODS.items():
-        for viewing in viewings_of(recording, completed, shows):
+        for viewing in viewings_of(recording, completed, shows, filter_name):
             viewing.labels |= {"group": recording.session.get("group", ""), "period": period}
             viewings.append(viewing)
     return sorted(viewings, key=lambda viewing: viewing.labels["trial"])

@@ -94,6 +94,7 @@ class CalibrationSettings(Settings):
 class Protocol(Settings):
     name: Name
     records_reference: bool = False
+    max_cues: int | None = Field(default=None, ge=1, le=10_000)  # `new` always writes one.
     pause_text: Text = "One moment, please."
     resume_text: Text = "Press SPACE to go on."
     end_text: Text = "Thank you!"

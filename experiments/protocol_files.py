@@ -4,7 +4,7 @@ from collections.abc import MutableMapping
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
@@ -16,6 +16,7 @@ from highlighter.errors import InputError, listing, suggestion
 BUILT_IN = ("roads2016", "expert", "novice", "incongruent", "quick", "reference")
 
 _MAX_BYTES = 200_000
+_MAX_CUES = 40  # Twice the paper's mean. A self-paced viewing can have hundreds.
 
 
 def whole_protocol_text(name_or_file: str) -> str:
@@ -31,8 +32,20 @@ def whole_protocol_text(name_or_file: str) -> str:
             + suggestion(name, BUILT_IN)
         )
     text = tomlkit.dumps(document)
-    parse_protocol(text, name_or_file)
+    protocol = parse_protocol(text, name_or_file)
+    if protocol.cued_count and protocol.max_cues is None:
+        return f"max_cues = {_MAX_CUES} # A longer scanpath is cued only this far.\n{text}"
     return text
+
+
+def without_novice_trainers(text: str) -> str:
+    document = parse_toml(text, "The protocol")
+    conditions = document.unwrap()["conditions"]
+    for index in reversed(range(len(conditions))):
+        if conditions[index]["trainers"] == "novice":
+            cast(list[Any], document["conditions"]).pop(index)
+    document["name"] = f"{document['name']} without novices"
+    return tomlkit.dumps(document)
 
 
 def read_protocol_text(path: Path) -> str:

@@ -15,7 +15,10 @@ Scanpath = tuple[tuple[int, int], ...]  # Whole pixels, so a cue's centre has it
 class Scanpaths:
     """Each observer's first viewing of each stimulus, less the fixations that fell off it."""
 
-    def __init__(self, reference: pd.DataFrame, stimuli: pd.DataFrame) -> None:
+    def __init__(
+        self, reference: pd.DataFrame, stimuli: pd.DataFrame, max_cues: int | None = None
+    ) -> None:
+        self._max_cues = max_cues
         self._experts = Group(reference[reference["group"] == EXPERT], stimuli)
         sizes = stimuli[["width", "height"]].astype(int).itertuples(index=False, name=None)
         self.size_px: dict[str, Size] = dict(zip(stimuli["stimulus"], sizes, strict=True))
@@ -52,10 +55,20 @@ class Scanpaths:
             for group, observers in self._paths.items()
         }
 
+    @property
+    def cut_count(self) -> int:
+        """How many are longer than a trial may be."""
+        paths = (
+            each for group in self._paths.values() for o in group.values() for each in o.values()
+        )
+        return sum(len(path[: self._max_cues]) < len(path) for path in paths)
+
     def cues(self, group: str, observer: str, source: str, shown_on: str) -> Scanpath:
         """Return the observer's path on `source`, stretched if `shown_on` has another size."""
         size_px = np.array(self.size_px[shown_on])
-        points_px = self._paths[group][observer][source] * (size_px / self.size_px[source])
+        points_px = self._paths[group][observer][source][: self._max_cues] * (
+            size_px / self.size_px[source]
+        )
         whole_px = np.minimum(np.rint(points_px), size_px - 1).astype(int)
         return tuple((x, y) for x, y in whole_px.tolist())
 

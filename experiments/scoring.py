@@ -12,14 +12,15 @@ from experiments.cohort import Progress, chosen
 from experiments.participants import REAL
 from experiments.readiness.changes import differences, recorded_design
 from experiments.study import Study
-from experiments.verdict import in_force
-from experiments.viewings import Viewing, scored_viewings
+from experiments.verdict import cross_errors, in_force
+from experiments.viewings import QUALITY, Viewing, scored_viewings
 from highlighter.errors import InputError, listing
 from highlighter.expertise.density import ModelSettings
-from highlighter.expertise.scorer import Scale, Scorer
+from highlighter.expertise.reference_files import filtered_alike
+from highlighter.expertise.scorer import MEASURES, Scale, Scorer
 from highlighter.expertise.scoring import with_provenance
-from highlighter.fixations.trial import FILTER_NAME, fixation_table
-from highlighter.recording.model import Recording
+from highlighter.fixations.trial import fixation_table
+from highlighter.recording.model import COMPLETED, Recording
 from highlighter.tables import write_table
 
 log = logging.getLogger(__name__)
@@ -39,22 +40,40 @@ class Results:
         return self.trials[self.trials["reason"] != ""]
 
     @property
+    def quality(self) -> pd.DataFrame:
+        """Each participant's means over their completed pre and post trials, dropped or not."""
+        trials = self.trials.assign(is_dropped=self.trials["reason"] != "")
+        grouped = trials[trials["status"] == COMPLETED].groupby(["observer", "source", "condition"])
+        means = {
+            name: (name, "mean") for name in (*QUALITY, "accuracy_deg", "drift_deg", "fixations")
+        }
+        return grouped.agg(
+            trials=("trial", "size"), dropped=("is_dropped", "sum"), **means
+        ).reset_index()
+
+    @property
     def provenance(self) -> str:
         """Say what the numbers rest on, for wherever they show."""
         people = self.scores.drop_duplicates("observer")
         counts = ", ".join(f"{n} {source}" for source, n in people["source"].value_counts().items())
         kind = "Sessions" if REAL in set(people["source"]) else "No real sessions. Rehearsals"
-        return f"{kind}: {counts}. Reference: {self.scores['reference'].iloc[0]}."
+        made = self.scores.iloc[0]
+        ready_made = " (ready-made fixations)" * (made["reference_filter"] != made["filter"])
+        reference = f"{made['reference']}{ready_made}"
+        return f"{kind}: {counts}. Reference: {reference}. Filter: {made['filter']}."
 
     def write(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
-        for name in ("scores", "trials", "fixations"):
+        for name in ("scores", "trials", "fixations", "quality"):
             write_table(getattr(self, name), folder / f"{name}.csv")
 
 
-def score_study(study: Study, model: str = "default", progress: Progress = iter) -> Results:
-    scorer = Scorer(study.reference, study.stimuli, ModelSettings())
-    viewings = _chosen_viewings(study, scorer.stimuli, progress)
+def score_study(
+    study: Study, model: str = "default", filter_name: str = "default", progress: Progress = iter
+) -> Results:
+    reference = filtered_alike(study.reference, study.reference_path, study.stimuli, filter_name)
+    scorer = Scorer(reference, study.stimuli, ModelSettings())
+    viewings = _chosen_viewings(study, scorer.stimuli, filter_name, progress)
 
     columns = ["observer", "source", "condition", "phase", "set", "trial", "stimulus"]
     fixations = fixation_table(
@@ -62,19 +81,17 @@ def score_study(study: Study, model: str = "default", progress: Progress = iter)
             ({name: v.labels[name] for name in columns}, v.fixations[: 0 if v.reason else None])
             for v in viewings
         ]
-    )
+    ).assign(filter=filter_name)
     # A session's gaze is never part of its study's reference, whatever the codes, so the
     # two models agree here.
-    llrs = fixations.assign(llr=scorer.fixation_llrs(fixations, leave_out_own=False))
-    trial_llrs = llrs.groupby(["observer", "trial"], as_index=False)["llr"].mean()
+    measured = scorer.measured(fixations, leave_out_own=False)
+    means = measured.groupby(["observer", "trial"], as_index=False)[MEASURES].mean()
     trials = pd.DataFrame(
         [
-            v.labels
-            | {"fixations": len(v.fixations), "share_valid": v.share_valid}
-            | {"share_off": v.share_off, "reason": v.reason}
+            v.labels | {"fixations": len(v.fixations), **v.quality, "reason": v.reason}
             for v in viewings
         ]
-    ).merge(trial_llrs.assign(reason=""), how="left")
+    ).merge(means.assign(reason=""), how="left")
     trials["expertise"] = scorer.expertise(trials["llr"])
 
     people = trials[["observer", "trainer", "source"]].drop_duplicates()
@@ -82,19 +99,22 @@ def score_study(study: Study, model: str = "default", progress: Progress = iter)
     scores = scorer.scores(cells, _CELL).merge(people)
 
     def labelled(table: pd.DataFrame) -> pd.DataFrame:
-        table = table.assign(filter=FILTER_NAME)
-        return with_provenance(table, model, scorer.settings, study.reference)
+        return with_provenance(table.assign(filter=filter_name), model, scorer.settings, reference)
 
-    fixations = fixations.assign(filter=FILTER_NAME)
     return Results(labelled(scores), labelled(trials), fixations, scorer.scale)
 
 
-def _chosen_viewings(study: Study, scorable: set[str], progress: Progress) -> list[Viewing]:
+def _chosen_viewings(
+    study: Study, scorable: set[str], filter_name: str, progress: Progress
+) -> list[Viewing]:
     def keep(recording: Recording) -> tuple[dict[str, Any], list[Viewing]]:
-        viewings = scored_viewings(recording, scorable)
+        viewings = scored_viewings(recording, scorable, filter_name)
         validations = in_force(recording)
         after_deg = dict(zip(validations["reason"], validations["accuracy_deg"], strict=True))
+        drift_deg = cross_errors(recording).set_index(["trial", "attempt"])["drift_deg"].to_dict()
         for viewing in viewings:
+            attempt = viewing.labels["trial"], viewing.labels["attempt"]
+            viewing.labels["drift_deg"] = drift_deg.get(attempt, math.nan)
             viewing.labels["accuracy_deg"] = after_deg.get(
                 f"after {viewing.labels['phase']}", math.nan
             )

@@ -116,7 +116,7 @@ class Study:
 
     @cached_property
     def scanpaths(self) -> Scanpaths:
-        return Scanpaths(self.reference, self.stimuli)
+        return Scanpaths(self.reference, self.stimuli, self.protocol.max_cues)
 
     @cached_property
     def pictures(self) -> dict[str, dict[str, Picture]]:

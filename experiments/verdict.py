@@ -43,7 +43,7 @@ def judge(recording: Recording) -> Verdict:
     done = _completed(recording)
     viewings = viewings_of(recording, done)
     done = done.assign(
-        share_valid=[viewing.share_valid for viewing in viewings],
+        share_valid=[viewing.quality["share_valid"] for viewing in viewings],
         is_dropped=[bool(viewing.reason) for viewing in viewings],
     ).merge(cross_errors(recording), how="left")
     events = recording.events.merge(done[_ATTEMPT])["event"]

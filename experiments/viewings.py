@@ -1,7 +1,8 @@
 """A recording's viewings: cleaned, filtered, and dropped where the paper drops them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,15 @@ from numpy.typing import NDArray
 from experiments.protocol import TEST_PHASES
 from highlighter.fixations import roads2016
 from highlighter.fixations.trial import trial_fixations
+from highlighter.geometry import Point, Size
+from highlighter.quality import eye_px
 from highlighter.recording.model import COMPLETED, NOT_RUN, Recording
 from highlighter.trackers.base import GAZE_COLUMNS
 
+QUALITY = ("share_valid", "share_off", "rms_s2s_deg", "effective_rate_hz")
+
 _TRIAL_LABELS = ("phase", "set", "block", "trial", "attempt", "stimulus", "status")
+_SAMPLE_LABELS = ("observer", "source", "condition", "phase", "set", "stimulus", "trial")
 
 
 @dataclass
@@ -24,53 +30,110 @@ class Viewing:
     fixations: NDArray[np.float64] = field(
         default_factory=lambda: np.empty((0, len(roads2016.COLUMNS)))
     )
-    share_valid: float = np.nan
-    share_off: float = np.nan
+    quality: dict[str, float] = field(default_factory=lambda: dict.fromkeys(QUALITY, np.nan))
     reason: str = ""  # Why it is left out of the scores.
 
 
-def viewings_of(recording: Recording, trials: pd.DataFrame, shows: str = "image") -> list[Viewing]:
-    """Return, for each of these trials, the gaze on its first step that `shows` this."""
-    session = recording.session
-    person = {"observer": session["participant"]}
-    person |= {name: session.get(name, "") for name in ("source", "condition", "trainer")}
-    images = recording.images.set_index("stimulus").to_dict("index")
-    launches = recording.launches.set_index("launch").to_dict("index")
-    shown = recording.steps[recording.steps["shows"] == shows]
-    key = ["trial", "attempt"]
-    steps = shown.drop_duplicates(key).set_index(key).to_dict("index")
-    samples = {
-        launch: np.asfortranarray(rows.sort_values("t_ms", kind="stable")[list(GAZE_COLUMNS)])
-        for launch, rows in recording.samples[["launch", *GAZE_COLUMNS]].groupby("launch")
-    }
+class _Shown(NamedTuple):
+    """The first step of a completed trial that showed its image."""
 
+    samples: NDArray[np.float64]  # The whole launch's, in order of time.
+    window_ms: tuple[float, float]
+    origin_px: Point
+    image_px: Size
+    px_per_deg: float
+    rate_hz: float
+
+
+def viewings_of(
+    recording: Recording, trials: pd.DataFrame, shows: str = "image", filter_name: str = "default"
+) -> list[Viewing]:
+    """Return, for each of these trials, the gaze on its first step that `shows` this."""
     viewings = []
-    for trial in trials[trials["kind"] == "stimulus"].to_dict("records"):
-        viewing = Viewing(person | {name: trial[name] for name in _TRIAL_LABELS})
-        if trial["status"] != COMPLETED:
-            viewing.reason = trial["status"]
-        elif step := steps.get((trial["trial"], trial["attempt"])):
-            image, launch = images[trial["stimulus"]], launches[trial["launch"]]
-            gaze, viewing.fixations = trial_fixations(
-                samples.get(trial["launch"], np.empty((0, len(GAZE_COLUMNS)))),
-                (step["onset_ms"], step["offset_ms"]),
-                (step["image_left_px"], step["image_top_px"]),
-                (image["width"], image["height"]),
-                launch["px_per_deg"],
-                launch["tracker_rate_hz"],
-            )
-            viewing.share_valid, viewing.share_off = gaze.share_valid, gaze.share_off
+    for labels, shown in _showings(recording, trials, shows):
+        viewing = Viewing(labels, reason=labels["status"])
+        if shown is not None:
+            gaze, viewing.fixations = trial_fixations(*shown, filter_name)
+            viewing.quality = {name: getattr(gaze, name) for name in QUALITY}
             viewing.reason = gaze.fault
             if not gaze.fault and not len(viewing.fixations):
                 viewing.reason = "no fixations found: the gaze may be too noisy for the filter"
-        else:
-            continue
         viewings.append(viewing)
     return viewings
 
 
-def scored_viewings(recording: Recording, scorable: set[str]) -> list[Viewing]:
-    viewings = viewings_of(recording, recording.trials[recording.trials["phase"].isin(TEST_PHASES)])
+def samples_of(
+    recording: Recording, trials: pd.DataFrame | None = None, shows: str = "image"
+) -> pd.DataFrame:
+    """Return the completed viewings as a table of samples, in each image's pixels and time."""
+    viewed = []
+    for labels, shown in _showings(
+        recording, recording.trials if trials is None else trials, shows
+    ):
+        if shown is not None:
+            kept = {name: labels[name] for name in _SAMPLE_LABELS} | {
+                "px_per_deg": shown.px_per_deg
+            }
+            viewed.append((kept, on_image_px(shown.samples, shown.window_ms, shown.origin_px)))
+    return sample_table(viewed)
+
+
+def on_image_px(
+    samples: NDArray[np.float64], window_ms: tuple[float, float], origin_px: Point
+) -> NDArray[np.float64]:
+    first, stop = np.searchsorted(samples[:, 0], window_ms)
+    moved: NDArray[np.float64] = samples[first:stop] - (window_ms[0], *origin_px, *origin_px)
+    return moved
+
+
+def sample_table(viewed: list[tuple[dict[str, Any], NDArray[np.float64]]]) -> pd.DataFrame:
+    """Return one row a sample, with its viewing's labels in front."""
+    labels = pd.DataFrame([labels for labels, _ in viewed])
+    table = labels.loc[labels.index.repeat([len(rows) for _, rows in viewed])]
+    values = np.concatenate([rows for _, rows in viewed] or [np.empty((0, len(GAZE_COLUMNS)))])
+    x, y = eye_px(values, "both").T
+    return table.reset_index(drop=True).assign(
+        **dict(zip(GAZE_COLUMNS, values.T, strict=True)), x=x, y=y
+    )
+
+
+def _showings(
+    recording: Recording, trials: pd.DataFrame, shows: str
+) -> Iterator[tuple[dict[str, Any], _Shown | None]]:
+    session = recording.session
+    person = {"observer": session["participant"]}
+    person |= {name: session[name] for name in ("source", "condition", "trainer")}
+    images = recording.images.set_index("stimulus").to_dict("index")
+    launches = recording.launches.set_index("launch").to_dict("index")
+    key = ["trial", "attempt"]
+    steps = recording.steps[recording.steps["shows"] == shows].drop_duplicates(key)
+    step_of = steps.set_index(key).to_dict("index")
+    samples = {
+        launch: np.asfortranarray(rows.sort_values("t_ms", kind="stable")[list(GAZE_COLUMNS)])
+        for launch, rows in recording.samples[["launch", *GAZE_COLUMNS]].groupby("launch")
+    }
+    for trial in trials[trials["kind"] == "stimulus"].to_dict("records"):
+        labels = person | {name: trial[name] for name in _TRIAL_LABELS}
+        if trial["status"] != COMPLETED:
+            yield labels, None
+        elif step := step_of.get((trial["trial"], trial["attempt"])):
+            image, launch = images[trial["stimulus"]], launches[trial["launch"]]
+            yield (
+                labels,
+                _Shown(
+                    samples.get(trial["launch"], np.empty((0, len(GAZE_COLUMNS)))),
+                    (step["onset_ms"], step["offset_ms"]),
+                    (step["image_left_px"], step["image_top_px"]),
+                    (image["width"], image["height"]),
+                    launch["px_per_deg"],
+                    launch["tracker_rate_hz"],
+                ),
+            )
+
+
+def scored_viewings(recording: Recording, scorable: set[str], filter_name: str) -> list[Viewing]:
+    tests = recording.trials[recording.trials["phase"].isin(TEST_PHASES)]
+    viewings = viewings_of(recording, tests, filter_name=filter_name)
     for viewing in viewings:
         if not viewing.reason and viewing.labels["stimulus"] not in scorable:
             viewing.reason = "the reference lacks experts or novices on this stimulus"

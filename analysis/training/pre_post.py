@@ -12,12 +12,13 @@ _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")  # Told apart with any c
 _AXIS_LABELS = {
     "expertise": "Expertise (held-out novices 0, experts 1)",
     "llr": "Log likelihood ratio (lower is more expert)",
+    "distance_deg": "Mean distance to expert fixations (degrees)",
 }
 
 
 def measure_of(scores: pd.DataFrame) -> str:
-    """Return `expertise`, or `llr` where the reference gives no scale."""
-    return "expertise" if scores["expertise"].notna().any() else "llr"
+    """Return `expertise`, or the next best where the reference cannot give that."""
+    return next((name for name in _AXIS_LABELS if scores[name].notna().any()), "llr")
 
 
 def paired(scores: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """`score` and `expertise score`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -18,9 +18,7 @@ _MOST_ROWS = 40
 
 def score(
     folder: options.StudyFolder,
-    fixation_filter: Annotated[
-        Literal["roads2016"], Option("--filter", help="How fixations are found.")
-    ] = "roads2016",
+    filter_name: options.Filter = "default",
     model: options.Model = "default",
     as_json: options.Json = False,
 ) -> None:
@@ -32,19 +30,19 @@ def score(
 
     study = Study.open(folder)
     if study.protocol.records_reference:
-        report(as_json, *_tabulate_reference(study))
+        report(as_json, *_tabulate_reference(study, filter_name))
     else:
-        report(as_json, *score_and_describe(study, model))
+        report(as_json, *score_and_describe(study, model, filter_name))
 
 
-def _tabulate_reference(study: "Study") -> tuple[dict[str, Any], str]:
+def _tabulate_reference(study: "Study", filter_name: str) -> tuple[dict[str, Any], str]:
     from experiments.observers import observed
     from highlighter.tables import write_table
 
-    tables = observed(study, lambda paths: progress(paths, "Reading"))
+    tables = observed(study, filter_name, lambda paths: progress(paths, "Reading"))
     study.results.mkdir(exist_ok=True)
-    for name, table in tables._asdict().items():
-        write_table(table, study.results / f"{name}.csv")
+    for name in ("fixations", "answers"):
+        write_table(getattr(tables, name), study.results / f"{name}.csv")
     counts = tables.fixations.groupby(["source", "group"])["observer"].nunique()
     people = counts.reset_index(name="observers")
     text = (
@@ -54,11 +52,13 @@ def _tabulate_reference(study: "Study") -> tuple[dict[str, Any], str]:
     return {"results": study.results, "observers": records(people)}, text
 
 
-def score_and_describe(study: "Study", model: str = "default") -> tuple[dict[str, Any], str]:
+def score_and_describe(
+    study: "Study", model: str = "default", filter_name: str = "default"
+) -> tuple[dict[str, Any], str]:
     from analysis.training import pre_post
     from experiments.scoring import score_study
 
-    results = score_study(study, model, progress=lambda paths: progress(paths, "Scoring"))
+    results = score_study(study, model, filter_name, lambda paths: progress(paths, "Scoring"))
     results.write(study.results)
     pre_post.plot(results.scores, results.provenance, study.results / "pre_post.png")
     summary, measure = pre_post.summarise(results.scores), pre_post.measure_of(results.scores)
@@ -72,11 +72,14 @@ def score_and_describe(study: "Study", model: str = "default") -> tuple[dict[str
     )
     lines += ["", f"Dropped: {len(dropped)} of {len(results.trials)} trials."]
     lines += [as_text(dropped, _MOST_ROWS)] if len(dropped) else []
-    lines += [f"In {study.results}: scores.csv, trials.csv, fixations.csv and pre_post.png."]
+    lines += [
+        f"In {study.results}: scores.csv, trials.csv, fixations.csv, quality.csv, pre_post.png."
+    ]
     result = {
         "results": study.results,
         "participants": results.scores["observer"].nunique(),
         "sources": sorted(results.scores["source"].unique()),
+        "filter": filter_name,
         "reference": results.scores["reference"].iloc[0],
         "scale": results.scale and results.scale._asdict(),
         "measure": measure,
@@ -107,8 +110,10 @@ def score_table(
     Example: highlighter expertise score mine.csv --reference reference.csv --stimuli stimuli.csv
     -o scores.csv
     """
-    from highlighter.expertise.reference import SIMULATED, is_simulated
+    from highlighter.expertise.reference import SIMULATED, is_simulated, prepare_reference
+    from highlighter.expertise.reference_files import filter_of, filtered_alike
     from highlighter.expertise.scoring import score_fixations
+    from highlighter.fixations.filters import FILTERS
     from highlighter.tables import FIXATIONS, REFERENCE, STIMULI, read_table, write_table
 
     _require_scores_file(output)
@@ -117,14 +122,15 @@ def score_table(
         read_table(path, schema, columns=names, encoding=encoding)
         for path, schema in ((fixations, FIXATIONS), (reference, REFERENCE), (stimuli, STIMULI))
     ]
-    scores, scale = score_fixations(
-        *tables, model=model, sigma_deg=sigma_deg, uniform=uniform, expert=expert, novice=novice
-    )
+    tables[1] = prepare_reference(tables[1], expert, novice)
+    if (filter_name := filter_of(tables[0])) in FILTERS:
+        tables[1] = filtered_alike(tables[1], reference, tables[2], filter_name)
+    scores, scale = score_fixations(*tables, model=model, sigma_deg=sigma_deg, uniform=uniform)
     write_table(scores, output)
 
     named = zip(("fixations", "reference"), tables, strict=False)
     lines = [f"The table of {name} is {SIMULATED}." for name, table in named if is_simulated(table)]
-    lines += [*_scale_text(scale), as_text(scores.loc[:, :"trials"], _MOST_ROWS)]
+    lines += [*_scale_text(scale), as_text(scores.loc[:, :"distance_deg"], _MOST_ROWS)]
     result = {"output": output, "scale": scale and scale._asdict(), "scores": records(scores)}
     report(as_json, result, "\n".join([*lines, f"Saved {output}."]))
 

@@ -17,12 +17,13 @@ if TYPE_CHECKING:
 def new(
     folder: options.StudyFolder,
     protocol: Annotated[
-        str,
+        str | None,
         Option(
             metavar="NAME_OR_FILE",
-            help="roads2016, expert, novice, incongruent, quick, reference, or a TOML file.",
+            help="roads2016 (the default), expert, novice, incongruent, quick, reference, "
+            "or a TOML file.",
         ),
-    ] = "roads2016",
+    ] = None,
     images: Annotated[
         Path | None, Option(metavar="DIR", help="Your images. Without it, synthetic prints.")
     ] = None,
@@ -54,20 +55,22 @@ def new(
     """
     from experiments.creation import create_study
     from experiments.observers import reference_from
-    from experiments.protocol_files import whole_protocol_text
+    from experiments.protocol_files import whole_protocol_text, without_novice_trainers
     from experiments.study import Manifest, Study
-    from highlighter.expertise.reference import prepare_reference
+    from highlighter.expertise.reference import NOVICE, prepare_reference
+    from highlighter.expertise.reference_files import read_samples
     from highlighter.tables import REFERENCE, read_table
     from stimuli.folder import read_folder
     from stimuli.prints import synthetic_pairs
 
     if pairs and not images:
         raise InputError("--pairs names prints in a folder. Give that folder with --images.")
-    protocol_text = whole_protocol_text(protocol)
-    names, table, is_synthetic = options.column_names(column), None, images is None
+    protocol_text = whole_protocol_text(protocol or "roads2016")
+    names, is_synthetic = options.column_names(column), images is None
+    table = samples = None
     if reference is not None and reference.is_dir():
         recorded = Study.open(reference)
-        table = reference_from(recorded, lambda paths: progress(paths, "Reference"))
+        table, samples = reference_from(recorded, lambda paths: progress(paths, "Reference"))
         if images is not None:
             say("Note: --images is not used. The images are those that the observers saw.")
         stimuli, is_synthetic = read_folder(recorded.images), recorded.manifest.synthetic_images
@@ -76,15 +79,20 @@ def new(
     else:
         if reference is not None:
             table = read_table(reference, REFERENCE, columns=names, encoding=encoding)
-            table = prepare_reference(table, expert, novice)
+            table, samples = prepare_reference(table, expert, novice), read_samples(reference)
         stimuli = read_folder(images, pairs, names, encoding) if images else synthetic_pairs(seed)
+    if protocol is None and table is not None and NOVICE not in set(table["group"]):
+        say("Note: with no novices to train from, the protocol's novice condition is left out.")
+        protocol_text = without_novice_trainers(protocol_text)
     manifest = Manifest(
         seed=seed,
         synthetic_images=is_synthetic,
         screen_measured=distance_cm is not None,
         screen=_screen(screen, screen_width_cm, distance_cm),
     )
-    study = create_study(folder, manifest, protocol_text, progress(stimuli, "Images"), table, fit)
+    study = create_study(
+        folder, manifest, protocol_text, progress(stimuli, "Images"), table, fit, samples
+    )
     report(as_json, *_describe(study))
 
 

@@ -10,10 +10,11 @@ from experiments.simulation.interest import EXPERT_HABITS, NOVICE_HABITS, Intere
 from experiments.simulation.tracker import SimulatedTracker
 from experiments.simulation.viewer import Traits, View, Viewer
 from experiments.study import Study
+from experiments.viewings import on_image_px, sample_table
 from highlighter.clock import VirtualClock
 from highlighter.errors import InputError
 from highlighter.expertise.reference import EXPERT, NOVICE, SIMULATED
-from highlighter.fixations.trial import fixation_table, trial_fixations
+from highlighter.fixations.detection import detect_fixations
 from highlighter.geometry import centred_origin_px
 
 OBSERVERS_PER_GROUP = 12
@@ -21,7 +22,8 @@ OBSERVERS_PER_GROUP = 12
 _CROSS_MS, _VIEWING_MS = 1000.0, 10_000.0
 
 
-def simulate_reference(study: Study) -> pd.DataFrame:
+def simulate_reference(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return their fixations and their samples."""
     screen, seen_as = study.manifest.screen, layouts(study.stimuli, study.landmarks)
     trials = []
     for group, habits in ((EXPERT, EXPERT_HABITS), (NOVICE, NOVICE_HABITS)):
@@ -36,16 +38,15 @@ def simulate_reference(study: Study) -> pd.DataFrame:
                 viewer.show(clock.now_ms, View())
                 viewer.show(onset_ms, View(layout))
                 clock.now_ms = onset_ms + _VIEWING_MS + viewer.traits.delay_ms
-                _, fixations = trial_fixations(
+                samples = on_image_px(
                     np.array(tracker.poll()),
                     (onset_ms, onset_ms + _VIEWING_MS),
                     centred_origin_px(layout.size_px, screen.size_px),
-                    layout.size_px,
-                    screen.px_per_deg,
-                    tracker.info.rate_hz,
                 )
-                labels = {"observer": observer, "group": group, "stimulus": stimulus}
-                trials.append((labels, fixations.round(2)))
-    if not any(len(fixations) for _, fixations in trials):
+                labels = {"observer": observer, "group": group, "stimulus": stimulus, "trial": "1"}
+                trials.append((labels | {"px_per_deg": screen.px_per_deg}, samples.round(1)))
+    table = sample_table(trials)
+    fixations = detect_fixations(table, stimuli=study.stimuli)
+    if fixations.empty:
         raise InputError("The images are too small for a simulated eye to land on. Enlarge them.")
-    return fixation_table(trials).assign(source=SIMULATED)
+    return fixations.assign(source=SIMULATED), table

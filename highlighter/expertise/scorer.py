@@ -11,9 +11,12 @@ from numpy.typing import NDArray
 
 from highlighter.errors import InputError, listing
 from highlighter.expertise.density import Floats, Kernels, ModelSettings, log_densities
+from highlighter.expertise.distance import distances_deg
 from highlighter.expertise.reference import EXPERT, NOVICE
 
 log = logging.getLogger(__name__)
+
+MEASURES = ["llr", "distance_deg"]
 
 _GEOMETRY = ["width", "height", "px_per_deg"]
 _MAX_QUIET_SHIFT = 0.25  # Of the distance from novices to experts.
@@ -54,14 +57,26 @@ class Scorer:
                 f"The stimuli table lacks {listing(unknown)}, which the reference has. "
                 "Add a row for each, spelled as in the reference."
             )
-        if not (reference["group"] == NOVICE).any():
-            raise InputError("The LLR compares experts with novices. Add novices to the reference.")
+        self._has_novices = bool((reference["group"] == NOVICE).any())
+        if not self._has_novices:
+            log.warning("The LLR needs novices in the reference, so there is only `distance_deg`.")
+        self._stimuli = stimuli
         self.settings = settings
         self._reference = reference
         self._groups = {
             name: Group(reference[reference["group"] == name], stimuli) for name in (NOVICE, EXPERT)
         }
-        self.stimuli = set(self._groups[NOVICE].kernels) & set(self._groups[EXPERT].kernels)
+        self.stimuli = set(self._groups[EXPERT].kernels)
+        if self._has_novices:
+            self.stimuli &= set(self._groups[NOVICE].kernels)
+
+    def measured(self, fixations: pd.DataFrame, leave_out_own: bool) -> pd.DataFrame:
+        """Add the `MEASURES` to each fixation."""
+        experts = self._reference[self._reference["group"] == EXPERT]
+        return fixations.assign(
+            llr=self.fixation_llrs(fixations, leave_out_own) if self._has_novices else np.nan,
+            distance_deg=distances_deg(fixations, experts, self._stimuli, leave_out_own),
+        )
 
     def fixation_llrs(self, fixations: pd.DataFrame, leave_out_own: bool) -> Floats:
         """Return each fixation's LLR; NaN where either group has no data on its stimulus."""
@@ -83,6 +98,8 @@ class Scorer:
     @cached_property
     def scale(self) -> Scale | None:
         """The means over every split that holds out one expert and one novice, if usable."""
+        if not self._has_novices:
+            return None
         novices, experts = (
             self._held_out_means(NOVICE, EXPERT),
             -self._held_out_means(EXPERT, NOVICE),
@@ -146,10 +163,18 @@ class Scorer:
 
     def scores(self, trials: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
         """Average the trials' `llr` for each value of `keys`, every trial counting the same."""
-        grouped = trials.groupby(list(keys), sort=False, dropna=False)["llr"]
-        scores = grouped.agg(llr="mean", trials="count").reset_index()
+        grouped = trials.groupby(list(keys), sort=False, dropna=False)
+        scores = grouped.agg(
+            llr=("llr", "mean"),
+            trials=(self.main_measure, "count"),
+            distance_deg=("distance_deg", "mean"),
+        ).reset_index()
         scores.insert(len(keys) + 1, "expertise", self.expertise(scores["llr"]))
         return scores
+
+    @property
+    def main_measure(self) -> str:
+        return "llr" if self._has_novices else "distance_deg"
 
 
 def trial_keys(fixations: pd.DataFrame) -> list[str]:

@@ -14,14 +14,15 @@ from highlighter.expertise.reference import (
     unit_doubt,
     whole_image_period,
 )
-from highlighter.expertise.scorer import Scale, Scorer, trial_keys
+from highlighter.expertise.reference_files import filter_of
+from highlighter.expertise.scorer import MEASURES, Scale, Scorer, trial_keys
 from highlighter.tables import FIXATIONS, REFERENCE, STIMULI, conform
 
 log = logging.getLogger(__name__)
 
 MODELS = ("default", "roads2016")
 _DESIGN_COLUMNS = ("condition", "phase", "set")  # Pooling pre with post would hide the effect.
-_PER_FIXATION = {*FIXATIONS.kinds, "llr", "expertise", "trials"} - {"group"}
+_PER_FIXATION = {*FIXATIONS.kinds, *MEASURES, "expertise", "trials"} - {"group"}
 
 
 class Scores(NamedTuple):
@@ -53,13 +54,11 @@ def score_fixations(
     stimuli = conform(stimuli, STIMULI, "stimuli")
     scorer = Scorer(reference, stimuli, settings)
 
-    llr = scorer.fixation_llrs(fixations, leave_out_own=model == "default")
+    measured = scorer.measured(fixations, leave_out_own=model == "default")
     keys = ["observer", *(name for name in _DESIGN_COLUMNS if name in fixations)]
-    by_trial = fixations.assign(llr=llr).groupby(
-        [*keys, *trial_keys(fixations)[1:]], sort=False, dropna=False
-    )
-    trials = by_trial["llr"].mean().reset_index()
-    _report_unscored(trials)
+    by_trial = measured.groupby([*keys, *trial_keys(fixations)[1:]], sort=False, dropna=False)
+    trials = by_trial[MEASURES].mean().reset_index()
+    _report_unscored(trials, scorer.main_measure)
     _report_doubts(fixations[fixations["stimulus"].isin(scorer.stimuli)], reference, stimuli, model)
 
     scores = scorer.scores(trials, keys)
@@ -70,7 +69,8 @@ def score_fixations(
 def with_provenance(
     table: pd.DataFrame, model: str, settings: ModelSettings, reference: pd.DataFrame
 ) -> pd.DataFrame:
-    return table.assign(model=model, **settings.model_dump(), reference=origin(reference))
+    made_from = {"reference": origin(reference), "reference_filter": filter_of(reference)}
+    return table.assign(model=model, **settings.model_dump(), **made_from)
 
 
 def _constant_columns(fixations: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
@@ -81,8 +81,8 @@ def _constant_columns(fixations: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     return grouped[constant].first().reset_index(drop=True)
 
 
-def _report_unscored(trials: pd.DataFrame) -> None:
-    unscored = trials["stimulus"][trials["llr"].isna()]
+def _report_unscored(trials: pd.DataFrame, measure: str) -> None:
+    unscored = trials["stimulus"][trials[measure].isna()]
     names = listing(unscored.unique())
     if len(unscored) == len(trials):
         raise InputError(

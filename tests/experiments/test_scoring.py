@@ -87,7 +87,7 @@ def test_rehearsals_count_only_until_there_is_a_real_session(study_with):
     run_with(study, lambda devices: devices, "P01", REAL)
     results = score_study(study)
     assert set(results.scores["observer"]) == {"P01"}
-    assert results.provenance == "Sessions: 1 real. Reference: recorded."
+    assert results.provenance == "Sessions: 1 real. Reference: recorded. Filter: default."
 
 
 def test_a_copied_or_damaged_recording_is_named(study_with):

@@ -107,7 +107,6 @@ def test_a_reference_that_does_not_separate_gives_no_expertise(caplog):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda r: r[r["group"] == "expert"], "Add novices"),
         (lambda r: r.replace({"expert": "pro"}), "name the experts with --expert"),
         (lambda r: r.replace({"n1": "e1"}), "e1 is in more than one group"),
         (lambda r: r.replace({"c": "d"}), "stimuli table lacks d"),

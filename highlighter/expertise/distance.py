@@ -1,0 +1,55 @@
+"""Distance to the experts' fixations (Fig 6 of Roads et al., 2016). It needs no novices."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from highlighter.expertise.density import Floats
+
+_BLOCK = 2**16  # Distances at a time: they stay in the processor's cache.
+
+
+def distances_deg(
+    fixations: pd.DataFrame, experts: pd.DataFrame, stimuli: pd.DataFrame, leave_out_own: bool
+) -> Floats:
+    """Return each fixation's mean distance to all expert fixations on the same impression.
+
+    An image that is no pair is one impression. Where no expert looked at it, the result is NaN.
+    """
+    geometry = stimuli.set_index("stimulus")
+    owners, names = pd.factorize(experts["observer"])
+    own = names.get_indexer(pd.Index(fixations["observer"])) if leave_out_own else None
+    targets, points = _complex_px(experts), _complex_px(fixations)
+    targets_on = _by_impression(experts, geometry)
+    distances_px = np.full(len(fixations), np.nan)
+    for impression, rows in _by_impression(fixations, geometry).items():
+        if (columns := targets_on.get(impression)) is None:
+            continue
+        for block in np.array_split(rows, len(rows) * len(columns) // _BLOCK + 1):
+            each_px = np.abs(points[block, None] - targets[columns])
+            counts = (
+                np.ones(each_px.shape, bool) if own is None else own[block, None] != owners[columns]
+            )
+            with np.errstate(invalid="ignore"):
+                distances_px[block] = each_px.sum(axis=1, where=counts) / counts.sum(axis=1)
+    px_per_deg: Floats = fixations["stimulus"].map(geometry["px_per_deg"]).to_numpy(float)
+    return distances_px / px_per_deg
+
+
+def is_on_right(fixations: pd.DataFrame, geometry: pd.DataFrame) -> "pd.Series[bool]":
+    """`geometry` is the stimuli table by name. Nothing is on the right of a single image."""
+    splits_px = geometry.get("split_x", pd.Series(np.nan, geometry.index))
+    return fixations["x"] >= fixations["stimulus"].map(splits_px).astype(float)
+
+
+def _by_impression(
+    fixations: pd.DataFrame, geometry: pd.DataFrame
+) -> dict[Hashable, NDArray[np.intp]]:
+    grouped = fixations.groupby([fixations["stimulus"], is_on_right(fixations, geometry)])
+    return {key: np.asarray(rows) for key, rows in grouped.indices.items()}
+
+
+def _complex_px(fixations: pd.DataFrame) -> NDArray[np.complex128]:
+    return fixations["x"].to_numpy(float) + 1j * fixations["y"].to_numpy(float)
