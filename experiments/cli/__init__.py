@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from experiments.cli import demo, participants, replay, rig, scores, sessions, studies
+from experiments.cli import demo, export, participants, replay, rig, scores, sessions, studies
 from experiments.cli.output import NoteHandler, fail
 from highlighter import __version__
 from highlighter.errors import InputError
@@ -26,6 +26,7 @@ for command in (
     sessions.simulate,
     scores.score,
     replay.replay,
+    export.export,
     studies.prints,
 ):
     app.command()(command)

@@ -1,0 +1,39 @@
+"""`export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from experiments.cli import options
+from experiments.cli.output import progress, report
+from highlighter.errors import listing
+
+
+def export(
+    folder: options.StudyFolder,
+    dataset: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")],
+    fixation_filter: options.Filter = "default",
+    as_json: options.Json = False,
+) -> None:
+    """Write a study's sessions as a BIDS eye-tracking dataset.
+
+    Example: highlighter export my-study my-study-bids
+    """
+    from experiments.exporting import export_study
+    from experiments.study import Study
+
+    participants, caveats = export_study(
+        Study.open(folder), dataset, fixation_filter, lambda paths: progress(paths, "Exporting")
+    )
+    lines = [f"Saved {dataset}. Participants: {len(participants)}. Filter: {fixation_filter}."]
+    if unfinished := [each["code"] for each in participants if each["trials_left"]]:
+        lines.append(f"Unfinished, and exported as far as they got: {listing(unfinished)}.")
+    lines += [*caveats, "Before you share it, add Authors and License to dataset_description.json."]
+    result = {
+        "dataset": dataset,
+        "filter": fixation_filter,
+        "participants": participants,
+        "caveats": caveats,
+    }
+    report(as_json, result, "\n".join(lines))

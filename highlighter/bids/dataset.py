@@ -1,0 +1,114 @@
+"""A dataset, written one participant at a time so that memory does not grow with their number."""
+
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from highlighter import __version__
+from highlighter.bids.events import write_events
+from highlighter.bids.files import Labels, column, write_json, write_tsv
+from highlighter.bids.fixations import write_fixations
+from highlighter.bids.physio import recorded_eyes, write_physio
+from highlighter.bids.run import Run
+from highlighter.recording.model import Recording
+
+BIDS_VERSION = "1.11.1"
+DESCRIPTION = "dataset_description.json"
+
+_SOURCES = {
+    "real": "A participant's session.",
+    "rehearsal": "A rehearsal with a tracker, on a rig that may not have been checked.",
+    "mouse": "A rehearsal, with the mouse pointer for gaze.",
+    "simulated": "Simulated: nobody took part.",
+}
+_PARTICIPANTS = {
+    "code": column("The participant's code in the study."),
+    "source": column("Where the gaze came from.", levels=_SOURCES),
+    "group": column("Expert or novice, in a study that records a reference."),
+    "condition": column("The condition that they were assigned to."),
+    "trainer": column("The observer whose scanpaths were cued."),
+    "trainer_group": column("That observer's group."),
+    "reference": column("Whether the trainers' gaze was recorded, or else what stood in for it."),
+    "runs": column("How often the session was started or resumed."),
+    "trials_left": column("Trials with a stimulus that were never completed; 0 if it is finished."),
+}
+_LAYOUT = """\
+Each run is one launch of a participant's session, with its own clock and perhaps its own rig.
+In all of a run's files, time is in seconds from its first sample, and x and y are screen pixels
+from the top left. Subtract image_left_px and image_top_px for the pixels of an image.
+
+- events.tsv: trials, their steps, cues, answers, drift checks, calibrations and the log.
+- physio.tsv.gz: samples. eye1 is the left eye, eye2 the right and eye3 their mean.
+- physioevents.tsv.gz: fixations on the images, found by highlighter's filter '{filter_name}'.
+"""
+
+
+@dataclass(frozen=True)
+class Subject:
+    row: dict[str, Any]  # Of participants.tsv.
+    stimuli: set[str]  # Those that were shown.
+
+
+class Dataset:
+    def __init__(self, folder: Path, task: str, stimuli: pd.DataFrame, filter_name: str) -> None:
+        """`stimuli` has `stimulus` and its image's `path`, and perhaps `match` and `split_x`."""
+        self._folder, self._task, self._filter_name = folder, task, filter_name
+        self._labels = Labels()
+        names = Labels(also_allowed="_-")
+        # In a folder, so that no cell begins with a sign that a spreadsheet would run.
+        files = [f"images/{names.new(path.stem)}{path.suffix}" for path in stimuli["path"]]
+        self._stimuli = stimuli.assign(stim_file=files)
+
+    def add(self, recording: Recording, validations: pd.DataFrame) -> Subject:
+        """Write a session. `validations` are the rows of `calibrations` that describe trials."""
+        session = recording.session
+        subject = f"sub-{self._labels.new(session['participant'])}"
+        folder = self._folder / subject
+        (folder / "beh").mkdir(parents=True)
+        scans = []
+        for launch in recording.launches["launch"]:
+            run = Run.of(recording, launch, validations, self._task, folder)
+            write_events(run, self._stimuli)
+            if eyes := recorded_eyes(run):
+                write_physio(run, eyes)
+                write_fixations(run, eyes[-1], self._filter_name)
+            filename = run.path("events.tsv").relative_to(folder).as_posix()
+            scans.append({"filename": filename, "acq_time": run.origin_utc})
+        write_tsv(pd.DataFrame(scans), folder / f"{subject}_scans.tsv")
+
+        row = {"participant_id": subject, "code": session["participant"]}
+        row |= {name: session.get(name, "") for name in ("source", "group", "condition", "trainer")}
+        row["trainer_group"] = json.loads(session["assignment"])["trainer_group"]
+        row["reference"] = session["reference"] if session["trainer"] else ""
+        row |= {"runs": len(scans), "trials_left": len(recording.unfinished_trials)}
+        return Subject(row, set(recording.steps["stimulus"]))
+
+    def finish(self, subjects: list[Subject], name: str, notes: list[str]) -> None:
+        """Describe these subjects, and remove any other. `notes` open the README."""
+        participants = pd.DataFrame([subject.row for subject in subjects])
+        kept = set(participants["participant_id"])
+        for folder in list(self._folder.glob("sub-*")):
+            if folder.name not in kept:
+                shutil.rmtree(folder)
+        write_tsv(participants, self._folder / "participants.tsv")
+        write_json(_PARTICIPANTS, self._folder / "participants.json")
+
+        shown = {stimulus for subject in subjects for stimulus in subject.stimuli}
+        for image in self._stimuli[self._stimuli["stimulus"].isin(shown)].to_dict("records"):
+            copy = self._folder / "stimuli" / image["stim_file"]
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(image["path"], copy)
+
+        readme = "\n\n".join([f"# {name}", *notes, _LAYOUT.format(filter_name=self._filter_name)])
+        (self._folder / "README").write_bytes(readme.encode())
+        description = {
+            "Name": name,
+            "BIDSVersion": BIDS_VERSION,
+            "DatasetType": "raw",
+            "GeneratedBy": [{"Name": "highlighter", "Version": __version__}],
+        }
+        write_json(description, self._folder / DESCRIPTION)

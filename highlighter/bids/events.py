@@ -1,0 +1,158 @@
+"""All that happened in a run, as one table in order of time."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+import tomlkit
+
+from highlighter.bids.files import column, known, write_json, write_tsv
+from highlighter.bids.run import Run
+from highlighter.recording.model import STEP_KEY, Recording
+
+_KINDS = {
+    "trial": "An attempt at a trial, from its first step to its last.",
+    "text": "A step that shows words.",
+    "cross": "A step that shows a cross at the screen's centre.",
+    "blank": "A step that shows nothing.",
+    "image": "A step that shows the whole image.",
+    "left": "A step that shows the image up to split_x.",
+    "right": "A step that shows the image from split_x on.",
+    "response": "A key was pressed.",
+    "cue_shown": "A cue appeared.",
+    "cue_dark": "It went dark in its flashing.",
+    "cue_lit": "It lit up again.",
+    "cue_hit": "The sample with which gaze had rested on it long enough.",
+    "cue_timeout": "It was not looked at in time.",
+    "cue_removed": "It was taken away.",
+    "drift": "The end of a cross, and where gaze had rested.",
+    "calibration": "The start of a calibration, with the result of its validation.",
+    "validation": "The start of a validation alone, with its result.",
+    "calibration_target": "While gaze on a calibration dot was collected; a row for each eye.",
+    "validation_target": "While gaze on a validation dot was measured; a row for each eye.",
+    "log": "A pause, an operator's choice, or a report from the tracker.",
+}
+COLUMNS = {
+    "onset": column("From the run's first sample, as is the samples' timestamp.", "s"),
+    "duration": column("It is n/a where no end was recorded.", "s"),
+    "trial_type": column("The kind of event.", levels=_KINDS),
+    "trial": column("The trial's number in the session."),
+    "attempt": column("A trial that broke off is repeated, perhaps in the next run."),
+    "step": column("The step's number in its trial; 0 is the notice that the session goes on."),
+    "status": column("Whether that attempt was completed or interrupted."),
+    "phase": column("The protocol's phase."),
+    "block": column("The block within the phase."),
+    "set": column("The stimulus's set, such as trained or transfer."),
+    "stimulus": column("The stimulus's name."),
+    "scanpath_of": column("The stimulus on which the trainer made the cued scanpath."),
+    "match": column("Whether the two prints of the stimulus are of the same source."),
+    "stim_file": column("The image, shown pixel for pixel on black."),
+    "image_left_px": column("The image's left edge on the screen.", "pixel"),
+    "image_top_px": column("The image's top edge on the screen.", "pixel"),
+    "split_x": column("Where the right print begins, from the image's left edge.", "pixel"),
+    "ended_by": column("What ended the step: time, key, gaze, cues, operator or silence."),
+    "key": column("The key that was pressed."),
+    "response_time": column("From the onset of the step to the key.", "s"),
+    "cue": column("The cue's number in its step."),
+    "x": column("Rightwards from the screen's left edge.", "pixel"),
+    "y": column("Downwards from the screen's top edge.", "pixel"),
+    "x_deg": column("Gaze, rightwards from the cross.", "deg"),
+    "y_deg": column("Gaze, downwards from the cross.", "deg"),
+    "calibration": column("The number of the calibration or validation in its run."),
+    "reason": column("Why it was made."),
+    "decision": column("What came of it."),
+    "distance_cm": column("From the eyes to the screen's centre, by the tracker.", "cm"),
+    "target": column("The dot's number."),
+    "eye": column("The eye that the figures are of: left, right, or both for their mean."),
+    "samples_used": column("How many samples of that dot the tracker's calibration used."),
+    "accuracy_deg": column("The angle between the dot and the mean gaze.", "deg"),
+    "rms_s2s_deg": column("The RMS of the steps between samples.", "deg"),
+    "std_deg": column("The standard deviation of gaze.", "deg"),
+    "data_loss": column("The share of the expected samples that were not valid."),
+    "message": column("The words shown, why a validation failed, or what was logged."),
+}
+
+
+def write_events(run: Run, stimuli: pd.DataFrame) -> None:
+    """`stimuli` has `stimulus` and `stim_file`, and perhaps `match` and `split_x`."""
+    parts = [part for part in _parts(run.recording, stimuli) if len(part)]
+    columns = [*COLUMNS, "onset_ms", "offset_ms"]
+    events = pd.concat(
+        [part.dropna(axis="columns", how="all") for part in parts] or [pd.DataFrame()],
+        ignore_index=True,
+    ).reindex(columns=columns)
+    events["onset"] = run.seconds(events["onset_ms"])
+    events["duration"] = (events["offset_ms"] - events["onset_ms"]) / 1000
+    write_tsv(events.sort_values("onset", kind="stable")[list(COLUMNS)], run.path("events.tsv"))
+    write_json(_sidecar(run) | COLUMNS, run.path("events.json"))
+
+
+def _parts(recording: Recording, stimuli: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """Yield each kind of event, with `onset_ms` and `offset_ms`. Ties keep this order."""
+    trials = recording.trials.merge(stimuli.filter(["stimulus", "match"]), how="left")
+    steps = recording.steps.merge(stimuli.drop(columns="match", errors="ignore"), how="left")
+    steps = steps.drop(columns="stimulus").merge(trials)
+    key = ["trial", "attempt"]
+    first, last = steps.drop_duplicates(key), steps.drop_duplicates(key, keep="last")
+    spans = first[[*key, "onset_ms"]].merge(last[[*key, "offset_ms"]])
+    yield spans.merge(trials).assign(trial_type="trial")
+
+    texts = {
+        (trial["number"], number): step["scene"]["text"]
+        for trial in json.loads(recording.session["plan"])
+        for number, step in enumerate(trial["steps"], start=1)
+    }
+    words = [texts.get(each, "") for each in zip(steps["trial"], steps["step"], strict=True)]
+    yield steps.assign(trial_type=steps["shows"], message=words)
+
+    context = steps[[*dict.fromkeys([*STEP_KEY, *trials.columns]), "image_left_px", "image_top_px"]]
+    cues = _moments(recording.events).merge(context)
+    on_screen = {"x": cues["x"] + cues["image_left_px"], "y": cues["y"] + cues["image_top_px"]}
+    yield cues.assign(trial_type=cues["event"], **on_screen)
+    keys = _moments(recording.responses).merge(context)
+    yield keys.assign(trial_type="response", response_time=keys["rt_ms"] / 1000)
+    yield _moments(recording.drift).merge(context).assign(trial_type="drift")
+
+    attempts, targets, log = recording.calibrations, recording.targets, _moments(recording.log)
+    yield attempts.assign(
+        trial_type=attempts["kind"], onset_ms=attempts["t_ms"], message=attempts["fault"]
+    )
+    yield targets.assign(trial_type=[f"{kind}_target" for kind in targets["kind"]])
+    entries = zip(log["event"], log["detail"], strict=True)
+    yield log.assign(trial_type="log", message=[": ".join(filter(None, each)) for each in entries])
+
+
+def _moments(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(onset_ms=table["t_ms"], offset_ms=table["t_ms"])
+
+
+def _sidecar(run: Run) -> dict[str, Any]:
+    launch, session = run.launch, run.recording.session
+    software = json.loads(launch["software"])
+    width_px, height_px = launch["screen_width_px"], launch["screen_height_px"]
+    width_m = launch["screen_width_cm"] / 100
+    protocol = tomlkit.parse(session["protocol"]).unwrap()  # Its comments are private.
+    phases = protocol["phases"]
+    instructions = [text for phase in phases.values() for text in phase.get("instructions", ())]
+    presentation = {
+        "ScreenDistance": round(launch["screen_distance_cm"] / 100, 6),
+        "ScreenSize": [round(width_m, 6), round(width_m * height_px / width_px, 6)],
+        "ScreenResolution": [width_px, height_px],
+        "ScreenOrigin": ["top", "left"],
+        "ScreenRefreshRate": round(launch["refresh_hz"], 3),
+        "HeadStabilization": {"yes": "chin rest", "no": "none"}.get(launch.get("chin_rest", "")),
+        "SoftwareName": "highlighter",
+        "SoftwareVersion": software["highlighter"],
+        "OperatingSystem": software["system"],
+    }
+    return {
+        "TaskName": run.task,
+        "TaskDescription": f"Viewing images, in the phases {', '.join(phases)}. See Protocol.",
+        "Instructions": "\n\n".join(instructions),
+        "SessionSource": session["source"],
+        "StimulusPresentation": known(presentation),
+        "RoomLighting": launch.get("lighting"),
+        "Libraries": software,
+        "Protocol": protocol,
+    }

@@ -1,0 +1,159 @@
+"""A run's samples: a file for each eye, and one for their mean."""
+
+import json
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from highlighter.bids.files import column, write_json, write_numbers
+from highlighter.bids.run import Run
+from highlighter.bids.timing import Rows
+from highlighter.quality import Floats, eye_px
+
+RECORDINGS = {"left": "recording-eye1", "right": "recording-eye2", "both": "recording-eye3"}
+
+_SIDES = ("left", "right")
+_PX_DECIMALS = 3
+# What the first three columns say already.
+_REPEATS = re.compile(r"launch|t_ms|time|system_time_stamp|(gaze_)?[xy]|gaze_point_.*")
+# By ioHub's EyeTrackerConstants.
+_IOHUB_PUPILS = {77: ("diameter", "mm"), 71: ("diameter", "arbitrary"), 70: ("area", "arbitrary")}
+_MAKERS = {
+    "tobii": "Tobii",
+    "sr_research": "SR Research",
+    "gazepoint": "Gazepoint",
+    "pupil_labs": "Pupil Labs",
+}
+_STAND_INS = {
+    "simulated": "SIMULATED: no eye was tracked",
+    "mouse": "MOUSE POINTER: no eye was tracked",
+}
+
+Signals = dict[str, tuple[Floats, Any]]  # Each column's values, and its entry in the sidecar.
+
+
+def recorded_eyes(run: Run) -> list[str]:
+    """Return the eyes that get a file. Fixations are found in the last."""
+    if not len(run.gaze):
+        return []
+    left, right = (eye_px(run.gaze, side) for side in _SIDES)
+    # The mouse and some of ioHub's trackers give one point, which we record as both eyes.
+    if run.launch["tracker"] in ("mouse", "iohub") and np.array_equal(left, right, equal_nan=True):
+        return ["both"]
+    seen = [side for side in _SIDES if np.isfinite(eye_px(run.gaze, side)).any()]
+    return seen if len(seen) == 1 else [*_SIDES, "both"]
+
+
+def write_physio(run: Run, eyes: list[str]) -> None:
+    rows = Rows.regular(run.gaze[:, 0], run.launch["tracker_rate_hz"])
+    timestamp = column(
+        "When the sample was captured. An omitted sample has a row of n/a and a time in between.",
+        "s",
+    ) | {"Origin": f"The run's first sample, at t_ms = {run.origin_ms:.3f} in the recording"}
+    for eye in eyes:
+        signals = _gaze(run, eye)
+        if eye in _SIDES or len(eyes) == 1:
+            signals |= _sent_with_it(run.recording.samples, eye if eye in _SIDES else "left")
+        columns = {"timestamp": run.seconds(rows.t_ms)}
+        columns |= {name: rows.spread(values) for name, (values, _) in signals.items()}
+        write_numbers(columns, run.path(f"{RECORDINGS[eye]}_physio.tsv.gz"))
+        is_mean = eye == "both" and len(eyes) > 1
+        sidecar = {
+            "TaskName": run.task,
+            "PhysioType": "eyetrack",
+            "RecordedEye": eye if eye in _SIDES else "cyclopean",
+            "SampleCoordinateSystem": "gaze-on-screen",
+            "SamplingFrequency": round(rows.rate_hz, 6),
+            "NominalSamplingFrequency": run.launch["tracker_rate_hz"],
+            "OmittedSamples": len(rows.t_ms) - len(run.gaze),
+            "StartTime": 0,
+            "RawDataFilters": "Mean of the eyes; one stands in for two" if is_mean else None,
+            **_device(run),
+            **_calibration(run, eye),
+            "Columns": list(columns),
+            "timestamp": timestamp,
+            **{name: entry for name, (_, entry) in signals.items()},
+        }
+        write_json(sidecar, run.path(f"{RECORDINGS[eye]}_physio.json"))
+
+
+def _gaze(run: Run, eye: str) -> Signals:
+    x, y = eye_px(run.gaze, eye).round(_PX_DECIMALS).T
+    return {
+        "x_coordinate": (x, column("Gaze, rightwards from the screen's left edge.", "pixel")),
+        "y_coordinate": (y, column("Gaze, downwards from the screen's top edge.", "pixel")),
+    }
+
+
+def _sent_with_it(samples: pd.DataFrame, side: str) -> Signals:
+    """Return the pupil's size, and the tracker's other fields on this eye or on neither."""
+    fields: dict[str, Floats] = {
+        name.removeprefix(f"{side}_"): samples[name].to_numpy(np.float64)
+        for name in samples.columns
+        if name.startswith(f"{side}_") or not name.startswith(_SIDES)
+    }
+    # A field is all NaN if only another launch had it, and all 0 if ioHub does not support it.
+    fields = {
+        name: values
+        for name, values in fields.items()
+        if not _REPEATS.fullmatch(name) and np.nan_to_num(values).any()
+    }
+    signals: Signals = {}
+    if pupil := _pupil(fields):
+        name, measure, units = pupil
+        size = fields.pop(name)
+        entry = column(f"The pupil's {measure}.", units)
+        signals["pupil_size"] = np.where(size > 0, size, np.nan), entry
+    as_sent = column("As the tracker sent it, in its own units.")
+    return signals | {name: (values, as_sent) for name, values in fields.items()}
+
+
+def _pupil(fields: dict[str, Floats]) -> tuple[str, str, str] | None:
+    """Return the field that has the pupil's size, what it measures, and its units."""
+    if "pupil_diameter" in fields:
+        return "pupil_diameter", "diameter", "mm"
+    for code, (measure, units) in _IOHUB_PUPILS.items():
+        for name in ("pupil_measure1", "pupil_measure2"):
+            if name in fields and code in fields.get(f"{name}_type", ()):
+                return name, measure, units
+    return None
+
+
+def _device(run: Run) -> dict[str, Any]:
+    kind, details = run.launch["tracker"], json.loads(run.launch["tracker_details"])
+    driver = details.get("iohub_class", kind)
+    versions = {
+        "firmware": details.get("firmware_version"),
+        "runtime": details.get("runtime_version"),
+        "SDK": details.get("sdk_version"),
+        "ioHub": details.get("iohub_class"),
+    }
+    return {
+        "Manufacturer": next((maker for key, maker in _MAKERS.items() if key in driver), None),
+        "ManufacturersModelName": _STAND_INS.get(kind) or details.get("model"),
+        "DeviceSerialNumber": details.get("serial_number"),
+        "SoftwareVersions": ", ".join(f"{name} {v}" for name, v in versions.items() if v),
+    }
+
+
+def _calibration(run: Run, eye: str) -> dict[str, Any]:
+    """The errors are of validation dots, since a calibration's own dots flatter it."""
+    attempts, targets = run.recording.calibrations, run.recording.targets
+    if attempts.empty:  # Nor does a recording of format 1 say whether there were any.
+        return {}
+    done = attempts[(attempts["kind"] == "calibration") & (attempts["decision"] != "interrupted")]
+    dots = targets[targets["kind"] == "calibration"].drop_duplicates(["x", "y"])
+    counted = targets["calibration"].isin(run.validations["calibration"])
+    errors_deg = targets["accuracy_deg"][counted & (targets["eye"] == eye)]
+    fields = {
+        "CalibrationCount": len(done),
+        "AverageCalibrationError": errors_deg.mean(),
+        "MaximalCalibrationError": errors_deg.max(),
+    }
+    if len(dots):
+        fields["CalibrationType"] = f"{len(dots)}-point"
+        fields["CalibrationPosition"] = dots[["x", "y"]].to_numpy().tolist()
+        fields["CalibrationUnit"] = "pixel"
+    return fields

@@ -1,0 +1,46 @@
+"""BIDS wants one row for each period, but some trackers send nothing while the eyes are lost."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from highlighter.quality import Floats
+
+_CATCH_UP_SAMPLES = 8  # A late stamp is no gap if one of this many is back on time.
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A run's rows: the samples as they were stamped, and a blank one for each that was omitted."""
+
+    t_ms: Floats
+    of_samples: NDArray[np.int64]
+    rate_hz: float  # Of the rows. A tracker that is 0.1% off its nominal rate slips 2 s a session.
+
+    @classmethod
+    def regular(cls, t_ms: Floats, nominal_hz: float) -> "Rows":
+        """The times must be sorted, and there must be one at least."""
+        omitted = _omitted_before(t_ms, 1000 / nominal_hz)
+        steps_ms = np.diff(t_ms)[omitted[1:] == 0]
+        if steps_ms.any():  # The true period counts a long gap better than the nominal one.
+            omitted = np.where(omitted, _omitted_before(t_ms, steps_ms.mean()), 0)
+        rows = np.arange(len(t_ms)) + np.cumsum(omitted)
+        span_ms = float(t_ms[-1] - t_ms[0])
+        rate_hz = int(rows[-1]) * 1000 / span_ms if span_ms else nominal_hz
+        return cls(np.interp(np.arange(rows[-1] + 1), rows, t_ms), rows, rate_hz)
+
+    def spread(self, values: Floats) -> Floats:
+        """Put a value for each sample in its row."""
+        column = np.full(len(self.t_ms), np.nan)
+        column[self.of_samples] = values
+        return column
+
+
+def _omitted_before(t_ms: Floats, period_ms: float) -> NDArray[np.int64]:
+    behind = t_ms / period_ms - np.arange(len(t_ms))
+    ahead = np.pad(behind, (0, _CATCH_UP_SAMPLES - 1), mode="edge")
+    for_good = sliding_window_view(ahead, _CATCH_UP_SAMPLES).min(axis=1)
+    periods: Floats = np.diff(for_good, prepend=for_good[0]).clip(min=0)
+    return periods.round().astype(np.int64)
