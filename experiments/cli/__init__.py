@@ -6,6 +6,7 @@ import sys
 import typer
 
 from experiments.cli import demo, export, participants, replay, rig, scores, sessions, studies
+from experiments.cli.imports import import_files
 from experiments.cli.output import NoteHandler, fail
 from highlighter import __version__
 from highlighter.errors import InputError
@@ -30,6 +31,7 @@ for command in (
     studies.prints,
 ):
     app.command()(command)
+app.command("import")(import_files)
 
 expertise = typer.Typer(no_args_is_help=True, help="Score any table of fixations.")
 expertise.command("score")(scores.score_table)

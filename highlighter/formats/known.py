@@ -17,7 +17,7 @@ def _point(headings: str, eye: str = "") -> dict[str, str]:
 
 def _eyes(headings: str, validity: str = "") -> dict[str, str]:
     """Fill in {eye} and {axis} for both eyes. {eye[0]} is the eye's first letter."""
-    columns = {}
+    columns: dict[str, str] = {}
     for eye in ("left", "right"):
         columns |= _point(headings, eye) | {f"{eye}_validity": validity.format(eye=eye)}
     return columns

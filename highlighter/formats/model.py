@@ -29,6 +29,10 @@ class NothingToImport(InputError):
     """A file with no gaze, or no trials. Among many files, it is named and passed over."""
 
 
+class NoExport(NothingToImport):
+    """A file of no known format. In a folder that is to be expected."""
+
+
 class Units(Enum):
     SCREEN_PX = "screen"  # These two start at the screen's top left.
     SCREEN_FRACTION = "fraction"
@@ -78,7 +82,7 @@ class Options:
     image_at: str | None = None  # centre, fit, fill, LEFT,TOP or LEFT,TOP,WxH.
     images: Mapping[str, Size] | None = None  # Each image's name and original size.
     stimulus: str | None = None
-    observer: str | None = None
+    observer: str | None = None  # In place of the file's name, where it names nobody.
     units: str | None = None  # One of the values of `Units`.
     px_per_deg: float | None = None  # Of the screen.
     trial_start: str | None = None  # How the messages start that open and close a trial.

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from pathlib import Path
 
 from highlighter.tables import tidy_name
 
@@ -11,6 +12,11 @@ _PLACEHOLDER = re.compile(
     r"(eye ?tracker )?(calibration|validation)|no media|instruction element", re.IGNORECASE
 )
 _IMAGE_SUFFIX = re.compile(r"\.(png|jpe?g|tiff?|bmp|wsq|gif|webp)$", re.IGNORECASE)
+
+
+def messages_path(path: Path) -> Path:
+    """Return where Titta keeps the messages that go with a TSV file."""
+    return path.with_name(f"{path.stem}_msg{path.suffix}")
 
 
 def is_placeholder(stimulus: str) -> bool:

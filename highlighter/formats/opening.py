@@ -16,6 +16,7 @@ from highlighter.formats.model import (
     SCREEN,
     Format,
     Found,
+    NoExport,
     NothingToImport,
     Options,
     Units,
@@ -94,7 +95,7 @@ def _from_hdf5(path: Path, options: Options) -> Found:
             f"{path} is damaged, or is laid out in a way that cannot be read ({error}). "
             "Copy it again, or save its samples as a table."
         ) from None
-    raise NothingToImport(
+    raise NoExport(
         f"{path} is HDF5, but neither ioHub's nor Titta's. Save its samples as a table. "
         "A highlighter recording needs no import: give it to `highlighter fixations`."
     )
@@ -125,4 +126,8 @@ def _from_plain(path: Path, form: Format, options: Options) -> Found:
     rows = rows.drop(columns=labels.columns).rename(columns={"run": "run_"})
     rows["run"] = np.cumsum(starts) - 1
     runs = labels[starts].reset_index(drop=True)
-    return Found(str(path), form, form.units, rows, runs, is_plain=True)
+    # Our own tables say so if their positions are the screen's.
+    on_screen = "pixels" in rows and bool((rows["pixels"] == "screen").all())
+    rows = rows.drop(columns=["pixels"] * on_screen)
+    units = Units.SCREEN_PX if on_screen else form.units
+    return Found(str(path), form, units, rows, runs, is_plain=True)

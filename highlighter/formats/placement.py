@@ -76,6 +76,8 @@ def placement(found: Found, options: Options) -> Placement:
 
     is_on_image = units in _ON_IMAGE
     has_images = (runs["stimulus"][used] != "").any() or np.isfinite(corner[used]).any()
+    if found.is_plain and options.images is None:
+        has_images = False
     if options.keep_all or not (options.image_at or has_images or is_on_image):
         return Placement("image" if is_on_image else "screen", scale, shift, ones[:, 0])
 

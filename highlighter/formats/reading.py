@@ -84,7 +84,7 @@ def read_export(path: Path | str, **choices: Any) -> Export:
     labels = [name for name in LABELS if name in runs and (runs[name] != "").any()]
     for name in reversed(labels):
         words = pd.Categorical(runs[name].astype(str))
-        table.insert(0, name, words.take((np.cumsum(is_used) - 1)[run]))
+        table.insert(0, name, pd.Series(words.take((np.cumsum(is_used) - 1)[run])))
     return Export(
         Path(path),
         found.format.name,

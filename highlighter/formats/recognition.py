@@ -1,5 +1,6 @@
 """Telling a file's format from its header, and which column plays which role."""
 
+import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,8 +9,10 @@ from functools import cache
 from highlighter.errors import InputError, listing, suggestion
 from highlighter.formats.clocks import without_unit
 from highlighter.formats.known import FORMATS
-from highlighter.formats.model import EYES, POINTS, Format, NothingToImport, Units
+from highlighter.formats.model import EYES, POINTS, Format, NoExport, Units
 from highlighter.tables.schema import KNOWN_COLUMNS
+
+log = logging.getLogger(__name__)
 
 _OUR_POINTS = {name: name for point in POINTS for name in point}
 PLAIN = (
@@ -68,7 +71,7 @@ class Recogniser:
             names = [cell.strip()[:40] for cell in row if re.search(r"[^\W\d_]", cell)]
             widest = max(widest, names, key=len)
         found = f"Its columns seem to be {listing(map(repr, widest), 20)}" if widest else ""
-        raise NothingToImport(
+        raise NoExport(
             f"{self.source} is no export that highlighter knows, or lacks its time or gaze "
             f"columns. {found or 'It has no header'}. Export those too, or name them: "
             "--column x=NAME --column y=NAME, with --column t_ms=NAME for samples or "
@@ -78,6 +81,9 @@ class Recogniser:
     def places(self, form: Format, headings: Sequence[str]) -> dict[str, int]:
         """Return the column of each role that the file has."""
         mapped = {ours: name for ours, name in self.theirs.items() if ours in _MAPPABLE}
+        if "observer" in mapped and not self._called([mapped["observer"]], headings, True):
+            # It may be meant for the table of groups.
+            log.warning(f"{self.source} has no column '{mapped.pop('observer')}' for the observer.")
         replaced = {role for ours in mapped for role in _REPLACES.get(ours, ())}
         places = {}
         for role, names in {**form.columns, **mapped}.items():

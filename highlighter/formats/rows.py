@@ -49,8 +49,8 @@ def read_rows(sheet: Sheet, form: Format, places: dict[str, int]) -> Found:
             f"{sheet.source} has the header of a {form.name} file, but no {form.kind}. "
             "Export it again with its gaze data."
         )
-    tables = (pd.concat(parts, ignore_index=True) for parts in (rows, runs))
-    found = Found(sheet.source, form, form.units, *tables, left_out=+left_out)
+    all_rows, all_runs = (pd.concat(parts, ignore_index=True) for parts in (rows, runs))
+    found = Found(sheet.source, form, form.units, all_rows, all_runs, +left_out)
     _to_milliseconds(found, headings)
     return _one_row_each(found) if "index" in form.columns else found
 

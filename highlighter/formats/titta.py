@@ -10,16 +10,13 @@ import numpy as np
 import pandas as pd
 
 from highlighter.formats.messages import Message
+from highlighter.formats.names import messages_path
 from highlighter.tables import Kind, Schema, read_table
 
 log = logging.getLogger(__name__)
 
 _MESSAGES = Schema({"system_time_stamp": Kind.NUMBER, "msg": Kind.NAME}, optional=("msg",))
 _VALUES = ("UNICODE", "STRING", "INT", "FLOAT", "LONG1", "NONE", "NEWTRUE", "NEWFALSE")
-
-
-def messages_path(path: Path) -> Path:
-    return path.with_name(f"{path.stem}_msg{path.suffix}")
 
 
 def messages_beside(path: Path, encoding: str | None) -> list[Message]:

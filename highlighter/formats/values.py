@@ -70,7 +70,7 @@ class Block:
         return filled
 
     def has_number(self, role: str) -> NDArray[np.bool_]:
-        """Say which cells are neither empty, nor the heading again as in files joined end to end."""
+        """Say which cells are neither empty nor, as in files joined end to end, the heading."""
         column = self.column(role)
         filled: NDArray[np.bool_] = column.notna().to_numpy()
         if column.dtype.kind in "fiu":

@@ -1,0 +1,187 @@
+"""`import`, and the options of any command that reads another program's export."""
+
+from math import inf, nan
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from experiments.cli import options
+from experiments.cli.output import progress, report
+from highlighter.errors import InputError, listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from highlighter.formats.reference import Reference
+
+Screen = Annotated[
+    str | None, Option(metavar="WxH", help="The screen in pixels, if the file does not say.")
+]
+All = Annotated[
+    bool, Option("--all", help="Keep every sample, calibration included, in screen pixels.")
+]
+Images = Annotated[Path | None, Option(metavar="DIR", help="The images that were shown.")]
+ImageAt = Annotated[
+    str | None,
+    Option(metavar="PLACE", help="Where they were: centre, fit, fill or LEFT,TOP,WxH."),
+]
+Stimulus = Annotated[str | None, Option(metavar="NAME", help="The image, if the file names none.")]
+Units = Annotated[
+    Literal["screen", "fraction", "image", "image-fraction", "pix", "height", "norm", "deg"] | None,
+    Option(
+        metavar="NAME", help="Of x and y: screen, fraction, or PsychoPy's pix, height, norm, deg."
+    ),
+]
+TrialStart = Annotated[
+    str | None, Option(metavar="TEXT", help="How Titta's or ioHub's message at each start begins.")
+]
+TrialEnd = Annotated[str | None, Option(metavar="TEXT", help="The same for a trial's end.")]
+
+
+def import_files(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Exports, or folders of them.")],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="TABLE", help="A name ending in .csv or .parquet.")
+    ],
+    screen: Screen = None,
+    keep_all: All = False,
+    images: Images = None,
+    image_at: ImageAt = None,
+    stimulus: Stimulus = None,
+    units: Units = None,
+    trial_start: TrialStart = None,
+    trial_end: TrialEnd = None,
+    groups: Annotated[
+        Path | None, Option(metavar="CSV", help="Columns observer and group: make a reference.")
+    ] = None,
+    px_per_deg: Annotated[
+        float | None, Option(metavar="N", help="The screen's pixels in one degree.")
+    ] = None,
+    filter_name: Annotated[
+        Literal["default", "roads2016", "tobii"],
+        Option("--filter", help="How a reference's fixations are found."),
+    ] = "default",
+    from_ms: Annotated[
+        float | None, Option(metavar="N", help="A reference keeps each trial from this time on.")
+    ] = None,
+    to_ms: Annotated[float | None, Option(metavar="N", help="And up to this time.")] = None,
+    column: options.Columns = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
+) -> None:
+    """Read another program's gaze files into a table, or into a reference.
+
+    Example: highlighter import exports --groups groups.csv --images images --px-per-deg 40
+    -o reference.csv
+    """
+    from highlighter.formats.batch import files_in, joined, read_exports
+    from highlighter.tables import write_long_table
+
+    if groups and (keep_all or not images):
+        raise InputError("A reference is of trials on images. Give --images DIR, and no --all.")
+    if not groups and (from_ms, to_ms, filter_name) != (None, None, "default"):
+        raise InputError("--filter, --from-ms and --to-ms are for a reference. Add --groups CSV.")
+    _require_output(output, files, is_reference=groups is not None)
+    paths = files_in(files, [groups] if groups else [])
+    columns = options.column_names(column)
+    if groups:
+        from highlighter.formats.reference import make_reference, read_groups
+
+        group_of = read_groups(groups, columns, encoding)
+        columns.pop("group", None)
+    stimuli = None if images is None else stimuli_in(images, encoding)
+    exports, passed_over = read_exports(
+        paths,
+        lambda each: progress(each, "Reading"),
+        screen_px=options.screen_size_px(screen) if screen else None,
+        columns=columns,
+        encoding=encoding,
+        keep_all=keep_all,
+        images=None if stimuli is None else sizes_of(stimuli),
+        image_at=image_at,
+        stimulus=stimulus,
+        units=units,
+        px_per_deg=px_per_deg,
+        trial_start=trial_start,
+        trial_end=trial_end,
+    )
+
+    each = [export.summary() for export in exports]
+    result = {"output": output, **_totals(each), "files": each, "passed_over": passed_over}
+    lines = [export.describe() for export in exports]
+    if groups and stimuli is not None:
+        from highlighter.expertise.reference_files import write_reference
+
+        window_ms = -inf if from_ms is None else from_ms, inf if to_ms is None else to_ms
+        reference = make_reference(exports, group_of, stimuli, filter_name, window_ms)
+        write_reference(reference.fixations, reference.samples, output)
+        result["reference"], text = _described(reference, output)
+        lines += [text, f'Use it: highlighter new STUDY --images "{images}" --reference "{output}"']
+    else:
+        write_long_table(joined(exports), output)
+        lines += [f"Saved {result['rows']:,} {result['kind']} in {output}."]
+    report(as_json, result, "\n".join(lines))
+
+
+def stimuli_in(images: Path, encoding: str | None = None) -> "pd.DataFrame":
+    """Return a folder's stimuli table, by the names that `new` will give them."""
+    import pandas as pd
+
+    from stimuli.folder import read_folder
+
+    found = progress(read_folder(images, encoding=encoding), "Images")
+    rows = [(one.name, *one.size_px, one.px_per_deg or nan) for one in found]
+    return pd.DataFrame(rows, columns=["stimulus", "width", "height", "px_per_deg"])
+
+
+def sizes_of(stimuli: "pd.DataFrame") -> dict[str, tuple[int, int]]:
+    return {row["stimulus"]: (row["width"], row["height"]) for row in stimuli.to_dict("records")}
+
+
+def _require_output(output: Path, inputs: list[Path], is_reference: bool) -> None:
+    """An earlier import can be made again, so it may be replaced. Nothing else may."""
+    from highlighter.formats.batch import is_imported
+
+    suffixes = [".csv"] if is_reference else [".csv", ".parquet"]
+    if output.suffix.lower() not in suffixes:
+        raise InputError(f"End the name {output} with {' or '.join(suffixes)}.")
+    if not output.parent.is_dir():
+        raise InputError(f"There is no folder {output.parent} for {output.name}. Make it first.")
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise InputError(f"{output} is one of the files to read. Choose a new name for the output.")
+    samples = output.with_suffix(".samples.parquet")
+    if samples.exists() and output.suffix.lower() == ".csv" and not is_reference:
+        raise InputError(f"{samples} would pass for this table's samples. Choose a new name.")
+    for path in (output, samples) if is_reference else (output,):
+        if path.exists() and (path.is_dir() or (path.stat().st_size and not is_imported(path))):
+            raise InputError(f"{path} exists, and `import` did not write it. Choose a new name.")
+
+
+def _totals(files: list[dict[str, Any]]) -> dict[str, Any]:
+    rows = sum(file["rows"] for file in files)
+    shared = {
+        name: files[0][name] if all(file[name] == files[0][name] for file in files) else None
+        for name in ("format", "kind", "rate_hz", "pixels")
+    }
+    valid = sum(file["rows"] * file["share_valid"] for file in files)
+    trials = sum(file["trials"] for file in files)
+    return shared | {"rows": rows, "share_valid": round(valid / rows, 4), "trials": trials}
+
+
+def _described(reference: "Reference", output: Path) -> tuple[dict[str, Any], str]:
+    fixations = reference.fixations
+    people = fixations.groupby("group")["observer"].nunique().to_dict()
+    images, found_by = fixations["stimulus"].nunique(), fixations["filter"].iloc[0]
+    lines = [
+        f"{lack.replace('_', ' ').capitalize()}: {listing(names, 20)}."
+        for lack, names in reference.left_over.items()
+        if names
+    ]
+    how = f"found by the filter '{found_by}'" if found_by else "ready-made"
+    lines += [
+        f"Saved {output}: {len(fixations):,} fixations, {how}, on {images} image"
+        f"{'s' * (images != 1)}. Observers: {listing(f'{n} {g}' for g, n in people.items())}."
+    ]
+    result = {"fixations": len(fixations), "filter": found_by or None, "observers": people}
+    return result | {"stimuli": images} | reference.left_over, "\n".join(lines)

@@ -1,0 +1,129 @@
+"""Many exports: finding them, reading them, and joining them into one table."""
+
+import glob
+import logging
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from highlighter.errors import InputError, listing
+from highlighter.formats.model import NoExport, NothingToImport
+from highlighter.formats.names import messages_path
+from highlighter.formats.reading import LABELS, Export, read_export
+from highlighter.tables.reading import PARQUET, contents
+
+log = logging.getLogger(__name__)
+
+ORIGIN = "imported_from"  # The column that names each row's file, and so marks our own output.
+_SUFFIXES = (".tsv", ".csv", ".txt", ".xls", ".xlsx", ".gazedata", ".h5", ".hdf5", ".parquet")
+
+
+def is_imported(path: Path) -> bool:
+    head = contents(path, 2**16)
+    if not head.startswith(PARQUET):
+        return ORIGIN.encode() in head.partition(b"\n")[0]
+    from pyarrow import ArrowException, parquet
+
+    try:
+        return ORIGIN in parquet.read_schema(path).names
+    except (ArrowException, OSError):
+        return False
+
+
+def files_in(typed: Iterable[Path], others: Collection[Path] = ()) -> dict[Path, bool]:
+    """Expand folders and wildcards, less `others`. Say of each file whether it was named itself."""
+    files: dict[Path, bool] = {}
+    for path in typed:
+        if path.is_dir():
+            found = [file for file in sorted(path.rglob("*")) if _may_be_export(file, path)]
+        elif not path.exists() and set("*?") & set(str(path)):
+            # Windows' shells leave wildcards as they are. Brackets in a name are only brackets.
+            pattern = str(path).replace("[", "[[]")
+            found = [Path(name) for name in sorted(glob.glob(pattern, recursive=True))]  # noqa: PTH207
+        else:
+            files[path] = True
+            continue
+        if not (found := [file for file in found if file.is_file() and not is_imported(file)]):
+            raise InputError(f"There is no export in {path}. Check the name.")
+        files = files | dict.fromkeys(found, False) | files
+    skipped = {path.resolve() for path in (*others, *map(messages_path, files))}
+    once = {path.resolve(): path for path in files if path.resolve() not in skipped}
+    return {path: files[path] for path in once.values()}
+
+
+def _may_be_export(file: Path, folder: Path) -> bool:
+    is_hidden = any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
+    return file.suffix.lower() in _SUFFIXES and not is_hidden
+
+
+def read_exports(
+    files: dict[Path, bool],
+    progress: Callable[[Sequence[Path]], Iterable[Path]] = iter,
+    **choices: Any,
+) -> tuple[list[Export], dict[str, str]]:
+    """Return the exports, and why each file that was passed over holds nothing."""
+    # Where each participant has a folder, their files have the same names.
+    stems = Counter(stem for stem, _ in {(path.stem, path.resolve().parent) for path in files})
+    by_folder = max(stems.values(), default=0) > 1
+    exports, passed_over = [], {}
+    for path in progress(list(files)):
+        try:
+            observer = path.resolve().parent.name if by_folder else None
+            exports.append(read_export(path, observer=observer, **choices))
+        except NothingToImport as error:
+            if len(files) == 1 or (files[path] and isinstance(error, NoExport)):
+                raise
+            passed_over[str(path)] = str(error)
+    if not exports:
+        first = next(iter(passed_over.values()), "Name the exports, or their folder.")
+        raise InputError(f"No file holds anything to import. {first}")
+    for reason in passed_over.values():
+        log.warning(f"Passed over: {reason}")
+    return exports, passed_over
+
+
+def joined(exports: Sequence[Export]) -> pd.DataFrame:
+    """Return one table, in which two files of one observer never share a trial."""
+    for sorts in ({e.kind: e for e in exports}, {f"{e.pixels} pixels": e for e in exports}):
+        if len(sorts) > 1:
+            each = " and ".join(f"{export.path} gives {sort}" for sort, export in sorts.items())
+            raise InputError(f"{each}, which cannot share a table. Import each sort by itself.")
+    files_of = Counter(name for export in exports for name in export.table["observer"].unique())
+    if several := [name for name, count in files_of.items() if count > 1]:
+        log.warning(
+            f"Several files are of one observer: {listing(several)}. Their trials start with "
+            "the file's number, as in f2-1. If they are different people, rename them."
+        )
+    tables = []
+    for number, export in enumerate(exports, start=1):
+        table = export.table.copy(deep=False)
+        if not set(several).isdisjoint(table["observer"].unique()):
+            trials = table.get("trial", constant("1", len(table))).astype("category")
+            table["trial"] = trials.cat.rename_categories(f"f{number}-{{}}".format)
+        if export.pixels == "screen":
+            table["pixels"] = constant("screen", len(table))
+        table[ORIGIN] = constant(export.path.name, len(table))
+        tables.append(table)
+    if len(tables) == 1:
+        return tables[0]
+    # With the same categories in all, the labels need never become a string for each row.
+    texts = [name for name in (*LABELS, "pixels", ORIGIN) if any(name in t for t in tables)]
+    for name in texts:
+        columns = [t.get(name, constant("", len(t))).astype("category") for t in tables]
+        words = list(dict.fromkeys(word for column in columns for word in column.cat.categories))
+        for table, column in zip(tables, columns, strict=True):
+            table[name] = column.cat.set_categories(words)
+    return pd.concat(tables, ignore_index=True)
+
+
+def with_table(export: Export, table: pd.DataFrame) -> Export:
+    return replace(export, table=table.reset_index(drop=True))
+
+
+def constant(word: str, rows: int) -> "pd.Series[Any]":
+    return pd.Series(pd.Categorical.from_codes(np.zeros(rows, np.int8), pd.Index([word])))
