@@ -1,8 +1,6 @@
 """Making a study folder."""
 
 import logging
-import shutil
-import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -14,7 +12,7 @@ from experiments.study import Manifest, Study, oversized
 from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import NOVICE, on_image, unit_doubt
 from highlighter.expertise.reference_files import of_viewings, write_reference
-from highlighter.files import require_new_folder
+from highlighter.files import drafted_folder
 from highlighter.geometry import Screen, Size, fits
 from stimuli.fit import fit
 from stimuli.images import SUFFIXES
@@ -40,9 +38,8 @@ def create_study(
 
     With the reference's `samples`, scoring can put it through the participants' filter.
     """
-    require_new_folder(folder)
-    draft = Study(folder.resolve().with_name(f".new-{uuid.uuid4().hex[:8]}"))
-    try:
+    with drafted_folder(folder, last=Study(folder).manifest_path.name) as draft_folder:
+        draft = Study(draft_folder)
         draft.sessions.mkdir(parents=True)
         draft.save_manifest(manifest)
         draft.protocol_path.write_text(protocol_text, encoding="utf-8")
@@ -63,13 +60,6 @@ def create_study(
                 )
             write_reference(reference, samples, draft.reference_path)
             _report_gaps(draft)
-
-        # Into the folder and not over it: the user may be standing in it. The manifest goes last.
-        folder.mkdir(exist_ok=True)
-        for path in sorted(draft.folder.iterdir(), key=draft.manifest_path.__eq__):
-            shutil.move(path, folder)
-    finally:
-        shutil.rmtree(draft.folder, ignore_errors=True)
     return Study.open(folder)
 
 

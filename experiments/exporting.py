@@ -1,7 +1,5 @@
 """The sessions that count, as a BIDS dataset."""
 
-import shutil
-import uuid
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +8,7 @@ from experiments.participants import REAL
 from experiments.study import Study
 from experiments.verdict import in_force
 from highlighter.bids.dataset import DESCRIPTION, Dataset
-from highlighter.files import require_new_folder
+from highlighter.files import drafted_folder
 
 
 class Exported(NamedTuple):
@@ -22,19 +20,8 @@ def export_study(
     study: Study, folder: Path, filter_name: str = "default", progress: Progress = iter
 ) -> Exported:
     """Write the whole dataset, or nothing."""
-    require_new_folder(folder)
-    draft = folder.resolve().parent / f".new-{uuid.uuid4().hex[:8]}"
-    try:
-        exported = _write(study, draft, filter_name, progress)
-        require_new_folder(folder)
-        if folder.exists():  # Into it and not over it: the user may be standing in it.
-            for path in sorted(draft.iterdir(), key=lambda path: path.name == DESCRIPTION):
-                shutil.move(path, folder)
-        else:
-            draft.rename(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-    return exported
+    with drafted_folder(folder, last=DESCRIPTION) as draft:
+        return _write(study, draft, filter_name, progress)
 
 
 def _write(study: Study, folder: Path, filter_name: str, progress: Progress) -> Exported:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,21 @@ WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(\.
 def require_new_folder(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists, and nothing is ever overwritten. Choose a new name.")
+
+
+@contextmanager
+def drafted_folder(folder: Path, last: str) -> Iterator[Path]:
+    """Yield a draft, which becomes the new `folder` if all goes well. `last` marks it as whole."""
+    require_new_folder(folder)
+    draft = folder.resolve().parent / f".new-{uuid.uuid4().hex[:8]}"
+    try:
+        yield draft
+        require_new_folder(folder)
+        folder.mkdir(exist_ok=True)  # Into it and not over it: the user may be standing in it.
+        for path in sorted(draft.iterdir(), key=lambda path: path.name == last):
+            shutil.move(path, folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 @contextmanager

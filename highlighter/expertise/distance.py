@@ -34,8 +34,9 @@ def distances_deg(
             )
             with np.errstate(invalid="ignore"):
                 distances_px[block] = each_px.sum(axis=1, where=counts) / counts.sum(axis=1)
-    px_per_deg: Floats = fixations["stimulus"].map(geometry["px_per_deg"]).to_numpy(float)
-    return distances_px / px_per_deg
+    scales = np.asarray(fixations["stimulus"].map(geometry["px_per_deg"]), np.float64)
+    in_degrees: Floats = distances_px / scales
+    return in_degrees
 
 
 def is_on_right(fixations: pd.DataFrame, geometry: pd.DataFrame) -> "pd.Series[bool]":
@@ -52,4 +53,4 @@ def _by_impression(
 
 
 def _complex_px(fixations: pd.DataFrame) -> NDArray[np.complex128]:
-    return fixations["x"].to_numpy(float) + 1j * fixations["y"].to_numpy(float)
+    return np.asarray(fixations["x"] + 1j * fixations["y"], np.complex128)
