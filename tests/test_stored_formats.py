@@ -14,13 +14,13 @@ from highlighter import load_recording
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
-@pytest.fixture
-def study(tmp_path):
-    return Study.open(shutil.copytree(FIXTURES / "format-1", tmp_path / "study"))
+@pytest.fixture(params=["format-1", "format-2"])
+def study(request, tmp_path):
+    return Study.open(shutil.copytree(FIXTURES / request.param, tmp_path / request.param))
 
 
 def test_its_recordings_open_whole(study):
-    for name, tables in json.loads((FIXTURES / "format-1.json").read_text()).items():
+    for name, tables in json.loads((FIXTURES / f"{study.folder.name}.json").read_text()).items():
         recording = load_recording(study.sessions / name)
         assert recording.session["source"] == "simulated"
         for table, stored in tables.items():
@@ -42,5 +42,11 @@ def test_its_unfinished_session_resumes_and_it_takes_new_participants(study):
 
 def test_a_later_format_is_refused(study, cli):
     text = study.manifest_path.read_text()
-    study.manifest_path.write_text(text.replace("format_version = 1", "format_version = 99"))
+    study.manifest_path.write_text(text.replace("format_version = ", "format_version = 9"))
     assert "Upgrade" in cli("score", study.folder).err
+
+
+def test_a_stored_reference_study_still_makes_a_training_study(cli, tmp_path):
+    observers = shutil.copytree(FIXTURES / "format-2-reference", tmp_path / "observers")
+    made = cli("new", tmp_path / "study", "--protocol", "quick", "--reference", observers)
+    assert "a simulated reference of 2 experts and 2 novices" in made.out
