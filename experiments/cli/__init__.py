@@ -6,6 +6,7 @@ import sys
 import typer
 
 from experiments.cli import demo, export, participants, replay, rig, scores, sessions, studies
+from experiments.cli.fixations import fixations
 from experiments.cli.imports import import_files
 from experiments.cli.output import NoteHandler, fail
 from highlighter import __version__
@@ -26,6 +27,7 @@ for command in (
     participants.withdraw,
     sessions.simulate,
     scores.score,
+    fixations,
     replay.replay,
     export.export,
     studies.prints,

@@ -1,57 +1,168 @@
 """The default filter: an I-VT whose threshold follows the noise. docs/fixations.md states it."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
-from highlighter.fixations.batch import Batch, Floats, Indices, row_medians, spans, steps_ms
+from highlighter.fixations.batch import Batch, Floats, Indices, row_medians, spans
 from highlighter.fixations.eyes import steady_gaze_px
+from highlighter.fixations.track import Points, Runs, Track
+
+WINDOW_MS = 12.0
+NOISE_SPAN_MS = 1000.0
+NOISE_FACTOR = 3.0
+MAX_NOISE_DEG = 1.0
+MIN_SPEED_DEG_PER_S = 25.0
+MAX_GAP_MS = 75.0
+MIN_CORE_MS = 20.0
+MERGE_DEG, MERGE_FACTOR = 0.5, 2.5
+FAST_DEG_PER_S, SETTLE_MS = 100.0, 30.0
+STILL_DEG = 0.05
+MIN_DURATION_MS = 50.0
+_BLOCK = 2**14  # Samples whose temporary arrays fit the processor's cache.
 
 
-@dataclass(frozen=True)
-class Settings:
-    window_ms: float = 15.0
-    noise_ms: float = 3000.0
-    noise_factor: float = 3.0
-    min_deg_per_s: float = 12.0
-    max_gap_ms: float = 75.0
-    merge_deg: float = 0.5
-    min_duration_ms: float = 50.0
-
-
-def detect(batch: Batch, settings: Settings = Settings()) -> tuple[Indices, Floats]:
-    widths = np.maximum(np.rint(settings.window_ms / batch.sample_ms), 1).astype(np.intp)
-    trials, fixations = [], []
-    for width in np.unique(widths):
+def detect(batch: Batch) -> tuple[Indices, Floats]:
+    """Return each fixation's trial, in rising order, and its onset, duration, x and y."""
+    widths = np.maximum(np.rint(WINDOW_MS / batch.sample_ms), 1)
+    has_room = 2 * widths <= np.diff(batch.bounds)
+    trials, fixations = [np.empty(0, np.intp)], [np.empty((0, 4))]
+    for width in map(int, np.unique(widths[has_room])):
         alike = np.flatnonzero(widths == width)
-        trial, found = _detect(batch.only(alike), int(width), settings)
-        trials.append(alike[trial])
-        fixations.append(found)
+        part = batch.only(alike)
+        track = Track(part, steady_gaze_px(part))
+        if len(track) >= 2 * width:
+            trial, found = track.table(_Search(track, width).fixations(), MIN_DURATION_MS)
+            trials.append(alike[trial])
+            fixations.append(found)
     order = np.argsort(np.concatenate(trials), kind="stable")
-    return np.concatenate(trials)[order], np.concatenate(fixations)[order]
+    return np.concatenate(trials)[order], np.concatenate(fixations).take(order, axis=0)
 
 
-def _detect(batch: Batch, width: int, settings: Settings) -> tuple[Indices, Floats]:
-    rows = np.flatnonzero(batch.valid)
-    if len(rows) <= 2 * width:
-        return rows[:0], np.empty((0, 4))
-    t_ms, gaze = batch.t_ms[rows], steady_gaze_px(batch)[rows]
-    bounds = np.searchsorted(rows, batch.bounds)
-    trial = batch.trial_of(rows)
-    running = np.append(0, gaze.cumsum())
-    sums = running[width:] - running[:-width]
-    shift = np.full(len(rows), np.inf)
-    shift[width - 1 : -width] = np.abs(sums[width:] - sums[:-width]) / width
-    breaks = np.flatnonzero(steps_ms(t_ms, bounds) > settings.max_gap_ms + batch.sample_ms[trial])
-    shift[np.clip(breaks[:, None] + np.arange(1 - width, width), 0, len(rows) - 1)] = np.inf
-    noise = np.array(
-        [row_medians(np.append(each, np.inf)[None])[0] for each in np.split(shift, bounds[1:-1])]
-    )
-    floor = settings.min_deg_per_s * width * batch.sample_ms / 1000 * batch.px_per_deg
-    slow = shift < np.maximum(settings.noise_factor * noise, floor)[trial]
-    edges = np.flatnonzero(np.diff(slow, prepend=False))
-    first, last = edges[::2] + 1, edges[1::2]
-    duration = t_ms[last] - t_ms[first] + batch.sample_ms[trial[first]]
-    at = (running[last + 1] - running[first]) / (last + 1 - first)
-    kept = duration >= settings.min_duration_ms
-    return trial[first][kept], np.column_stack([t_ms[first], duration, at.real, at.imag])[kept]
+class _Search:
+    """The steps of the filter, on trials whose windows hold the same number of samples."""
+
+    def __init__(self, track: Track, width: int) -> None:
+        self.track, self.width = track, width
+        self.ends = _stretch_ends(track)
+        self.shift_px = _shifts_px(track, width, self.ends)
+
+        # Each trial is cut into equal pieces of about a second. These arrays have a value a piece.
+        batch, sizes = track.batch, np.diff(track.bounds)
+        counts = np.maximum(np.rint(sizes * batch.sample_ms / NOISE_SPAN_MS), 1)
+        counts = np.minimum(counts, sizes).astype(np.intp)
+        self.trial = np.arange(len(batch)).repeat(counts)
+        place = spans(np.zeros_like(counts), counts)
+        starts = track.bounds[self.trial] + place * sizes[self.trial] // counts[self.trial]
+        self.sizes = np.diff(starts, append=len(track))
+        self.piece = np.arange(len(starts), dtype=np.int32).repeat(self.sizes)
+        self.sample_ms, self.px_per_deg = batch.sample_ms[self.trial], batch.px_per_deg[self.trial]
+        self.px_per_speed = self.px_per_deg * width * self.sample_ms / 1000
+        least_px = MIN_SPEED_DEG_PER_S * self.px_per_speed / NOISE_FACTOR
+        median_px = _medians(self.shift_px, starts, self.sizes)
+        self.noise_px = np.fmax(np.minimum(median_px, MAX_NOISE_DEG * self.px_per_deg), least_px)
+
+    def fixations(self) -> Runs:
+        threshold_px = (NOISE_FACTOR * self.noise_px).astype(np.float32).repeat(self.sizes)
+        runs = Runs.joined_by(self.shift_px < threshold_px)
+        piece, t_ms = self.piece[runs.first], self.track.t_ms
+        runs = runs.where(t_ms[runs.last] - t_ms[runs.first] + self.sample_ms[piece] >= MIN_CORE_MS)
+        cores = self._without_pursuit(self._merged(runs))
+        return self._widened(Runs(self._onsets(cores), self._offsets(cores)), cores)
+
+    def _merged(self, runs: Runs) -> Runs:
+        before, after, t_ms = runs.last[:-1], runs.first[1:], self.track.t_ms
+        piece = self.piece[after]
+        near_px = np.maximum(MERGE_DEG * self.px_per_deg, MERGE_FACTOR * self.noise_px)
+        return runs.merged(
+            (self.trial[self.piece[before]] == self.trial[piece])
+            & (t_ms[after] - t_ms[before] - self.sample_ms[piece] <= MAX_GAP_MS)
+            & (np.abs(np.diff(self.track.mean_px(*runs))) < near_px[piece])
+        )
+
+    def _without_pursuit(self, runs: Runs) -> Runs:
+        """Steady movement raises the threshold as noise does, but it gets somewhere."""
+        (first, last), track, piece = runs, self.track, self.piece[runs.first]
+        middle = (first + last) // 2
+        moved_px = np.abs(track.mean_px(middle + 1, last) - track.mean_px(first, middle))
+        half_s = (track.t_ms[last] - track.t_ms[first] + self.sample_ms[piece]) / 2000
+        most_px = MIN_SPEED_DEG_PER_S * half_s * self.px_per_deg[piece]
+        return runs.where(moved_px < np.maximum(most_px, self.noise_px[piece]))
+
+    def _onsets(self, cores: Runs) -> Indices:
+        """Start after the sample that landed, and later if the eye came fast and still wobbles."""
+        piece = self.piece[cores.first]
+        fast_px = np.maximum(FAST_DEG_PER_S * self.px_per_speed, NOISE_FACTOR * self.noise_px)[
+            piece
+        ]
+        settle = np.rint(SETTLE_MS / self.sample_ms).astype(np.intp)[piece]
+        onsets = cores.first + 1
+        for back in range(1, settle.max(initial=0)):
+            shift_px = self.shift_px.take(cores.first - back, mode="clip")
+            is_fast = (shift_px > fast_px) & (shift_px < np.inf)
+            np.maximum(onsets, (cores.first + 1 + settle - back) * is_fast, out=onsets)
+        return np.minimum(onsets, cores.last)
+
+    def _offsets(self, cores: Runs) -> Indices:
+        """Leave out a last sample that is already on its way."""
+        first, last = cores
+        at_px = self.track.at_px(last)
+        ahead = self.track.at_px(last + 1) - at_px
+        recent = np.maximum(first, last - 4 * self.width)
+        gone_px = at_px - self.track.mean_px(recent, last - 1)
+        is_leaving = (gone_px * ahead.conj()).real > self.noise_px[self.piece[last]] * np.abs(ahead)
+        return last - is_leaving
+
+    def _widened(self, runs: Runs, cores: Runs) -> Runs:
+        """Take in the ends of a stretch, where no window fits, and samples that are quite still."""
+        stretch = np.searchsorted(self.ends, cores.first)
+        lowest, highest = np.append(0, self.ends + 1)[stretch], self.ends[stretch]
+        first = np.where(cores.first - lowest < self.width, lowest, runs.first)
+        last = np.where(highest - cores.last < self.width, highest, np.maximum(runs.last, first))
+        at_px, still_px = self.track.mean_px(*cores), STILL_DEG * self.px_per_deg[self.piece[first]]
+        highest[:-1] = np.minimum(highest[:-1], cores.first[1:] - 1)
+        _extend(last, highest, 1, self.track, at_px, still_px)
+        lowest[1:] = np.maximum(lowest[1:], last[:-1] + 1)
+        _extend(first, lowest, -1, self.track, at_px, still_px)
+        return Runs(first, last)
+
+
+def _stretch_ends(track: Track) -> Indices:
+    """Return the samples that end a trial or come before a gap too long to bridge."""
+    long = np.flatnonzero(np.diff(track.t_ms) > MAX_GAP_MS)
+    gap_ms = track.t_ms[long + 1] - track.t_ms[long] - track.batch.sample_ms[track.trial_of(long)]
+    return np.union1d(long[gap_ms > MAX_GAP_MS], track.bounds[track.bounds > 0] - 1)
+
+
+def _shifts_px(track: Track, width: int, ends: Indices) -> NDArray[np.float32]:
+    """Return the distance between the means of the windows that meet after each sample.
+
+    It is infinite where a window would reach over one of the `ends`.
+    """
+    shift_px = np.full(len(track), np.inf, np.float32)
+    for start in range(0, len(track) + 1 - 2 * width, _BLOCK):
+        running = track.running_px[start : start + _BLOCK + 2 * width]
+        sums = running[width:] - running[:-width]
+        moves = (sums[width:] - sums[:-width]).astype(np.complex64)
+        shift_px[start + width - 1 :][: len(moves)] = np.abs(moves) / width
+    shift_px.put(ends[:, None] + np.arange(1 - width, width), np.inf, mode="clip")
+    return shift_px
+
+
+def _medians(values: NDArray[np.float32], starts: Indices, sizes: Indices) -> Floats:
+    longest = sizes.max()
+    rows = sliding_window_view(np.pad(values, (0, longest)), longest)[starts]
+    rows[np.arange(longest) >= sizes[:, None]] = np.inf
+    return row_medians(rows)
+
+
+def _extend(
+    edges: Indices, limits: Indices, step: int, track: Track, at_px: Points, within_px: Floats
+) -> None:
+    """Move each edge towards its limit, in place, for as long as the gaze is near its position."""
+    moving = np.flatnonzero(edges != limits)
+    while len(moving):
+        away_px = np.abs(track.at_px(edges[moving] + step) - at_px[moving])
+        moving = moving[away_px < within_px[moving]]
+        edges[moving] += step
+        moving = moving[edges[moving] != limits[moving]]

@@ -9,34 +9,28 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
-Gaze = NDArray[np.complex128]  # x + iy: one array to move, and abs() is a distance.
+Columns = tuple[Floats, ...]
 
-MAX_STEP_PERIODS = 1.5  # A longer step means that the tracker left a sample out.
+_MAX_STEP_PERIODS = 1.5  # A longer step means that the tracker left a sample out.
 _STAMP_ROUNDING_MS = 1.0
 _PROBES = 64
-
-
-def as_gaze(x: Floats, y: Floats) -> Gaze:
-    gaze = np.empty(len(x), np.complex128)
-    gaze.real, gaze.imag = x, y
-    return gaze
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
     t_ms: Floats  # Never falls within a trial.
-    gaze_px: Gaze  # Not finite where lost.
+    gaze_px: Columns  # x and y, not finite where lost.
     bounds: Indices  # Trial i is bounds[i]:bounds[i + 1]. None is empty.
     px_per_deg: Floats  # Of each trial, as is the next.
     sample_ms: Floats  # NaN where the trial is too short to tell.
-    eyes_px: tuple[Gaze, Gaze] | None = None  # Left and right, if known.
+    eyes_px: Columns = ()  # If known, the left eye's x and y, then the right's.
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
     @cached_property
     def valid(self) -> Flags:
-        return np.isfinite(self.gaze_px)
+        return is_finite(self.gaze_px)
 
     def trial_of(self, rows: Indices) -> Indices:
         return np.searchsorted(self.bounds, rows, side="right") - 1
@@ -53,18 +47,24 @@ class Batch:
         rows = spans(starts, counts)
         return Batch(
             self.t_ms[rows],
-            self.gaze_px[rows],
+            tuple(column[rows] for column in self.gaze_px),
             np.append(0, counts.cumsum()),
             self.px_per_deg[trials],
             self.sample_ms[trials],
-            self.eyes_px and (self.eyes_px[0][rows], self.eyes_px[1][rows]),
+            tuple(column[rows] for column in self.eyes_px),
         )
 
-    def on_image(self, size_px: Gaze) -> "Batch":
+    def on_image(self, size_px: Columns) -> "Batch":
         """Return it with the gaze lost wherever it is off its trial's image."""
-        at, size = self.gaze_px, size_px.repeat(np.diff(self.bounds))
-        inside = (at.real >= 0) & (at.real < size.real) & (at.imag >= 0) & (at.imag < size.imag)
-        return replace(self, gaze_px=np.where(inside, at, complex(np.nan, np.nan)))
+        (x, y), (width, height) = self.gaze_px, (a.repeat(np.diff(self.bounds)) for a in size_px)
+        return self.masked((x >= 0) & (x < width) & (y >= 0) & (y < height))
+
+    def masked(self, kept: Flags) -> "Batch":
+        return replace(self, gaze_px=tuple(np.where(kept, axis, np.nan) for axis in self.gaze_px))
+
+
+def is_finite(point: Columns) -> Flags:
+    return np.isfinite(point[0]) & np.isfinite(point[1])
 
 
 def spans(starts: Indices, counts: Indices) -> Indices:
@@ -82,24 +82,26 @@ def steps_ms(t_ms: Floats, bounds: Indices) -> Floats:
 
 def longest_step_ms(sample_ms: Floats) -> Floats:
     """Return the longest step between two samples with none left out between them."""
-    return np.maximum(MAX_STEP_PERIODS * sample_ms, sample_ms + _STAMP_ROUNDING_MS)
+    return np.maximum(_MAX_STEP_PERIODS * sample_ms, sample_ms + _STAMP_ROUNDING_MS)
 
 
-def sample_periods_ms(steps: Floats, bounds: Indices) -> Floats:
+def sample_periods_ms(t_ms: Floats, steps: Floats, bounds: Indices) -> Floats:
     """Return each trial's mean step, leaving out those across omitted samples.
 
     The median alone is wrong for stamps that are rounded or repeated: 17 ms at 60 Hz.
     """
-    starts, counts = bounds[:-1], np.diff(bounds)
+    starts, counts = bounds[:-1], np.diff(bounds) - 1
     # Multiples of the golden ratio spread evenly, and fall in step with no pattern of stamps.
     places = np.arange(_PROBES) * (5**0.5 - 1) / 2 % 1
-    probes = steps[starts[:, None] + (places * (counts - 1)[:, None]).astype(np.intp)]
-    usual_ms = row_medians(np.where(probes > 0, probes, np.inf))
-    plain = steps <= longest_step_ms(usual_ms).repeat(counts)
-    others = np.flatnonzero(~plain)
-    plain_counts = counts - np.diff(np.searchsorted(others, bounds))
-    total_ms = np.add.reduceat(np.where(plain, steps, 0), starts)
-    return np.where(total_ms > 0, total_ms, np.nan) / np.maximum(plain_counts, 1)
+    probes = steps[starts[:, None] + (places * counts[:, None]).astype(np.intp)]
+    longest_ms = longest_step_ms(row_medians(np.where(probes > 0, probes, np.inf)))
+    long = np.flatnonzero(steps > np.fmin.reduce(longest_ms))
+    trial = np.searchsorted(bounds, long, side="right") - 1
+    is_gap = (steps[long] > longest_ms[trial]) & np.isfinite(steps[long])
+    gaps = np.bincount(trial[is_gap], minlength=len(starts))
+    gaps_ms = np.bincount(trial[is_gap], steps[long[is_gap]], len(starts))
+    total_ms = t_ms[bounds[1:] - 1] - t_ms[starts] - gaps_ms
+    return np.where(total_ms > 0, total_ms, np.nan) / np.maximum(counts - gaps, 1)
 
 
 def row_medians(rows: NDArray[np.floating]) -> Floats:

@@ -1,11 +1,16 @@
 """From a table of samples to a table of fixations."""
 
+import logging
+
 import numpy as np
 import pandas as pd
 
 from highlighter.errors import InputError
 from highlighter.fixations.filters import COLUMNS, run_filter
 from highlighter.fixations.splitting import Trials, split_trials, trial_name
+from highlighter.fixations.suspicion import suspicions
+
+log = logging.getLogger(__name__)
 
 
 def detect_fixations(
@@ -33,11 +38,17 @@ def detect_fixations(
     DataFrame
         The labels, other columns that are constant in every trial, and `onset_ms, duration_ms,
         x, y, filter`. Onsets are on the samples' clock. A duration counts its last sample's period.
+        What looks wrong, such as the units, is a warning on the `highlighter` logger.
     """
-    return fixations_of(split_trials(samples, px_per_deg, stimuli), filter)
+    trials = split_trials(samples, px_per_deg, stimuli)
+    fixations = fixations_of(trials, filter)
+    for message in suspicions(trials, len(fixations)):
+        log.warning(message)
+    return fixations.reset_index(drop=True)
 
 
 def fixations_of(trials: Trials, filter_name: str) -> pd.DataFrame:
+    """The index is each fixation's place among the trials."""
     if (unscaled := np.flatnonzero(np.isnan(trials.batch.px_per_deg))).size:
         raise InputError(
             f"The filter works in degrees, and {trial_name(trials.labels.iloc[unscaled[0]])} has "
@@ -45,5 +56,6 @@ def fixations_of(trials: Trials, filter_name: str) -> pd.DataFrame:
             "cm / 57.3), or a table of stimuli."
         )
     trial, fixations = run_filter(filter_name, trials.on_image)
-    table = trials.labels.iloc[trial].reset_index(drop=True)
-    return table.assign(**dict(zip(COLUMNS, fixations.T, strict=True)), filter=filter_name)
+    found = pd.DataFrame(fixations, trial, COLUMNS, copy=False)
+    named = trials.labels.assign(filter=filter_name).take(trial)
+    return pd.concat([named.drop(columns="filter"), found, named["filter"]], axis="columns")

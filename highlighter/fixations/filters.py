@@ -29,10 +29,10 @@ def run_filter(name: str, batch: Batch) -> tuple[Indices, Floats]:
         trials, fixations = adaptive.detect(batch)
         return timed[trials], fixations
     found = [
-        _TRIAL_BY_TRIAL[name](t_ms, np.column_stack([gaze.real, gaze.imag]), scale, sample_ms)
-        for t_ms, gaze, scale, sample_ms in zip(
+        _TRIAL_BY_TRIAL[name](t_ms, gaze_px, scale, sample_ms)
+        for t_ms, gaze_px, scale, sample_ms in zip(
             np.split(batch.t_ms, batch.bounds[1:-1]),
-            np.split(np.where(batch.valid, batch.gaze_px, np.nan), batch.bounds[1:-1]),
+            np.split(np.column_stack(batch.masked(batch.valid).gaze_px), batch.bounds[1:-1]),
             batch.px_per_deg,
             batch.sample_ms,
             strict=True,

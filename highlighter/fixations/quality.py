@@ -22,7 +22,8 @@ def trial_quality(
 def quality_of(trials: Trials) -> pd.DataFrame:
     batch = trials.batch
     received, valid = np.diff(batch.bounds), batch.totals(batch.valid)
-    duration_ms = batch.t_ms[batch.bounds[1:] - 1] - batch.t_ms[batch.bounds[:-1]] + batch.sample_ms
+    duration_ms = batch.t_ms[batch.bounds[1:] - 1] - batch.t_ms[batch.bounds[:-1]]
+    duration_ms += batch.sample_ms - trials.away_ms
     # Some trackers omit lost samples, so count against the number expected.
     expected = np.fmax(np.rint(duration_ms / batch.sample_ms), received)
     return trials.labels.assign(
@@ -37,8 +38,8 @@ def quality_of(trials: Trials) -> pd.DataFrame:
 
 def rms_s2s_deg(batch: Batch) -> Floats:
     """Return each trial's RMS step between successive valid samples, saccades included."""
-    gaze_px = np.where(batch.valid, batch.gaze_px, np.nan)
-    squared = np.abs(np.diff(gaze_px, append=np.nan)) ** 2
+    x, y = batch.masked(batch.valid).gaze_px
+    squared = np.diff(x, append=np.nan) ** 2 + np.diff(y, append=np.nan) ** 2
     longest_ms = longest_step_ms(batch.sample_ms).repeat(np.diff(batch.bounds))
     usable = np.isfinite(squared) & (steps_ms(batch.t_ms, batch.bounds) <= longest_ms)
     pairs = batch.totals(usable)
@@ -54,15 +55,10 @@ def observer_quality(trials: pd.DataFrame) -> pd.DataFrame:
     people = [name for name in trials.columns if str(name).lower() in _PERSON]
     shares = ["data_loss", "effective_rate_hz"]
     weighted = trials.assign(**{name: trials[name] * trials["duration_ms"] for name in shares})
-    by = people or np.zeros(len(trials))
-    table = weighted.groupby(by, sort=False, observed=True, dropna=False).agg(
-        trials=("samples", "size"),
-        samples=("samples", "sum"),
-        duration_ms=("duration_ms", "sum"),
-        rate_hz=("rate_hz", "median"),
-        data_loss=("data_loss", "sum"),
-        effective_rate_hz=("effective_rate_hz", "sum"),
-        rms_s2s_deg=("rms_s2s_deg", "median"),
-    )
+    by = [trials[name] for name in people] or pd.Series(0, trials.index)
+    grouped = weighted.groupby(by, sort=False, observed=True, dropna=False)
+    table = grouped[trials.filter(["samples", "fixations", "duration_ms", *shares]).columns].sum()
     table[shares] = table[shares].div(table["duration_ms"], axis="index")
+    table.insert(0, "trials", grouped.size())
+    table[["rate_hz", "rms_s2s_deg"]] = grouped[["rate_hz", "rms_s2s_deg"]].median()
     return table.reset_index(drop=not people)

@@ -35,11 +35,7 @@ def detect(
     valid = np.isfinite(gaze_px.sum(axis=1))
     joined = valid[:-1] & valid[1:] & (step_ms <= _MAX_STEP_PERIODS * sample_ms)
 
-    before, middle, after = gaze_px[:-2], gaze_px[1:-1], gaze_px[2:]
-    median = np.clip(middle, np.minimum(before, after), np.maximum(before, after))
-    smooth_px = gaze_px.copy()
-    smooth_px[1:-1] = np.where((joined[:-1] & joined[1:])[:, None], median, middle)
-
+    smooth_px = moving_median(gaze_px, joined)
     step_deg = np.hypot(*np.diff(smooth_px, axis=0).T) / px_per_deg
     step_s = np.where(step_ms > 0, step_ms, sample_ms) / 1000  # Stamps can repeat.
     slow = joined & (step_deg < MAX_SPEED_DEG_PER_S * step_s)
@@ -51,3 +47,12 @@ def detect(
     mean_px = (running_px[stops - 1] - running_px[starts - 1]) / (stops - starts)[:, None]
     long_enough = duration_ms >= MIN_DURATION_MS - min(_JITTER_MS, sample_ms / 4)
     return np.column_stack([t_ms[starts], duration_ms, mean_px])[long_enough]
+
+
+def moving_median(gaze_px: NDArray[np.float64], joined: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """Take the median of each sample and its neighbours, where it is `joined` to both."""
+    before, middle, after = gaze_px[:-2], gaze_px[1:-1], gaze_px[2:]
+    median = np.clip(middle, np.minimum(before, after), np.maximum(before, after))
+    smooth_px = gaze_px.copy()
+    smooth_px[1:-1] = np.where((joined[:-1] & joined[1:])[:, None], median, middle)
+    return smooth_px

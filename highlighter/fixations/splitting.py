@@ -9,11 +9,10 @@ import pandas as pd
 from highlighter.errors import InputError, listing
 from highlighter.fixations.batch import (
     Batch,
+    Columns,
     Flags,
     Floats,
-    Gaze,
     Indices,
-    as_gaze,
     sample_periods_ms,
     spans,
     steps_ms,
@@ -28,13 +27,15 @@ LABELS = (
     *("participant", "subject", "session", "recording", "run", "block", "attempt"),
 )
 _EYES = ("left_x", "left_y", "right_x", "right_y")
+_MIN_PAUSE_MS = 200.0
 _MAX_JITTER_MS = 10.0  # Time that falls by more is another clock, or rows out of order.
 
 
 class Trials(NamedTuple):
     labels: pd.DataFrame  # A row a trial: what names it, and other columns constant within each.
     batch: Batch  # Its px_per_deg is NaN where nothing gives one.
-    image_px: Gaze | None
+    image_px: Columns | None
+    away_ms: Floats  # Spent on other trials, between two stretches of this one's rows.
 
     @property
     def on_image(self) -> Batch:
@@ -46,7 +47,8 @@ def label_names(table: pd.DataFrame) -> list[str]:
 
 
 def trial_name(labels: "pd.Series[str]") -> str:
-    named = (f"{name} {value}" for name, value in labels.items() if str(name).lower() in LABELS)
+    given = ((name, value) for name, value in labels.items() if str(value))
+    named = (f"{name} {value}" for name, value in given if str(name).lower() in LABELS)
     return ", ".join(named) or "the recording"
 
 
@@ -58,7 +60,7 @@ def split_trials(
         raise InputError(f"The samples have no column {listing(missing)}. Add or rename it.")
     if samples.empty:
         raise InputError("The table of samples has no rows. Check that it was saved with its data.")
-    samples, bounds = _gathered(samples)
+    samples, bounds, seams = _gathered(samples)
     others = samples.columns.difference([*SAMPLES.kinds, *COLUMNS, "filter"], sort=False)
     names = label_names(samples)
     names += [name for name in others if name not in names and _is_constant(samples[name], bounds)]
@@ -77,18 +79,24 @@ def split_trials(
     if images is not None:
         scale = np.where(np.isnan(scale), images["px_per_deg"], scale)
 
-    eyes_px = None
-    if all(name in samples for name in _EYES):
-        eyes_px = _points(samples, *_EYES[:2]), _points(samples, *_EYES[2:])
-    gaze_px, sample_ms = _points(samples, "x", "y"), sample_periods_ms(steps, bounds)
-    batch = Batch(t_ms, gaze_px, bounds, scale, sample_ms, eyes_px)
-    return Trials(labels, batch, None if images is None else _points(images, "width", "height"))
+    eyes_px = _columns(samples, *_EYES) if all(name in samples for name in _EYES) else ()
+    sample_ms = sample_periods_ms(t_ms, steps, bounds)
+    batch = Batch(t_ms, _columns(samples, "x", "y"), bounds, scale, sample_ms, eyes_px)
+    image_px = None if images is None else _columns(images, "width", "height")
+    pauses = seams[steps[seams] > _MIN_PAUSE_MS]
+    paused = batch.trial_of(pauses)
+    away_ms = np.bincount(paused, steps[pauses] - sample_ms[paused], len(labels))
+    return Trials(labels, batch, image_px, away_ms.astype(np.float64))
 
 
-def _gathered(samples: pd.DataFrame) -> tuple[pd.DataFrame, Indices]:
-    """Only the first row of each run is grouped, which is far quicker than grouping all."""
+def _gathered(samples: pd.DataFrame) -> tuple[pd.DataFrame, Indices, Indices]:
+    """Return the rows trial by trial, the trials' bounds, and the rows that others had followed.
+
+    Only the first row of each run is grouped, which is far quicker than grouping all.
+    """
+    seams = np.empty(0, np.intp)
     if not (names := label_names(samples)):
-        return samples, np.array([0, len(samples)])
+        return samples, np.array([0, len(samples)]), seams
     changes = np.logical_or.reduce([_changes(samples[name]) for name in names])
     starts = np.append(0, np.flatnonzero(changes) + 1)
     counts = np.diff(starts, append=len(samples))
@@ -97,18 +105,19 @@ def _gathered(samples: pd.DataFrame) -> tuple[pd.DataFrame, Indices]:
     if (np.diff(trial) < 0).any():
         order = np.argsort(trial, kind="stable")
         samples = samples.iloc[spans(starts[order], counts[order])]
-    return samples, np.append(0, np.bincount(trial, counts).astype(np.intp).cumsum())
+        seams = counts[order].cumsum()[:-1][np.diff(trial[order]) == 0] - 1
+    return samples, np.append(0, np.bincount(trial, counts).astype(np.intp).cumsum()), seams
 
 
 def _changes(column: "pd.Series[str]") -> Flags:
     """Return whether each cell may differ from the next. Empty ones always may."""
-    differs = pd.array(column.array[1:] != column.array[:-1], dtype="boolean")
-    return differs.to_numpy(bool, na_value=True)
+    differs = pd.Series(column.array[1:] != column.array[:-1], dtype="boolean")
+    return differs.to_numpy(np.bool_, na_value=True)
 
 
 def _is_constant(column: "pd.Series[str]", bounds: Indices) -> bool:
     changes = _changes(column)
-    return np.count_nonzero(changes) == np.count_nonzero(changes[bounds[1:-1] - 1])
+    return bool(np.count_nonzero(changes) == np.count_nonzero(changes[bounds[1:-1] - 1]))
 
 
 def _clock(samples: pd.DataFrame, bounds: Indices, labels: pd.DataFrame) -> tuple[Floats, Floats]:
@@ -120,10 +129,10 @@ def _clock(samples: pd.DataFrame, bounds: Indices, labels: pd.DataFrame) -> tupl
     if steps.min() >= 0:
         return t_ms, steps
     trial = np.arange(len(labels)).repeat(np.diff(bounds))
-    held_ms = pd.Series(t_ms).groupby(trial).cummax().to_numpy()
+    held_ms = pd.Series(t_ms).groupby(trial).cummax().to_numpy(np.float64)
     behind_ms = held_ms - t_ms
-    # In seconds or in a short trial, a clock that starts again falls by little.
-    most_ms = np.minimum(_MAX_JITTER_MS, 5 * sample_periods_ms(np.abs(steps), bounds))[trial]
+    # In seconds, a clock that starts again falls by little.
+    most_ms = min(_MAX_JITTER_MS, 5 * float(np.median(steps[steps > 0])))
     if (restarts := np.flatnonzero(behind_ms > most_ms)).size:
         row = restarts[0]
         raise InputError(
@@ -152,8 +161,8 @@ def _images(labels: pd.DataFrame, stimuli: pd.DataFrame) -> pd.DataFrame:
     return known.loc[shown]
 
 
-def _points(table: pd.DataFrame, x: str, y: str) -> Gaze:
-    return as_gaze(_numbers(table, x), _numbers(table, y))
+def _columns(table: pd.DataFrame, *names: str) -> Columns:
+    return tuple(_numbers(table, name) for name in names)
 
 
 def _numbers(table: pd.DataFrame, name: str) -> Floats:

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from highlighter.fixations.batch import Batch, as_gaze, sample_periods_ms, steps_ms
+from highlighter.fixations.batch import Batch, sample_periods_ms, steps_ms
 from highlighter.fixations.cleaning import CleanGaze, clean
 from highlighter.fixations.filters import COLUMNS, run_filter
 from highlighter.fixations.quality import rms_s2s_deg
 from highlighter.geometry import Point, Size
-from highlighter.quality import EYES, eye_px
+from highlighter.quality import eye_px
 
 FILTER_NAME = "roads2016"
 
@@ -38,9 +38,10 @@ def trial_fixations(
         return gaze, np.empty((0, len(COLUMNS)))
 
     t_ms, bounds = gaze.t_ms - onset_ms, np.array([0, stop - first])
-    left, right, both = (as_gaze(*(eye_px(samples[first:stop], e) - origin_px).T) for e in EYES)
-    sample_ms = sample_periods_ms(steps_ms(t_ms, bounds), bounds)
-    batch = Batch(t_ms, both, bounds, np.array([px_per_deg]), sample_ms, (left, right))
+    both = tuple((eye_px(samples[first:stop], "both") - origin_px).T)
+    eyes = tuple((samples[first:stop, 1:5] - np.tile(origin_px, 2)).T)
+    sample_ms = sample_periods_ms(t_ms, steps_ms(t_ms, bounds), bounds)
+    batch = Batch(t_ms, both, bounds, np.array([px_per_deg]), sample_ms, eyes)
     gaze = replace(
         gaze,
         rms_s2s_deg=float(rms_s2s_deg(batch)[0]),
@@ -48,7 +49,7 @@ def trial_fixations(
     )
     if filter_name == "roads2016":  # Published scores rest on the tracker's nominal period.
         batch = replace(batch, sample_ms=np.array([1000 / rate_hz]))
-    return gaze, run_filter(filter_name, replace(batch, gaze_px=as_gaze(*gaze.gaze_px.T)))[1]
+    return gaze, run_filter(filter_name, replace(batch, gaze_px=tuple(gaze.gaze_px.T)))[1]
 
 
 def fixation_table(

@@ -1,0 +1,189 @@
+"""`fixations`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from experiments.cli import imports, options
+from experiments.cli.output import as_text, records, report, say
+from highlighter.errors import InputError, listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from highlighter.fixations.splitting import Trials
+
+_ORIGIN = "detected_in"  # The last column. It names the input, and so marks our own output.
+_MOST_ROWS = 40
+
+
+def fixations(
+    file: Annotated[Path, Argument(metavar="FILE", help="Samples, a recording or an export.")],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="CSV", help="Where to write the fixations.")
+    ],
+    px_per_deg: Annotated[
+        float | None, Option(metavar="N", help="The screen's pixels in one degree.")
+    ] = None,
+    filter_name: options.Filter = "default",
+    stimuli: Annotated[
+        Path | None,
+        Option(metavar="TABLE", help="Each image's size and px_per_deg. Gaze off it is left out."),
+    ] = None,
+    quality: Annotated[
+        Path | None, Option(metavar="CSV", help="Where to write each trial's data quality.")
+    ] = None,
+    plot: Annotated[
+        Path | None, Option(metavar="PNG", help="Where to draw a trial with its fixations.")
+    ] = None,
+    trial: Annotated[
+        list[str] | None,
+        Option(metavar="[COLUMN=]NAME", help="Which to draw, if not the first. Repeatable."),
+    ] = None,
+    plot_from_ms: Annotated[
+        float, Option(min=0, metavar="N", help="How far into the trial the plot's 30 s start.")
+    ] = 0,
+    screen: imports.Screen = None,
+    keep_all: imports.All = False,
+    image_at: imports.ImageAt = None,
+    stimulus: imports.Stimulus = None,
+    units: imports.Units = None,
+    trial_start: imports.TrialStart = None,
+    trial_end: imports.TrialEnd = None,
+    column: options.Columns = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
+) -> None:
+    """Find the fixations in gaze samples, and measure the data's quality.
+
+    Example: highlighter fixations samples.csv --px-per-deg 40 -o fixations.csv --plot trace.png
+    """
+    from experiments.gaze_files import read_gaze
+    from highlighter.fixations.detection import fixations_of
+    from highlighter.fixations.quality import observer_quality, quality_of
+    from highlighter.fixations.splitting import split_trials
+    from highlighter.fixations.suspicion import suspicions
+    from highlighter.tables import STIMULI, read_table, write_table
+
+    if (trial or plot_from_ms) and not plot:
+        raise InputError("--trial and --plot-from-ms choose what is drawn. Add --plot trace.png.")
+    if quality and quality.resolve() == output.resolve():
+        raise InputError(f"-o and --quality are both {output}. Give each its own name.")
+    _require_ours(output, ".csv", f"x,y,filter,{_ORIGIN}\r\n")
+    _require_ours(quality, ".csv", f"fixations,filter,{_ORIGIN}\r\n")
+    if plot:
+        from analysis.gaze.trace import SOFTWARE
+
+        _require_ours(plot, ".png", SOFTWARE)
+    names = options.column_names(column)
+    theirs = {ours: name for ours, name in names.items() if ours in STIMULI.kinds}
+    gaze = read_gaze(
+        file,
+        px_per_deg,
+        stimuli=read_table(stimuli, STIMULI, columns=theirs, encoding=encoding)
+        if stimuli
+        else None,
+        screen_px=options.screen_size_px(screen) if screen else None,
+        columns=names,
+        encoding=encoding,
+        keep_all=keep_all,
+        image_at=image_at,
+        stimulus=stimulus,
+        units=units,
+        trial_start=trial_start,
+        trial_end=trial_end,
+    )
+    trials = split_trials(gaze.samples, stimuli=gaze.stimuli)
+    found = fixations_of(trials, filter_name)
+    by_trial = quality_of(trials)
+    by_trial["fixations"] = found.index.value_counts().reindex(by_trial.index, fill_value=0)
+    suspect, origin = suspicions(trials, len(found)), {_ORIGIN: file.name}
+
+    # These two are written even with no fixations, as they help to find out why.
+    drawn = _draw(trials, found, filter_name, trial or [], plot_from_ms, plot) if plot else []
+    if quality:
+        write_table(by_trial.assign(filter=filter_name, **origin), quality)
+    if found.empty:
+        raise InputError(f"{file} is suspect, and {output} was not written. {' '.join(suspect)}")
+    write_table(found.assign(**origin), output)
+
+    for message in suspect:
+        say(f"Suspect: {message}")
+    people, empty = observer_quality(by_trial), int((by_trial["fixations"] == 0).sum())
+    median_ms = float(found["duration_ms"].median())
+    lines = [gaze.description, as_text(people.drop(columns="duration_ms"), _MOST_ROWS)]
+    lines += [f"No fixations in {empty} of {len(by_trial)} trials."] if empty else []
+    lines += [
+        f"Saved {output}: {len(found):,} fixations by the filter '{filter_name}', "
+        f"with a median of {median_ms:.0f} ms."
+    ]
+    lines += [f"Saved {quality}: each trial's data quality."] if quality else []
+    result = {
+        "output": output,
+        "filter": filter_name,
+        "fixations": len(found),
+        "median_duration_ms": median_ms,
+        "trials": len(by_trial),
+        "trials_without_fixations": empty,
+        "observers": records(people),
+        "suspect": suspect,
+    }
+    report(as_json, result | {"quality": quality, "plot": plot}, "\n".join(lines + drawn))
+
+
+def _require_ours(path: Path | None, suffix: str, mark: str) -> None:
+    """An earlier output can be made again, so it may be replaced. Nothing else may."""
+    if path is None:
+        return
+    if path.suffix.lower() != suffix:
+        raise InputError(f"End the name {path} with {suffix}.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent} for {path.name}. Make it first.")
+    if path.exists() and (path.is_dir() or path.stat().st_size):
+        with path.open("rb") as file:
+            if mark.encode() not in file.read(4096):
+                raise InputError(f"{path} exists, and is no earlier output. Choose a new name.")
+
+
+def _draw(
+    trials: "Trials",
+    found: "pd.DataFrame",
+    filter_name: str,
+    wanted: list[str],
+    from_ms: float,
+    path: Path,
+) -> list[str]:
+    import numpy as np
+
+    from analysis.gaze import trace
+    from highlighter.fixations.splitting import trial_name
+
+    place = _chosen(trials.labels, wanted)
+    labels, batch = trials.labels.iloc[place], trials.on_image.only(np.array([place]))
+    name, span_ms = trial_name(labels), float(batch.t_ms[-1] - batch.t_ms[0])
+    if not from_ms <= span_ms:
+        raise InputError(f"--plot-from-ms is past the end: {name} lasts {span_ms:.0f} ms.")
+    own = found[found.index == place]
+    source = f" ({labels['source']})" if "source" in labels else ""
+    title = f"{name}{source}: {len(own)} fixations by the filter '{filter_name}'"
+    trace.plot(batch, own, title, path, batch.t_ms[0] + from_ms)
+    is_cut = span_ms - from_ms > trace.MOST_ROWS * trace.ROW_MS
+    return [f"Saved {path}: {name}." + " It shows 30 s; --plot-from-ms moves on." * is_cut]
+
+
+def _chosen(labels: "pd.DataFrame", wanted: list[str]) -> int:
+    """Return the first trial that has all of these labels."""
+    from highlighter.fixations.splitting import label_names
+
+    texts = labels[label_names(labels)].astype(object).map(str)
+    for text in wanted:
+        column, _, name = text.partition("=")
+        if column not in texts:
+            holders = [each for each in texts.columns if (texts[each] == text).any()]
+            column, name = "trial" if "trial" in holders else next(iter(holders), ""), text
+        if not column or not (texts[column] == name).any():
+            choices = "; ".join(f"{each} {listing(texts[each].unique())}" for each in texts)
+            raise InputError(f"No trial matches --trial {text}. The choices are: {choices}.")
+        texts = texts[texts[column] == name]
+    return int(texts.index[0])

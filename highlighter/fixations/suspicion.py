@@ -1,0 +1,78 @@
+"""Why a result should not be believed. Wrong units give no error, only wrong fixations."""
+
+import numpy as np
+
+from highlighter.fixations.batch import Batch, is_finite
+from highlighter.fixations.splitting import Trials
+
+_LOOKED_AT = 1000  # Samples enough to tell units by.
+_RATES_HZ = 10, 5000
+
+
+def suspicions(trials: Trials, fixation_count: int) -> list[str]:
+    """Return a message for each thing that is suspect, with its likely cause and fix."""
+    causes = [cause for cause in (_time(trials.batch), _place(trials.batch)) if cause]
+    if fixation_count:
+        return causes
+    return [f"No fixations were found. {' '.join(causes) or _other_cause(trials)}"]
+
+
+def _time(batch: Batch) -> str:
+    periods_ms = batch.sample_ms[np.isfinite(batch.sample_ms)]
+    if not len(periods_ms):
+        return "Time stands still in every trial. Check t_ms, and that a trial has many rows."
+    step = float(np.median(periods_ms))
+    if 1000 / step > _RATES_HZ[1]:
+        return f"t_ms goes up by {step:.2g} a sample, so it may be in seconds: multiply it by 1000."
+    if 1000 / step < _RATES_HZ[0]:
+        return (
+            f"t_ms goes up by {step:,.0f} a sample, so it may be in microseconds: "
+            "divide it by 1000."
+        )
+    return ""
+
+
+def _place(batch: Batch) -> str:
+    x, y = (axis[:: len(axis) // _LOOKED_AT + 1] for axis in batch.gaze_px)
+    x, y = x[is_finite((x, y))], y[is_finite((x, y))]
+    if not len(x):
+        return ""
+    reach = np.sort(np.maximum(np.abs(x), np.abs(y)))[len(x) * 95 // 100]
+    px_per_deg = batch.px_per_deg.max()
+    if reach <= 1.5 and px_per_deg > 1:
+        return (
+            "x and y stay near 0 to 1, so they may be shares of the screen. Convert them to "
+            "pixels (--units fraction --screen WxH)."
+        )
+    if reach <= 50 and px_per_deg >= 10:
+        return (
+            f"x and y stay within about {reach:.0f} of 0, so they may be degrees. If so, give a "
+            "scale of 1 (--px-per-deg 1)."
+        )
+    if (spread_deg := max(x.std(), y.std()) / px_per_deg) > 45:
+        return (
+            f"At {px_per_deg:g} pixels a degree, gaze has an SD of {spread_deg:,.0f} degrees. "
+            "Check the scale, which is 30 to 60 on most screens, and that lost samples are empty."
+        )
+    for mark in (0, -1):
+        share = np.mean((x == mark) & (y == mark))
+        if share > 0.01 and len(np.unique(x)) > 50:  # Made-up gaze may well rest there.
+            return (
+                f"About {share:.0%} of the samples are at exactly ({mark}, {mark}). If that marks "
+                "lost gaze, empty those cells, or blinks will pass for fixations."
+            )
+    return ""
+
+
+def _other_cause(trials: Trials) -> str:
+    batch, valid = trials.batch, trials.batch.valid.sum()
+    if valid < len(batch.t_ms) / 2:
+        return f"Only {valid:,} of {len(batch.t_ms):,} samples have a position. Check the tracking."
+    if trials.on_image.valid.sum() < valid / 2:
+        return "Most gaze is off the images. x and y must be pixels from each image's top left."
+    if np.nanmax(np.diff(batch.bounds) * batch.sample_ms) < 100:
+        return "No trial lasts 100 ms. Check the columns that tell trials apart."
+    return (
+        "The gaze never rests. Check that the scale is in pixels a degree, and look at the noise "
+        "(--plot). The filter roads2016 needs very steady gaze at about 60 Hz."
+    )

@@ -1,0 +1,84 @@
+"""A batch's valid samples, and runs of them that may be fixations."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from highlighter.fixations.batch import Batch, Columns, Flags, Floats, Indices
+
+Points = NDArray[np.complex128]  # x + iy: one array to look up, and abs() is a distance.
+
+
+class Runs(NamedTuple):
+    """Stretches of a track, in order. Each includes its last sample."""
+
+    first: Indices
+    last: Indices
+
+    @classmethod
+    def joined_by(cls, links: Flags) -> "Runs":
+        """`links` says whether each sample belongs with the next. The final one is false."""
+        edges = np.flatnonzero(np.diff(links, prepend=False))
+        return cls(edges[::2].copy(), edges[1::2].copy())
+
+    def where(self, kept: Flags) -> "Runs":
+        return Runs(self.first[kept], self.last[kept])
+
+    def merged(self, with_next: Flags) -> "Runs":
+        if not len(self.first):
+            return self
+        return Runs(self.first[np.append(True, ~with_next)], self.last[np.append(~with_next, True)])
+
+
+class Track:
+    """With the lost samples gone, a loss is a long step, whether or not the tracker marked it."""
+
+    def __init__(self, batch: Batch, gaze_px: Columns) -> None:
+        self.batch, self._lost = batch, np.flatnonzero(~batch.valid)
+        self.bounds = batch.bounds - np.searchsorted(self._lost, batch.bounds)
+        self.t_ms = batch.t_ms[batch.valid]
+        # Only the running sum of the gaze is kept: it gives any mean in one subtraction.
+        self.running_px = np.empty(len(self) + 1, np.complex128)
+        self.running_px[0] = 0
+        for running, axis in zip(
+            (self.running_px.real, self.running_px.imag), gaze_px, strict=True
+        ):
+            running[1:] = axis[batch.valid]
+        np.cumsum(self.running_px, out=self.running_px)
+
+    def __len__(self) -> int:
+        return len(self.t_ms)
+
+    def trial_of(self, samples: Indices) -> Indices:
+        return np.searchsorted(self.bounds, samples, side="right") - 1
+
+    def at_px(self, samples: Indices) -> Points:
+        return self.running_px.take(samples + 1, mode="clip") - self.running_px.take(samples)
+
+    def mean_px(self, first: Indices, last: Indices) -> Points:
+        mean = self.running_px.take(last + 1) - self.running_px.take(first)
+        count = last + 1 - first
+        mean.real /= count
+        mean.imag /= count
+        return mean
+
+    def _rows(self, samples: Indices) -> Indices:
+        """Return where they are in the batch."""
+        return samples + np.searchsorted(self._lost - np.arange(len(self._lost)), samples, "right")
+
+    def table(self, runs: Runs, min_duration_ms: float) -> tuple[Indices, Floats]:
+        """Return the trial, and the onset, duration, x and y, of the runs that last so long."""
+        trial, onset_ms = self.trial_of(runs.first), self.t_ms[runs.first]
+        sample_ms, following = self.batch.sample_ms[trial], self._rows(runs.last) + 1
+        duration_ms = self.t_ms[runs.last] - onset_ms + sample_ms
+        kept = duration_ms >= min_duration_ms - sample_ms / 4  # Slack for the clock's jitter.
+
+        # The last period ends early if the next sample does. Rounding must not take that one in.
+        next_ms = self.batch.t_ms.take(following, mode="clip")
+        next_ms[following == self.batch.bounds[trial + 1]] = np.inf
+        duration_ms = np.minimum(duration_ms, next_ms - onset_ms)
+        over = onset_ms + duration_ms > next_ms
+        duration_ms[over] = np.nextafter(duration_ms[over], 0)
+        at_px = self.mean_px(*runs)
+        return trial[kept], np.column_stack([onset_ms, duration_ms, at_px.real, at_px.imag])[kept]
