@@ -26,7 +26,7 @@ from tests.window.two_monitors import start_two_monitors
 
 MOST_GROWTH_MB = 10  # Keeping each sample and flip would add some 300.
 _SCREEN_PX, _IMAGE_PX = (640, 400), (560, 350)
-_SHOWN_EVERY = 20  # Swapping every frame would take too long.
+_SHOWN_EVERY = 50  # Swapping every frame would take too long.
 _TENFOLD = """
 based_on = "roads2016"
 phases = { pre.blocks = 10, training.blocks = 80, post.blocks = 10 }

@@ -46,8 +46,8 @@ class Engine:
         """Run a trial, or raise `Interrupted`. A `notice` comes first, as step 0."""
         steps = ({0: notice} if notice else {}) | dict(enumerate(trial.steps, start=1))
         stage, display = self._stage, self._stage.display
-        stage.poll()  # What waits in the tracker would go with a crash in the slow work.
-        display.prepare([step.scene for step in steps.values()])
+        with stage.polling_aside():
+            display.prepare([step.scene for step in steps.values()])
         gc.collect()
         # A blank frame takes up what arrived meanwhile, and falls in step with the refresh again.
         stage.poll()

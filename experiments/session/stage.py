@@ -1,7 +1,10 @@
 """One frame of a session, whatever is on screen: samples and keys in, a flip out, all recorded."""
 
+import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -20,6 +23,7 @@ from highlighter.recording.journal import JournalWriter
 from highlighter.trackers.base import Sample, Tracker
 
 SILENT_MS = 1000.0  # Some trackers send nothing in a blink, so a short silence is no fault.
+_POLL_ASIDE_S = 0.1
 
 _PROMISES = {
     PAUSE_KEY: "Pausing after this trial.",
@@ -80,6 +84,24 @@ class Stage:
             self.last_notice = notice
             self.tell(alert=notice)
         return samples
+
+    @contextmanager
+    def polling_aside(self) -> Iterator[None]:
+        """Keep recording through slow work. What waits in the tracker would go with a crash."""
+        is_over = threading.Event()
+
+        def keep_polling() -> None:
+            while not is_over.wait(_POLL_ASIDE_S):
+                self.poll()
+
+        self.poll()
+        with ThreadPoolExecutor(1) as aside:
+            try:
+                polling = aside.submit(keep_polling)
+                yield
+            finally:
+                is_over.set()
+        polling.result()
 
     def flip(
         self, scene: Scene = BLANK, lit: int | None = None, shapes: Sequence[Shape] = ()

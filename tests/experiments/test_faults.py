@@ -72,6 +72,21 @@ def test_a_kill_at_either_end_leaves_nothing_stray(study, whole, moment):
     crashes.resume(study, SEED)
 
 
+def test_gaze_reaches_the_disk_while_a_slow_image_loads(study):
+    def load_slowly(devices):
+        def prepare(scenes):
+            devices.clock.now_ms += 5000
+            deadline_s = time.monotonic() + 20
+            while not (crashes.kept(study).samples["t_ms"] > devices.clock() - 100).any():
+                assert time.monotonic() < deadline_s
+            raise ZeroDivisionError
+
+        devices.display.prepare = prepare
+
+    with pytest.raises(ZeroDivisionError):
+        crashes.run_command(study, SEED, load_slowly)
+
+
 def ctrl_c(process):
     process.send_signal(signal.SIGINT)
 
