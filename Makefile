@@ -33,6 +33,7 @@ lint: $(VENV)/installed
 	$(BIN)/lint-imports
 
 bench: $(VENV)/installed
+	$(BIN)/python -m pip install --quiet --editable ".[bench]"
 	$(SCREEN) $(BIN)/python -m benchmarks
 
 $(VENV)/installed: setup.cfg | system

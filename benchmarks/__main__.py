@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import frames, imports, kills, memory, scoring, simulation
+from benchmarks import fixations, frames, imports, kills, memory, scoring, simulation
 
 PARTS = {
     "frames": frames.run,
@@ -14,6 +14,7 @@ PARTS = {
     "kills": kills.run,
     "simulation": simulation.run,  # After those, since it adds sessions to the study.
     "scoring": scoring.run,
+    "fixations": fixations.run,
     "imports": imports.run,
 }
 

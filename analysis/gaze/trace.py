@@ -22,7 +22,7 @@ def plot(trial: Batch, fixations: pd.DataFrame, title: str, path: Path, from_ms:
     rows = min(math.ceil((end_ms - from_ms) / ROW_MS - 0.02), MOST_ROWS) or 1
     row_ms = min((end_ms - from_ms) / rows, ROW_MS * 1.02)
     figure = Figure(figsize=(12, 1.2 + 2.3 * rows), layout="constrained")
-    panels = figure.subplots(rows, sharey=True, squeeze=False)[:, 0]
+    panels = figure.subplots(rows, squeeze=False)[:, 0]
     losses_ms = lost_spans_ms(trial)
     for row, axes in enumerate(panels):
         _draw(axes, trial, fixations, losses_ms, from_ms + np.array([row, row + 1]) * row_ms)
@@ -41,14 +41,15 @@ def lost_spans_ms(trial: Batch) -> Floats:
     seen_ms = np.r_[trial.t_ms[0] - sample_ms, trial.t_ms[trial.valid], trial.t_ms[-1] + sample_ms]
     steps_ms = np.diff(seen_ms)
     spans_ms = np.column_stack([seen_ms[:-1] + sample_ms, steps_ms - sample_ms])
-    return spans_ms[steps_ms > longest_step_ms(trial.sample_ms)]
+    return spans_ms.compress(steps_ms > longest_step_ms(trial.sample_ms), axis=0)
 
 
 def _draw(
     axes: Axes, trial: Batch, fixations: pd.DataFrame, losses_ms: Floats, window_ms: Floats
 ) -> None:
     def within(spans_ms: Floats) -> Flags:
-        return (spans_ms.sum(axis=1) > window_ms[0]) & (spans_ms[:, 0] < window_ms[1])
+        seen: Flags = (spans_ms.sum(axis=1) > window_ms[0]) & (spans_ms[:, 0] < window_ms[1])
+        return seen
 
     found = fixations[within(fixations[["onset_ms", "duration_ms"]].to_numpy())]
     for label, colour, spans_ms in (

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from highlighter.fixations.batch import Batch, Floats, Indices, row_medians, spans
+from highlighter.fixations.batch import Batch, Floats, Indices, row_medians, samples_in, spans
 from highlighter.fixations.eyes import steady_gaze_px
-from highlighter.fixations.track import Points, Runs, Track
+from highlighter.fixations.track import BLOCK, Points, Runs, Track
 
 WINDOW_MS = 12.0
 NOISE_SPAN_MS = 1000.0
@@ -16,15 +16,14 @@ MIN_SPEED_DEG_PER_S = 25.0
 MAX_GAP_MS = 75.0
 MIN_CORE_MS = 20.0
 MERGE_DEG, MERGE_FACTOR = 0.5, 2.5
-FAST_DEG_PER_S, SETTLE_MS = 100.0, 30.0
+FAST_DEG_PER_S, SETTLE_MS = 100.0, 20.0
 STILL_DEG = 0.05
 MIN_DURATION_MS = 50.0
-_BLOCK = 2**14  # Samples whose temporary arrays fit the processor's cache.
 
 
 def detect(batch: Batch) -> tuple[Indices, Floats]:
     """Return each fixation's trial, in rising order, and its onset, duration, x and y."""
-    widths = np.maximum(np.rint(WINDOW_MS / batch.sample_ms), 1)
+    widths = samples_in(WINDOW_MS, batch.sample_ms)
     has_room = 2 * widths <= np.diff(batch.bounds)
     trials, fixations = [np.empty(0, np.intp)], [np.empty((0, 4))]
     for width in map(int, np.unique(widths[has_room])):
@@ -95,7 +94,7 @@ class _Search:
         fast_px = np.maximum(FAST_DEG_PER_S * self.px_per_speed, NOISE_FACTOR * self.noise_px)[
             piece
         ]
-        settle = np.rint(SETTLE_MS / self.sample_ms).astype(np.intp)[piece]
+        settle = samples_in(SETTLE_MS, self.sample_ms).astype(np.intp)[piece]
         onsets = cores.first + 1
         for back in range(1, settle.max(initial=0)):
             shift_px = self.shift_px.take(cores.first - back, mode="clip")
@@ -140,8 +139,8 @@ def _shifts_px(track: Track, width: int, ends: Indices) -> NDArray[np.float32]:
     It is infinite where a window would reach over one of the `ends`.
     """
     shift_px = np.full(len(track), np.inf, np.float32)
-    for start in range(0, len(track) + 1 - 2 * width, _BLOCK):
-        running = track.running_px[start : start + _BLOCK + 2 * width]
+    for start in range(0, len(track) + 1 - 2 * width, BLOCK):
+        running = track.running_px[start : start + BLOCK + 2 * width]
         sums = running[width:] - running[:-width]
         moves = (sums[width:] - sums[:-width]).astype(np.complex64)
         shift_px[start + width - 1 :][: len(moves)] = np.abs(moves) / width
@@ -151,9 +150,13 @@ def _shifts_px(track: Track, width: int, ends: Indices) -> NDArray[np.float32]:
 
 def _medians(values: NDArray[np.float32], starts: Indices, sizes: Indices) -> Floats:
     longest = sizes.max()
-    rows = sliding_window_view(np.pad(values, (0, longest)), longest)[starts]
-    rows[np.arange(longest) >= sizes[:, None]] = np.inf
-    return row_medians(rows)
+    windows = sliding_window_view(np.pad(values, (0, longest)), longest)
+    medians, step = np.empty(len(starts)), 4 * BLOCK // longest + 1
+    for part in (slice(first, first + step) for first in range(0, len(starts), step)):
+        rows = windows[starts[part]]
+        rows[np.arange(longest) >= sizes[part, None]] = np.inf
+        medians[part] = row_medians(rows)
+    return medians
 
 
 def _extend(

@@ -12,7 +12,6 @@ Flags = NDArray[np.bool_]
 Columns = tuple[Floats, ...]
 
 _MAX_STEP_PERIODS = 1.5  # A longer step means that the tracker left a sample out.
-_STAMP_ROUNDING_MS = 1.0
 _PROBES = 64
 
 
@@ -69,7 +68,8 @@ def is_finite(point: Columns) -> Flags:
 
 def spans(starts: Indices, counts: Indices) -> Indices:
     """Return range(start, start + count) for each start, joined."""
-    return np.arange(counts.sum()) + (starts - counts.cumsum() + counts).repeat(counts)
+    rows: Indices = np.arange(counts.sum()) + (starts - counts.cumsum() + counts).repeat(counts)
+    return rows
 
 
 def steps_ms(t_ms: Floats, bounds: Indices) -> Floats:
@@ -82,7 +82,13 @@ def steps_ms(t_ms: Floats, bounds: Indices) -> Floats:
 
 def longest_step_ms(sample_ms: Floats) -> Floats:
     """Return the longest step between two samples with none left out between them."""
-    return np.maximum(_MAX_STEP_PERIODS * sample_ms, sample_ms + _STAMP_ROUNDING_MS)
+    rounded_up_ms = np.floor(sample_ms + 1e-6) + 1.001  # At 750 Hz, whole stamps step by 1 or 2.
+    return np.maximum(_MAX_STEP_PERIODS * sample_ms, rounded_up_ms)
+
+
+def samples_in(span_ms: float, sample_ms: Floats) -> Floats:
+    """Return the fewest samples that last so long, with slack for a clock that is a little off."""
+    return np.ceil(0.98 * span_ms / sample_ms)
 
 
 def sample_periods_ms(t_ms: Floats, steps: Floats, bounds: Indices) -> Floats:
@@ -101,7 +107,7 @@ def sample_periods_ms(t_ms: Floats, steps: Floats, bounds: Indices) -> Floats:
     gaps = np.bincount(trial[is_gap], minlength=len(starts))
     gaps_ms = np.bincount(trial[is_gap], steps[long[is_gap]], len(starts))
     total_ms = t_ms[bounds[1:] - 1] - t_ms[starts] - gaps_ms
-    return np.where(total_ms > 0, total_ms, np.nan) / np.maximum(counts - gaps, 1)
+    return np.where(total_ms > 0, total_ms / np.maximum(counts - gaps, 1), np.nan)
 
 
 def row_medians(rows: NDArray[np.floating]) -> Floats:

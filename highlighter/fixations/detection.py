@@ -1,6 +1,8 @@
 """From a table of samples to a table of fixations."""
 
 import logging
+from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -56,6 +58,9 @@ def fixations_of(trials: Trials, filter_name: str) -> pd.DataFrame:
             "cm / 57.3), or a table of stimuli."
         )
     trial, fixations = run_filter(filter_name, trials.on_image)
-    found = pd.DataFrame(fixations, trial, COLUMNS, copy=False)
-    named = trials.labels.assign(filter=filter_name).take(trial)
-    return pd.concat([named.drop(columns="filter"), found, named["filter"]], axis="columns")
+    columns: dict[Hashable, Any] = {
+        name: column.array.take(trial) for name, column in trials.labels.items()
+    }
+    columns |= dict(zip(COLUMNS, fixations.T, strict=True))
+    columns["filter"] = pd.Series([filter_name]).array.repeat(len(trial))
+    return pd.DataFrame(columns, trial, copy=False)

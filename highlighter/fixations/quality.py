@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from highlighter.fixations.batch import Batch, Floats, longest_step_ms, steps_ms
+from highlighter.fixations.batch import Batch, Floats, longest_step_ms, samples_in, steps_ms
 from highlighter.fixations.splitting import Trials, split_trials
 
+_WINDOW_MS = 100.0  # So short that most windows hold no saccade.
 _PERSON = ("observer", "participant", "subject")
 
 
@@ -37,14 +38,25 @@ def quality_of(trials: Trials) -> pd.DataFrame:
 
 
 def rms_s2s_deg(batch: Batch) -> Floats:
-    """Return each trial's RMS step between successive valid samples, saccades included."""
+    """Return each trial's RMS step between successive valid samples, as a median over windows.
+
+    Over a whole trial it would measure the saccades, and not the noise.
+    """
     x, y = batch.masked(batch.valid).gaze_px
     squared = np.diff(x, append=np.nan) ** 2 + np.diff(y, append=np.nan) ** 2
-    longest_ms = longest_step_ms(batch.sample_ms).repeat(np.diff(batch.bounds))
-    usable = np.isfinite(squared) & (steps_ms(batch.t_ms, batch.bounds) <= longest_ms)
-    pairs = batch.totals(usable)
-    mean = batch.totals(np.where(usable, squared, 0)) / np.where(pairs > 0, pairs, np.nan)
-    return np.sqrt(mean) / batch.px_per_deg
+    trial = np.arange(len(batch)).repeat(np.diff(batch.bounds))
+    is_pair = steps_ms(batch.t_ms, batch.bounds) <= longest_step_ms(batch.sample_ms)[trial]
+    pairs = np.flatnonzero(is_pair & np.isfinite(squared))
+    trial = trial[pairs]
+    place = np.arange(len(pairs)) - np.searchsorted(pairs, batch.bounds)[trial]
+    starts = np.flatnonzero(place % samples_in(_WINDOW_MS, batch.sample_ms)[trial] == 0)
+    means = np.add.reduceat(squared[pairs], starts) / np.diff(starts, append=len(pairs))
+    ordered = np.append(np.sqrt(means[np.lexsort((means, trial[starts]))]), np.nan)
+    counts = np.bincount(trial[starts], minlength=len(batch))
+    middle = np.where(counts > 0, counts.cumsum() - counts + (counts - 1) / 2, -1)
+    low, high = (ordered[side(middle).astype(np.intp)] for side in (np.floor, np.ceil))
+    median_px: Floats = (low + high) / 2
+    return median_px / batch.px_per_deg
 
 
 def observer_quality(trials: pd.DataFrame) -> pd.DataFrame:
@@ -57,7 +69,8 @@ def observer_quality(trials: pd.DataFrame) -> pd.DataFrame:
     weighted = trials.assign(**{name: trials[name] * trials["duration_ms"] for name in shares})
     by = [trials[name] for name in people] or pd.Series(0, trials.index)
     grouped = weighted.groupby(by, sort=False, observed=True, dropna=False)
-    table = grouped[trials.filter(["samples", "fixations", "duration_ms", *shares]).columns].sum()
+    summed = [name for name in ("samples", "fixations", "duration_ms", *shares) if name in trials]
+    table = grouped[summed].sum()
     table[shares] = table[shares].div(table["duration_ms"], axis="index")
     table.insert(0, "trials", grouped.size())
     table[["rate_hz", "rms_s2s_deg"]] = grouped[["rate_hz", "rms_s2s_deg"]].median()

@@ -61,10 +61,10 @@ def split_trials(
     if samples.empty:
         raise InputError("The table of samples has no rows. Check that it was saved with its data.")
     samples, bounds, seams = _gathered(samples)
-    others = samples.columns.difference([*SAMPLES.kinds, *COLUMNS, "filter"], sort=False)
+    others = [name for name in samples.columns if name not in (*SAMPLES.kinds, *COLUMNS, "filter")]
     names = label_names(samples)
     names += [name for name in others if name not in names and _is_constant(samples[name], bounds)]
-    labels = samples[names].iloc[bounds[:-1]].reset_index(drop=True)
+    labels = samples.take(bounds[:-1])[names].reset_index(drop=True)
     t_ms, steps = _clock(samples, bounds, labels)
 
     images = None if stimuli is None else _images(labels, stimuli)
@@ -100,7 +100,7 @@ def _gathered(samples: pd.DataFrame) -> tuple[pd.DataFrame, Indices, Indices]:
     changes = np.logical_or.reduce([_changes(samples[name]) for name in names])
     starts = np.append(0, np.flatnonzero(changes) + 1)
     counts = np.diff(starts, append=len(samples))
-    runs = samples[names].iloc[starts].groupby(names, sort=False, dropna=False, observed=True)
+    runs = samples.take(starts).groupby(names, sort=False, dropna=False, observed=True)
     trial = pd.factorize(runs.ngroup().to_numpy())[0]
     if (np.diff(trial) < 0).any():
         order = np.argsort(trial, kind="stable")
@@ -129,7 +129,7 @@ def _clock(samples: pd.DataFrame, bounds: Indices, labels: pd.DataFrame) -> tupl
     if steps.min() >= 0:
         return t_ms, steps
     trial = np.arange(len(labels)).repeat(np.diff(bounds))
-    held_ms = pd.Series(t_ms).groupby(trial).cummax().to_numpy(np.float64)
+    held_ms = np.asarray(pd.Series(t_ms).groupby(trial).cummax(), np.float64)
     behind_ms = held_ms - t_ms
     # In seconds, a clock that starts again falls by little.
     most_ms = min(_MAX_JITTER_MS, 5 * float(np.median(steps[steps > 0])))

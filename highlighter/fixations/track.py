@@ -9,6 +9,8 @@ from highlighter.fixations.batch import Batch, Columns, Flags, Floats, Indices
 
 Points = NDArray[np.complex128]  # x + iy: one array to look up, and abs() is a distance.
 
+BLOCK = 2**14  # Samples whose temporary arrays fit the processor's cache.
+
 
 class Runs(NamedTuple):
     """Stretches of a track, in order. Each includes its last sample."""
@@ -37,15 +39,19 @@ class Track:
     def __init__(self, batch: Batch, gaze_px: Columns) -> None:
         self.batch, self._lost = batch, np.flatnonzero(~batch.valid)
         self.bounds = batch.bounds - np.searchsorted(self._lost, batch.bounds)
-        self.t_ms = batch.t_ms[batch.valid]
+        self.t_ms = np.empty(self.bounds[-1])
         # Only the running sum of the gaze is kept: it gives any mean in one subtraction.
         self.running_px = np.empty(len(self) + 1, np.complex128)
-        self.running_px[0] = 0
-        for running, axis in zip(
-            (self.running_px.real, self.running_px.imag), gaze_px, strict=True
-        ):
-            running[1:] = axis[batch.valid]
-        np.cumsum(self.running_px, out=self.running_px)
+        self.running_px[0] = done = 0
+        for start in range(0, len(batch.t_ms), BLOCK):
+            t_ms, x, y = (
+                column[start : start + BLOCK][batch.valid[start : start + BLOCK]]
+                for column in (batch.t_ms, *gaze_px)
+            )
+            running = self.running_px[done : done + len(x) + 1]
+            self.t_ms[done : done + len(x)], running.real[1:], running.imag[1:] = t_ms, x, y
+            np.cumsum(running, out=running)
+            done += len(x)
 
     def __len__(self) -> int:
         return len(self.t_ms)
