@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from highlighter.errors import InputError, listing
-from highlighter.formats.model import NoExport, NothingToImport
+from highlighter.formats.model import LABELS, NoExport, NothingToImport
 from highlighter.formats.names import messages_path
-from highlighter.formats.reading import LABELS, Export, read_export
+from highlighter.formats.reading import Export, read_export
 from highlighter.tables.reading import PARQUET, contents
 
 log = logging.getLogger(__name__)
@@ -126,4 +126,4 @@ def with_table(export: Export, table: pd.DataFrame) -> Export:
 
 
 def constant(word: str, rows: int) -> "pd.Series[Any]":
-    return pd.Series(pd.Categorical.from_codes(np.zeros(rows, np.int8), pd.Index([word])))
+    return pd.Series(pd.Categorical([word]).take(np.zeros(rows, np.intp)))

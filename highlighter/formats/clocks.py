@@ -1,6 +1,7 @@
 """A clock's unit, from its heading or from its steps, and the sampling rate."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,18 @@ _STEP_MS = 0.3, 300  # From 3 to 3,000 Hz, which only one of the units can give.
 _MOST_REPEATED = 0.6  # At 2,000 Hz, half of all stamps in whole milliseconds are repeats.
 
 
+ROUNDED = (
+    "These times seem rounded, as a spreadsheet leaves them. Use the original export, or another "
+    "clock: --column t_ms=NAME."
+)
+
+
+def is_rounded(stamps: Iterable[str]) -> bool:
+    """Say whether stamps such as 1.56466617033e+15 have lost more than their last three digits."""
+    forms = (re.fullmatch(r"\d[.,]?(\d*)e\+(\d{1,3})", stamp.lower()) for stamp in stamps)
+    return min((int(form[2]) - len(form[1]) if form else 0 for form in forms), default=0) > 3
+
+
 def without_unit(heading: str) -> str:
     return _UNIT.sub("", heading)
 
@@ -33,10 +46,7 @@ def tick_ms(ticks: NDArray[np.float64], heading: str, known_ms: float | None, so
     """Return the milliseconds in one unit of a clock that stamps every sample."""
     steps = np.diff(ticks)
     if len(steps) > 10 and np.mean(steps == 0) > _MOST_REPEATED:
-        raise InputError(
-            f"{source}: most times in '{heading}' repeat the one before, as when a spreadsheet "
-            "has rounded them. Use the original export, or another clock: --column t_ms=NAME."
-        )
+        raise InputError(f"{source}: most times in '{heading}' repeat the one before. {ROUNDED}")
     if len(steps) > 10 and np.mean(steps < 0) > 0.25:
         raise InputError(
             f"{source}: the times in '{heading}' keep running backwards, as when the rows have "

@@ -24,7 +24,7 @@ _UNITS = {"pix": Units.PIX, "height": Units.HEIGHT, "norm": Units.NORM, "deg": U
 
 def gaze_in(file: Any, source: str) -> pd.DataFrame:
     tables = [_table(file, f"events/eyetracker/{name}", _WANTED) for name in _SAMPLE_TABLES]
-    samples: pd.DataFrame = max(tables, key=len)
+    samples = tables[int(np.argmax([len(table) for table in tables]))]
     if samples.empty:
         raise NothingToImport(
             f"{source} is an ioHub file with no eye samples. In the experiment, start the "

@@ -9,15 +9,17 @@ from typing import Literal
 import pandas as pd
 
 from highlighter.errors import InputError
+from highlighter.tables import SAMPLES
 
 Size = tuple[int, int]
 RowKind = Literal["samples", "fixations"]
 
+LABELS = [name for name, kind in SAMPLES.kinds.items() if not kind.is_number]
 EYES = ("left", "right")
 POINTS = (("x", "y"), ("left_x", "left_y"), ("right_x", "right_y"))
 TIME = {"samples": "t_ms", "fixations": "onset_ms"}
 # These stay the same for many rows on end. `media` is a stimulus's file.
-RUN_TEXTS = ("observer", "recording", "stimulus", "media", "trial", "resolution")
+RUN_TEXTS = (*LABELS, "recording", "media", "resolution")
 SCREEN = ["screen_width", "screen_height"]
 CORNER = ["image_left", "image_top"]  # On the screen.
 SHOWN = ["shown_width", "shown_height"]

@@ -56,7 +56,7 @@ def find_gaze(path: Path, options: Options) -> Found:
 
 def _with_preamble(found: Found, preamble: str) -> Found:
     """Tobii Studio may state the screen, the participant and the unit above the header."""
-    lines = re.findall(r'^"?([\w ]+):[ \t,;"]*([^\t,;"\r\n]*)', preamble, re.MULTILINE)
+    lines = re.findall(r'^"?([\w ]+):[ \t,;"]*([^\t,;"\r\n]*)', preamble.replace("\r", "\n"), re.M)
     stated = {name.lower(): value.strip() for name, value in lines}
     if size := size_in(stated.get("screen resolution", stated.get("recording resolution", ""))):
         found.runs[SCREEN] = size
@@ -77,7 +77,7 @@ def _from_hdf5(path: Path, options: Options) -> Found:
         sheet = Sheet.of(Cells(frame.set_axis(range(1, len(frame) + 1)), str(path)))
         places = recogniser.places(form, sheet.headings)
         if "t_ms" not in places:
-            raise NothingToImport(f"{path} is a {form.name} file with no gaze samples.")
+            raise NothingToImport(f"{path} ({form.name}) has no gaze samples. Use another file.")
         return read_rows(sheet, form, places)
 
     try:
@@ -109,7 +109,8 @@ def _from_plain(path: Path, form: Format, options: Options) -> Found:
     rows = read_table(path, schema, columns=options.columns, encoding=options.encoding)
     for x, y in POINTS:
         if x in rows and y in rows:
-            rows.loc[rows[x].isna() | rows[y].isna(), [x, y]] = np.nan
+            lost = rows[x].isna() | rows[y].isna()
+            rows[x], rows[y] = rows[x].mask(lost), rows[y].mask(lost)
     if "x" not in rows or "y" not in rows:
         eyes = rows.reindex(columns=[*POINTS[1], *POINTS[2]])
         rows = rows.assign(**mean_of_eyes({str(n): c.to_numpy() for n, c in eyes.items()}))
@@ -120,7 +121,7 @@ def _from_plain(path: Path, form: Format, options: Options) -> Found:
                 tick_ms = clocks.tick_ms(rows[ours].to_numpy(), heading, None, str(path))
             if tick_ms != 1:
                 log.warning(f"{path}: a unit of '{heading}' is taken as {tick_ms:g} ms.")
-                rows[ours] *= tick_ms
+                rows[ours] = rows[ours] * tick_ms
     labels = rows.filter([name for name, kind in kinds.items() if not kind.is_number])
     starts = changes(labels)
     rows = rows.drop(columns=labels.columns).rename(columns={"run": "run_"})

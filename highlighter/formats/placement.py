@@ -41,83 +41,100 @@ class Placement:
     zoom: NDArray[np.float64]  # These pixels in one of the screen's.
 
 
-def placement(found: Found, options: Options) -> Placement:
-    """Work out each run's placement. A run whose image had no place gets a `reason`."""
-    runs, units = found.runs, _units(found, options)
-    used = np.ones(len(runs), bool) if options.keep_all else (runs["reason"] == "").to_numpy()
-    screen, corner, shown, original = (_pairs(found, n) for n in (SCREEN, CORNER, SHOWN, ORIGINAL))
-    if options.screen_px:
-        if (np.isfinite(screen) & (screen != options.screen_px)).any():
-            log.warning(f"{found.source} states its own screen size, so --screen is not used.")
-        screen = _or(screen, np.array(options.screen_px, float))
-    ones, zeros = np.ones_like(screen), np.zeros_like(screen)
+class _Geometry:
+    """What is known of each run's screen and image, with NaN for what is not."""
 
-    def needed(values: Pairs, what: str, fix: str) -> Pairs:
-        if np.isnan(values[used]).any():
-            raise InputError(f"{found.source} does not say {what}. {fix}")
+    def __init__(self, found: Found, options: Options) -> None:
+        self.source = found.source
+        self.used = (found.runs["reason"] == "").to_numpy() | options.keep_all
+        self.screen, self.corner = _pairs(found, SCREEN), _pairs(found, CORNER)
+        self.shown, self.original = _pairs(found, SHOWN), _pairs(found, ORIGINAL)
+        self.ones, self.zeros = np.ones_like(self.screen), np.zeros_like(self.screen)
+        if options.screen_px:
+            if (np.isfinite(self.screen) & (self.screen != options.screen_px)).any():
+                log.warning(f"{found.source} states its own screen size, so --screen is not used.")
+            self.screen = _or(self.screen, np.array(options.screen_px, float))
+
+    def needed(self, values: Pairs, what: str, fix: str) -> Pairs:
+        if np.isnan(values[self.used]).any():
+            raise InputError(f"{self.source} does not say {what}. {fix}")
         return values
 
-    def screen_px() -> Pairs:
-        return needed(screen, "the screen's size", "Give it, as in --screen 1920x1080.")
+    def screen_px(self) -> Pairs:
+        return self.needed(self.screen, "the screen's size", "Give it, as in --screen 1920x1080.")
 
-    def original_px() -> Pairs:
-        return needed(original, "the images' sizes", "Give their folder with --images DIR.")
+    def original_px(self) -> Pairs:
+        return self.needed(self.original, "the images' sizes", "Give them with --images DIR.")
 
-    if units is Units.IMAGE_FRACTION:
-        scale, shift = _or(shown, original), zeros
-        if np.isnan(scale[used]).all():
-            original_px()
-    elif units in (Units.IMAGE_PX, Units.SCREEN_PX):
-        scale, shift = ones, zeros
-    elif units is Units.SCREEN_FRACTION:
-        scale, shift = screen_px(), zeros
-    else:
-        scale, shift = _psychopy_unit_px(units, screen_px(), options) * (1, -1), screen / 2
 
+def placement(found: Found, options: Options) -> Placement:
+    """Work out each run's placement. A run whose image had no place gets a `reason`."""
+    runs, units, known = found.runs, _units(found, options), _Geometry(found, options)
+    scale, shift = _to_pixels(units, known, options)
+    used, corner, shown = known.used, known.corner, known.shown
     is_on_image = units in _ON_IMAGE
-    has_images = (runs["stimulus"][used] != "").any() or np.isfinite(corner[used]).any()
-    if found.is_plain and options.images is None:
-        has_images = False
-    if options.keep_all or not (options.image_at or has_images or is_on_image):
-        return Placement("image" if is_on_image else "screen", scale, shift, ones[:, 0])
+    names_images = (runs["stimulus"][used] != "").any() or np.isfinite(corner[used]).any()
+    wants_images = names_images and not (found.is_plain and options.images is None)
+    if options.keep_all or not (options.image_at or wants_images or is_on_image):
+        return Placement("image" if is_on_image else "screen", scale, shift, known.ones[:, 0])
 
     if options.image_at:
         # A plain table's positions are then the screen's, as are those on a screen recording.
-        shift = shift + (_or(corner, zeros) if is_on_image else 0)
-        where = options.image_at.lower().replace(" ", "")
-        if where == "fill":
-            corner, shown = zeros, screen_px()
-        elif where in ("centre", "center", "fit"):
-            shown = original_px()
-            if where == "fit":
-                shown = shown * (screen_px() / shown).min(axis=1, keepdims=True)
-            corner = (screen_px() - shown) / 2
-        elif box := re.fullmatch(_RECTANGLE, where):
-            corner = ones * (float(box[1]), float(box[2]))
-            shown = ones * (float(box[3]), float(box[4])) if box[3] else _or(original, ones)
-        else:
-            raise InputError(f"--image-at {options.image_at} is no place. {_WHERE}")
+        shift = shift + (_or(corner, known.zeros) if is_on_image else 0)
+        corner, shown = _as_told(options.image_at, known)
     elif is_on_image:
-        corner = zeros
+        corner = known.zeros
     elif np.isnan(corner[used]).all():
-        needed(corner, "where its images were on the screen", _WHERE)
+        known.needed(corner, "where its images were on the screen", _WHERE)
     unplaced = used & np.isnan(corner + scale).any(axis=1)
     runs.loc[unplaced, "reason"] = "rows of '" + runs["stimulus"] + "', which has no position"
+    zoom = _zoom(found, known.original / shown, used & ~unplaced, options)
+    return Placement("image", scale * zoom, (shift - corner) * zoom, np.sqrt(zoom.prod(axis=1)))
 
-    zoom = original / shown
-    if np.isnan(zoom[used & ~unplaced]).any() and not found.is_plain:
+
+def _to_pixels(units: Units, known: _Geometry, options: Options) -> tuple[Pairs, Pairs]:
+    """Return the scale and shift to the screen's pixels, or to those of the image as shown."""
+    if units in (Units.IMAGE_PX, Units.SCREEN_PX):
+        return known.ones, known.zeros
+    if units is Units.IMAGE_FRACTION:
+        size = _or(known.shown, known.original)
+        return known.original_px() if np.isnan(size[known.used]).all() else size, known.zeros
+    screen = known.screen_px()
+    if units is Units.SCREEN_FRACTION:
+        return screen, known.zeros
+    return _psychopy_unit_px(units, screen, options) * (1, -1), screen / 2
+
+
+def _as_told(image_at: str, known: _Geometry) -> tuple[Pairs, Pairs]:
+    """Return the images' corners and their sizes on the screen."""
+    where = image_at.lower().replace(" ", "")
+    if where == "fill":
+        return known.zeros, known.screen_px()
+    if where in ("centre", "center", "fit"):
+        shown = known.original_px()
+        if where == "fit":
+            shown = shown * (known.screen_px() / shown).min(axis=1, keepdims=True)
+        return (known.screen_px() - shown) / 2, shown
+    if box := re.fullmatch(_RECTANGLE, where):
+        shown = known.ones * (float(box[3]), float(box[4])) if box[3] else known.original
+        return known.ones * (float(box[1]), float(box[2])), shown
+    raise InputError(f"--image-at {image_at} is no place. {_WHERE}")
+
+
+def _zoom(found: Found, zoom: Pairs, used: NDArray[np.bool_], options: Options) -> Pairs:
+    if np.isnan(zoom[used]).any() and not found.is_plain:
         fix = "--image-at LEFT,TOP,WxH" if options.images else "--images DIR"
         log.warning(
             f"{found.source} does not say whether its images were scaled, so positions are in "
             f"pixels as shown. If they were, give {fix}."
         )
-    zoom = _or(zoom, ones)
+    zoom = np.nan_to_num(zoom, nan=1)
     if (stretched := used & (abs(zoom[:, 0] / zoom[:, 1] - 1) > 0.02)).any():
         log.warning(
-            f"{found.source}: {listing(runs['stimulus'][stretched].unique())} was shown in other "
-            "proportions than its own. Check that it is the same image."
+            f"{found.source}: {listing(found.runs['stimulus'][stretched].unique())} was shown in "
+            "other proportions than its own. Check that it is the same image."
         )
-    return Placement("image", scale * zoom, (shift - corner) * zoom, np.sqrt(zoom.prod(axis=1)))
+    return zoom
 
 
 def move(found: Found, place: Placement) -> None:

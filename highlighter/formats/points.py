@@ -49,9 +49,9 @@ def _point(x: Floats, y: Floats, form: Format, lost: NDArray[np.bool_] | bool) -
 
 def _rated_lost(block: Block, form: Format, eye: str) -> NDArray[np.bool_]:
     role = f"{eye}_validity"
-    unknown = ~block.is_among(role, {*form.validity, *EMPTY})
-    block.refuse(role, unknown, f"{form.name} writes {listing(form.validity)} there.")
-    return block.is_among(role, {word for word, good in form.validity.items() if not good})
+    ratings = block.looked_up(role, {**dict.fromkeys(EMPTY, True), **form.validity}, -1)
+    block.refuse(role, ratings < 0, f"{form.name} writes {listing(form.validity)} there.")
+    return np.asarray(ratings == 0)
 
 
 def _pairs(block: Block, eye: str) -> list[Floats]:

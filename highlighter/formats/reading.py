@@ -9,13 +9,10 @@ import pandas as pd
 
 from highlighter.errors import InputError
 from highlighter.formats import clocks
-from highlighter.formats.model import Options, RowKind
+from highlighter.formats.model import LABELS, Options, RowKind
 from highlighter.formats.opening import find_gaze
 from highlighter.formats.placement import move, placement
 from highlighter.formats.trials import labelled, only_trials
-from highlighter.tables import SAMPLES
-
-LABELS = [name for name, kind in SAMPLES.kinds.items() if not kind.is_number]
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,9 @@ from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import on_image
 from highlighter.fixations.detection import detect_fixations
 from highlighter.formats.batch import joined, with_table
+from highlighter.formats.model import LABELS
 from highlighter.formats.names import listed_as
-from highlighter.formats.reading import LABELS, Export
+from highlighter.formats.reading import Export
 from highlighter.tables import Kind, Schema, read_table
 
 log = logging.getLogger(__name__)
@@ -64,10 +65,17 @@ def make_reference(
     if exports[0].kind == "samples":
         of_image = table["stimulus"].map(stimuli.set_index("stimulus")["px_per_deg"])
         table["px_per_deg"] = table.get("px_per_deg", of_image).fillna(of_image)
-        samples, fixations = table, detect_fixations(table, None, filter_name, stimuli)
+        if table["px_per_deg"].isna().any():
+            raise InputError(
+                "Fixations are found in degrees. Give --px-per-deg N: the screen's pixels per cm "
+                "× the eyes' distance in cm / 57.3."
+            )
+        scales = table.groupby("stimulus", as_index=False)[["px_per_deg"]].median()
+        shown = stimuli.drop(columns="px_per_deg").merge(scales)
+        samples, fixations = table, detect_fixations(table, None, filter_name, shown)
     else:
         samples, fixations = None, table.assign(filter="")
-    if not on_image(fixations, stimuli).any():
+    if fixations.empty or not on_image(fixations, stimuli).any():
         raise InputError(
             "No fixation was found on any image, which is suspect. Check --px-per-deg, --screen "
             "and --image-at, and that --images holds the images that were shown."

@@ -41,13 +41,13 @@ def read_rows(sheet: Sheet, form: Format, places: dict[str, int]) -> Found:
         if len(block):
             starts = block.changes([*RUN_TEXTS, *RUN_NUMBERS])
             run = (np.cumsum(starts) + (run_count - 1)).astype(np.int32)
-            rows.append(pd.DataFrame(_values(block, form) | {"run": run}))
+            rows.append(pd.DataFrame(_values(block, form) | {"run": run}, copy=False))
             runs.append(_runs(block.where(starts)))
             run_count += len(runs[-1])
     if not rows:
         raise NothingToImport(
-            f"{sheet.source} has the header of a {form.name} file, but no {form.kind}. "
-            "Export it again with its gaze data."
+            f"{sheet.source} has a known header ({form.name}), but no {form.kind}. "
+            "Export it again with its times and gaze."
         )
     all_rows, all_runs = (pd.concat(parts, ignore_index=True) for parts in (rows, runs))
     found = Found(sheet.source, form, form.units, all_rows, all_runs, +left_out)
@@ -59,7 +59,7 @@ def _holds_gaze(block: Block, form: Format) -> NDArray[np.bool_]:
     needed = "t_ms" if form.kind == "samples" else "duration_ms"
     wanted = block.has_number(needed)
     if "row_type" in block:
-        wanted &= block.is_among("row_type", [form.gaze_row])
+        wanted &= block.looked_up("row_type", {form.gaze_row: 1}, 0) == 1
     elif "index" in block:
         wanted &= block.has_number("index")
     if "event" not in form.columns:
@@ -79,6 +79,8 @@ def _values(block: Block, form: Format) -> dict[str, Any]:
     values = {role: block.numbers(role) for role in roles if role in block}
     for role, column in values.items():
         block.refuse(role, np.isinf(column), "Write a finite number.")
+    if "t_ms" in values and clocks.is_rounded(map(str, block.column("t_ms").head(50).tolist())):
+        block.refuse("t_ms", values["t_ms"] > 0, clocks.ROUNDED)
     if "duration_ms" in values:
         block.refuse("duration_ms", values["duration_ms"] < 0, "A duration cannot be negative.")
     return values | gaze_points(block, form)
@@ -102,7 +104,8 @@ def size_in(text: str) -> tuple[int, int] | None:
 def _to_milliseconds(found: Found, headings: dict[str, str]) -> None:
     rows, time = found.rows, TIME[found.format.kind]
     if "duration_ms" in rows:
-        rows["duration_ms"] *= clocks.stated_tick_ms(headings["duration_ms"]) or 1
+        unit_ms = clocks.stated_tick_ms(headings["duration_ms"]) or 1
+        rows["duration_ms"] = rows["duration_ms"] * unit_ms
     if time not in rows:
         return
     heading, ticks = headings[time], rows[time].to_numpy()

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from highlighter.formats.model import EYES, RUN_TEXTS
 from highlighter.tables.cells import Cells, as_text, tidy_name
 from highlighter.tables.numbers import EMPTY, decimal_marks, numbers
 
+_ARROW_TEXT = pd.ArrowDtype(pa.string())
 _NO_NUMBERS = {*RUN_TEXTS, *EYES, "row_type", "event", "mouse"}
 
 
@@ -34,8 +37,11 @@ class Block:
         return role in self.headings
 
     def where(self, wanted: NDArray[np.bool_]) -> Block:
-        cells = self.cells if wanted.all() else replace(self.cells, frame=self.cells.frame[wanted])
-        return Block(cells, self.headings, self.marks)
+        frame = self.cells.frame
+        if not wanted.all():  # Arrow filters by a mask several times faster than a frame does.
+            arrays = {name: column.array[wanted] for name, column in frame.items()}
+            frame = pd.DataFrame(arrays, frame.index[wanted], copy=False)
+        return Block(replace(self.cells, frame=frame), self.headings, self.marks)
 
     def column(self, role: str) -> pd.Series[Any]:
         return self.cells.frame[self.headings[role]]
@@ -58,10 +64,11 @@ class Block:
         codes, words = self._words(role)
         return np.array(words, object)[codes]
 
-    def is_among(self, role: str, wanted: Collection[str]) -> NDArray[np.bool_]:
-        """Compare in lower case, and a number such as 1.00 as 1."""
+    def looked_up(self, role: str, meanings: Mapping[str, int], otherwise: int) -> NDArray[np.int8]:
+        """Look each cell up in lower case, and a number such as 1.00 as 1."""
         codes, words = self._words(role)
-        return np.array([re.sub(r"[.,]0+$", "", word.lower()) in wanted for word in words])[codes]
+        plain = (re.sub(r"[.,]0*$", "", normalize("NFKC", word).lower()) for word in words)
+        return np.array([meanings.get(word, otherwise) for word in plain], np.int8)[codes]
 
     def is_filled(self, *roles: str) -> NDArray[np.bool_]:
         filled = np.zeros(len(self), bool)
@@ -72,21 +79,25 @@ class Block:
     def has_number(self, role: str) -> NDArray[np.bool_]:
         """Say which cells are neither empty nor, as in files joined end to end, the heading."""
         column = self.column(role)
-        filled: NDArray[np.bool_] = column.notna().to_numpy()
+        filled: NDArray[np.bool_] = column.notna().to_numpy(copy=True)
         if column.dtype.kind in "fiu":
             return filled
         blanks = {*EMPTY, " ", "NA", "NaN", "N/A", "#N/A", "NULL", "None", self.headings[role]}
         return filled & ~column.isin(blanks).to_numpy(bool)
 
     def filled_rows(self) -> int:
-        return int(np.logical_or.reduce([c.notna() for _, c in self.cells.frame.items()]).sum())
+        filled = np.zeros(len(self), bool)
+        for _, column in self.cells.frame.items():
+            if not filled.all():
+                filled |= column.notna().to_numpy()
+        return int(filled.sum())
 
     def changes(self, roles: Iterable[str]) -> NDArray[np.bool_]:
         return changes(self.cells.frame[list({self.headings[r] for r in roles if r in self})])
 
     def arrow_text(self, role: str) -> Any:
         column = self.column(role)
-        is_arrow = isinstance(column.dtype, pd.ArrowDtype)
+        is_arrow = column.dtype == _ARROW_TEXT
         return pa.array(
             column if is_arrow else [as_text(cell) or None for cell in column], "string"
         )
@@ -102,6 +113,10 @@ def changes(frame: pd.DataFrame) -> NDArray[np.bool_]:
     differs = np.zeros(len(frame), bool)
     differs[:1] = True
     for _, column in frame.items():
-        codes = column.factorize()[0]
-        differs[1:] |= codes[1:] != codes[:-1]
+        if column.dtype == _ARROW_TEXT and len(frame):
+            runs = pc.run_end_encode(pa.table([column], ["text"])["text"].combine_chunks())
+            differs[np.asarray(runs.run_ends)[:-1]] = True
+        else:
+            codes = column.factorize()[0]
+            differs[1:] |= codes[1:] != codes[:-1]
     return differs

@@ -2,7 +2,9 @@
 
 import codecs
 import logging
+import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,7 +25,7 @@ from highlighter.tables.reading import BINARY, contents, read_binary
 
 log = logging.getLogger(__name__)
 
-BLOCK_BYTES = 2**24
+BLOCK_BYTES = 24 * 2**20
 MAX_TEXT_BYTES = 20 * 10**9
 
 
@@ -60,10 +62,19 @@ def open_sheet(path: Path, search: HeaderSearch, encoding: str | None = None) ->
     return Sheet(
         search.source,
         layout.headings,
-        lambda kept: _blocks(path, codec, layout, kept),
+        lambda kept: _one_ahead(_blocks(path, codec, layout, kept)),
         "".join(layout.preamble),
         codec,
     )
+
+
+def _one_ahead(blocks: Iterator[Cells]) -> Iterator[Cells]:
+    """Read the next block while the caller works on this one."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, blocks, None)
+        while (cells := coming.result()) is not None:
+            coming = pool.submit(next, blocks, None)
+            yield cells
 
 
 def _blocks(path: Path, encoding: str, layout: Layout, kept: Sequence[int]) -> Iterator[Cells]:
@@ -87,8 +98,13 @@ def _whole_lines(path: Path, encoding: str) -> Iterator[bytes]:
     """Yield the text in blocks of UTF-8."""
     if encoding == "utf_8":
         with path.open("rb") as file:
-            while data := file.read(BLOCK_BYTES):
-                yield data + file.readline()
+            while file.peek(1):
+                # Finding the line's end first spares a copy of the whole block.
+                start = file.tell()
+                file.seek(BLOCK_BYTES, os.SEEK_CUR)
+                size = BLOCK_BYTES + len(file.readline())
+                file.seek(start)
+                yield file.read(size)
         return
     try:
         with path.open(encoding=encoding, newline="") as text:

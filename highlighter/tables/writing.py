@@ -2,8 +2,11 @@
 
 import codecs
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -12,6 +15,8 @@ import pyarrow.csv
 from highlighter.errors import InputError
 from highlighter.files import written_whole
 from highlighter.tables.formulas import escaped
+
+_PART_ROWS = 50_000
 
 
 def write_table(frame: pd.DataFrame, path: Path) -> None:
@@ -52,9 +57,16 @@ def write_long_table(frame: pd.DataFrame, path: Path) -> None:
             parquet.write_table(pa.table(columns), file, store_schema=False)
         else:
             file.write(b"" if all(map(str.isascii, texts)) else codecs.BOM_UTF8)
-            pyarrow.csv.write_csv(
-                pa.table(columns), file, pyarrow.csv.WriteOptions(batch_size=8192)
-            )
+            table = pa.table(columns)
+            with ThreadPoolExecutor(pa.cpu_count()) as pool:
+                for text in pool.map(partial(_as_csv, table), range(0, len(table) + 1, _PART_ROWS)):
+                    file.write(text)
+
+
+def _as_csv(table: Any, start: int) -> Any:
+    sink, options = pa.BufferOutputStream(), pyarrow.csv.WriteOptions(include_header=start == 0)
+    pyarrow.csv.write_csv(table.slice(start, _PART_ROWS), sink, options)
+    return sink.getvalue()
 
 
 @contextmanager

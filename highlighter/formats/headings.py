@@ -1,0 +1,19 @@
+"""The parts that several formats' descriptions share."""
+
+MICROSECOND_MS = 0.001
+# Older Tobii programs rate each eye from 0 (certain) to 4 (lost).
+CERTAINTY = {"0": True, "1": True, "2": False, "3": False, "4": False}
+WORDS = {"valid": True, "invalid": False}
+FLAG = {"1": True, "true": True, "0": False, "false": False, **WORDS}
+
+
+def point(headings: str, eye: str = "") -> dict[str, str]:
+    return {f"{eye}_{axis}".lstrip("_"): headings.format(axis=axis, eye=eye) for axis in "xy"}
+
+
+def eyes(headings: str, validity: str = "") -> dict[str, str]:
+    """Fill in {eye} and {axis} for both eyes. {eye[0]} is the eye's first letter."""
+    columns: dict[str, str] = {}
+    for eye in ("left", "right"):
+        columns |= point(headings, eye) | {f"{eye}_validity": validity.format(eye=eye)}
+    return columns
