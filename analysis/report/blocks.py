@@ -1,0 +1,72 @@
+"""What a report is made of. All text is plain: the page escapes it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+import pandas as pd
+from PIL import Image
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")  # Okabe and Ito's.
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    kind: Literal["plain", "heading", "caution"] = "plain"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """It is also written, whole and unrounded, to `tables/NAME.csv`.
+
+    On the page, a column named `p`, or beginning `p_` or ending `_p`, is shown as a p value.
+    """
+
+    name: str
+    frame: pd.DataFrame
+    caption: str
+    headings: Mapping[str, str] = field(default_factory=dict)  # If given, only these columns show.
+    is_folded: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    """It is also written to `figures/NAME.svg`. `draw` fills a figure that has the page's style."""
+
+    name: str
+    draw: Callable[["Figure"], None]
+    caption: str
+    size_in: tuple[float, float] = (8, 3.6)
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """Photographs and maps, each with its label."""
+
+    pictures: Sequence[tuple[str, Image.Image]]
+    caption: str
+    is_folded: bool = False
+
+
+Block = Text | Table | Chart | Gallery
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    answer: str  # One sentence.
+    sections: Sequence[Section]
+    label: str = (
+        ""  # Such as "Simulated data". It heads the page, and marks every figure and table.
+    )
+    cautions: Sequence[str] = ()  # What the answer must be read with.

@@ -1,0 +1,40 @@
+"""How numbers read in a report."""
+
+import math
+from numbers import Integral, Real
+
+import numpy as np
+import pandas as pd
+
+_MINUS = "−"
+
+
+def number(value: float) -> str:
+    """Two decimals, or as many as two digits need; none from 100 up."""
+    if not math.isfinite(value):
+        return "" if math.isnan(value) else "∞" if value > 0 else f"{_MINUS}∞"
+    size = abs(value)
+    text = f"{value:,.0f}" if size >= 100 else f"{value:.2g}" if 0 < size < 0.01 else f"{value:.2f}"
+    return text.replace("-", _MINUS)
+
+
+def p_value(p: float) -> str:
+    """Return it as in a sentence: "p = .032" or "p < .001"."""
+    return "p < .001" if p < 0.001 else f"p = {p:.3f}".replace(" 0.", " .")
+
+
+def interval(estimate: float, low: float, high: float) -> str:
+    return f"{number(estimate)} (95% CI {number(low)} to {number(high)})"
+
+
+def cell(value: object, column: str) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, Integral):
+        return f"{value:,}".replace("-", _MINUS)
+    if not isinstance(value, Real):
+        return "" if value is None or value is pd.NA else str(value)
+    is_p = column == "p" or column.startswith("p_") or column.endswith("_p")
+    if is_p and not math.isnan(value):
+        return p_value(float(value)).removeprefix("p ").removeprefix("= ")
+    return number(float(value))

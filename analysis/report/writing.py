@@ -1,0 +1,136 @@
+"""Writing a report: `report.html`, `tables/` and `figures/`."""
+
+import base64
+import io
+import re
+import warnings
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import matplotlib
+import pandas as pd
+from matplotlib.figure import Figure
+from PIL import Image
+
+from analysis.report.blocks import COLOURS, Block, Chart, Gallery, Report, Table
+from analysis.report.numbers import cell
+from highlighter import __version__
+from highlighter.errors import InputError
+from highlighter.files import written_whole
+from highlighter.tables import write_table
+
+PAGE = "report.html"
+MOST_ROWS = 400  # On the page. The file has them all.
+
+_MARK = b'<meta name="generator" content="highlighter'
+_FILE = re.compile(r'data-file="((?:tables|figures)/\w+\.(?:csv|svg))"')
+_STYLE: dict[Any, Any] = {
+    "axes.prop_cycle": matplotlib.cycler(color=COLOURS),  # type: ignore[attr-defined,unused-ignore]
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": "medium",
+    "legend.frameon": False,
+    "text.parse_math": False,  # A name with a $ in it is no formula.
+    "svg.fonttype": "none",  # Text stays text, to be edited and in any script.
+    "svg.hashsalt": "highlighter",
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],  # Alike in width, so labels keep their room.
+}
+
+
+def require_replaceable(folder: Path) -> None:
+    """An earlier report can be made again, so it may be replaced. Nothing else may."""
+    if (folder / PAGE).is_file():
+        with (folder / PAGE).open("rb") as file:
+            if _MARK in file.read(1024):
+                return
+    ours = (folder / name for name in (PAGE, "tables", "figures"))
+    if folder.is_file() or any(path.exists() for path in ours):
+        raise InputError(f"{folder} holds files that are no report of ours. Choose a new folder.")
+
+
+def write_report(report: Report, folder: Path) -> Path:
+    require_replaceable(folder)
+    writer = _Writer(report.label)
+    sections = [(each.title, list(map(writer.render, each.blocks))) for each in report.sections]
+    template = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    page = environment.from_string(template).render(
+        report=report, sections=sections, version=__version__
+    )
+
+    folder.mkdir(parents=True, exist_ok=True)
+    # What an earlier report had and this one lacks must not pass for current.
+    stale = _files_of(folder / PAGE) - set(_FILE.findall(page))
+    with written_whole(folder / PAGE) as temporary:
+        temporary.write_text(page, encoding="utf-8")
+    for name in ("tables", "figures"):
+        (folder / name).mkdir(exist_ok=True)
+    for name in stale:
+        (folder / name).unlink(missing_ok=True)
+    for name, frame in writer.tables.items():
+        write_table(frame, folder / "tables" / f"{name}.csv")
+    for name, svg in writer.charts.items():
+        with written_whole(folder / "figures" / f"{name}.svg") as temporary:
+            temporary.write_bytes(svg)
+    return folder / PAGE
+
+
+def _files_of(page: Path) -> set[str]:
+    return set(_FILE.findall(page.read_text(encoding="utf-8"))) if page.exists() else set()
+
+
+class _Writer:
+    """Turns blocks into what the template shows, and collects the files that go beside it."""
+
+    def __init__(self, label: str) -> None:
+        self.tables: dict[str, pd.DataFrame] = {}
+        self.charts: dict[str, bytes] = {}
+        self._label = label
+
+    def render(self, block: Block) -> dict[str, Any]:
+        shown: dict[str, Any] = {"type": type(block).__name__, "block": block}
+        if isinstance(block, Table):
+            shown |= self._table(block)
+        elif isinstance(block, Chart):
+            shown["uri"] = _data_uri(self._chart(block), "image/svg+xml")
+        elif isinstance(block, Gallery):
+            shown["pictures"] = [(label, jpeg_uri(image)) for label, image in block.pictures]
+        return shown
+
+    def _table(self, table: Table) -> dict[str, Any]:
+        frame = table.frame
+        self.tables[table.name] = frame.assign(label=self._label) if self._label else frame
+        headings = table.headings or {name: name for name in frame.columns}
+        columns = [
+            [cell(value, name) for value in frame[name].head(MOST_ROWS)] for name in headings
+        ]
+        return {
+            "headings": list(headings.values()),
+            "is_number": [pd.api.types.is_numeric_dtype(frame[name]) for name in headings],
+            "rows": list(zip(*columns, strict=True)),
+            "more": max(len(frame) - MOST_ROWS, 0),
+        }
+
+    def _chart(self, chart: Chart) -> bytes:
+        svg = io.BytesIO()
+        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # The reader's fonts draw it.
+            figure = Figure(figsize=chart.size_in, layout="constrained")
+            chart.draw(figure)
+            if self._label:
+                figure.suptitle(self._label, x=0.995, ha="right", fontsize="small", color="#a33")
+            figure.savefig(svg, format="svg", metadata={"Date": None})
+        self.charts[chart.name] = svg.getvalue()
+        return svg.getvalue()
+
+
+def jpeg_uri(image: Image.Image) -> str:
+    jpeg = io.BytesIO()
+    image.convert("RGB").save(jpeg, "JPEG", quality=80)
+    return _data_uri(jpeg.getvalue(), "image/jpeg")
+
+
+def _data_uri(data: bytes, kind: str) -> str:
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
