@@ -6,6 +6,7 @@ import sys
 import typer
 
 from experiments.cli import demo, export, participants, replay, rig, scores, sessions, studies
+from experiments.cli.expertise import score_table
 from experiments.cli.fixations import fixations
 from experiments.cli.imports import import_files
 from experiments.cli.output import NoteHandler, fail
@@ -35,9 +36,9 @@ for command in (
     app.command()(command)
 app.command("import")(import_files)
 
-expertise = typer.Typer(no_args_is_help=True, help="Score any table of fixations.")
-expertise.command("score")(scores.score_table)
-app.add_typer(expertise, name="expertise")
+tables = typer.Typer(no_args_is_help=True, help="Score any table of fixations.")
+tables.command("score")(score_table)
+app.add_typer(tables, name="expertise")
 
 
 def _show_version(asked: bool) -> None:

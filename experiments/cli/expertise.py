@@ -1,0 +1,80 @@
+"""`expertise score` and `expertise validate`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from experiments.cli import options
+from experiments.cli.output import as_text, records, report
+from highlighter.errors import InputError
+
+if TYPE_CHECKING:
+    from highlighter.expertise.scorer import Scale
+
+_MOST_ROWS = 40
+
+
+def score_table(
+    fixations: Annotated[Path, Argument(metavar="FIXATIONS", help="The fixations to score.")],
+    reference: Annotated[Path, Option(metavar="TABLE", help="Experts' and novices' fixations.")],
+    stimuli: Annotated[Path, Option(metavar="TABLE", help="Each image's size and px_per_deg.")],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="CSV", help="Where to write the scores.")
+    ],
+    model: options.Model = "default",
+    sigma_deg: Annotated[float, Option(help="The kernels' standard deviation.")] = 0.5,
+    uniform: Annotated[float, Option(help="The weight of the uniform density.")] = 1e-148,
+    expert: options.Expert = "expert",
+    novice: options.Novice = None,
+    column: options.Columns = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
+) -> None:
+    """Score anyone's fixations against experts and novices.
+
+    Example: highlighter expertise score mine.csv --reference reference.csv --stimuli stimuli.csv
+    -o scores.csv
+    """
+    from highlighter.expertise.reference import SIMULATED, is_simulated, prepare_reference
+    from highlighter.expertise.reference_files import filter_of, filtered_alike
+    from highlighter.expertise.scoring import score_fixations
+    from highlighter.fixations.filters import FILTERS
+    from highlighter.tables import FIXATIONS, REFERENCE, STIMULI, read_table, write_table
+
+    _require_scores_file(output)
+    names = options.column_names(column)
+    tables = [
+        read_table(path, schema, columns=names, encoding=encoding)
+        for path, schema in ((fixations, FIXATIONS), (reference, REFERENCE), (stimuli, STIMULI))
+    ]
+    tables[1] = prepare_reference(tables[1], expert, novice)
+    if (filter_name := filter_of(tables[0])) in FILTERS:
+        tables[1] = filtered_alike(tables[1], reference, tables[2], filter_name)
+    scores, scale = score_fixations(*tables, model=model, sigma_deg=sigma_deg, uniform=uniform)
+    write_table(scores, output)
+
+    named = zip(("fixations", "reference"), tables, strict=False)
+    lines = [f"The table of {name} is {SIMULATED}." for name, table in named if is_simulated(table)]
+    lines += [*scale_text(scale), as_text(scores.loc[:, :"distance_deg"], _MOST_ROWS)]
+    result = {"output": output, "scale": scale and scale._asdict(), "scores": records(scores)}
+    report(as_json, result, "\n".join([*lines, f"Saved {output}."]))
+
+
+def _require_scores_file(output: Path) -> None:
+    """Scores can be made again, so they may be replaced. Nothing else may."""
+    if output.suffix.lower() != ".csv":
+        raise InputError(f"Scores are written as CSV. End the name {output} with .csv.")
+    if output.exists() and output.stat().st_size:
+        with output.open("rb") as file:
+            if b",llr,expertise,trials," not in file.readline(4096):
+                raise InputError(f"{output} exists and is no table of scores. Choose a new name.")
+
+
+def scale_text(scale: "Scale | None") -> list[str]:
+    if scale is None:
+        return []
+    return [
+        f"Expertise is 0 at the held-out novices' mean LLR ({scale.novice_llr:.2f}) "
+        f"and 1 at the experts' ({scale.expert_llr:.2f})."
+    ]
