@@ -16,6 +16,7 @@ _UNITS_MS = {
 }
 _UNIT = re.compile(rf"[\s_.\[(]+({'|'.join(_UNITS_MS)})[\s.\])]*$", re.IGNORECASE)
 _STEP_MS = 0.3, 300  # From 3 to 3,000 Hz, which only one of the units can give.
+_MOST_STEPS = 200_000  # Enough for a median.
 _MOST_REPEATED = 0.6  # At 2,000 Hz, half of all stamps in whole milliseconds are repeats.
 
 
@@ -59,7 +60,7 @@ def tick_ms(ticks: NDArray[np.float64], heading: str, known_ms: float | None, so
             f"{source} has too few times to tell the unit of '{heading}'. "
             f"Add it to the heading, as in '{heading} [ms]'."
         )
-    step = float(np.median(steps[steps > 0]))
+    step = float(np.median(steps[steps > 0][:_MOST_STEPS]))
     for ms in _UNITS_MS.values():
         if _STEP_MS[0] <= step * ms < _STEP_MS[1]:
             return ms
@@ -71,7 +72,7 @@ def tick_ms(ticks: NDArray[np.float64], heading: str, known_ms: float | None, so
 
 def rate_hz(t_ms: NDArray[np.float64]) -> float | None:
     """Return the rate from the usual step, so that gaps and trials' edges do not count."""
-    steps = np.diff(t_ms)
+    steps = np.diff(t_ms[:_MOST_STEPS])
     steps = steps[steps >= 0]
     if not steps.any():
         return None

@@ -24,7 +24,7 @@ _UNITS = {"pix": Units.PIX, "height": Units.HEIGHT, "norm": Units.NORM, "deg": U
 
 def gaze_in(file: Any, source: str) -> pd.DataFrame:
     tables = [_table(file, f"events/eyetracker/{name}", _WANTED) for name in _SAMPLE_TABLES]
-    samples = tables[int(np.argmax([len(table) for table in tables]))]
+    samples = max(tables, key=len)
     if samples.empty:
         raise NothingToImport(
             f"{source} is an ioHub file with no eye samples. In the experiment, start the "
@@ -33,9 +33,10 @@ def gaze_in(file: Any, source: str) -> pd.DataFrame:
     # An event filter saves its own copy of each sample.
     samples = samples[samples["filter_id"] == samples["filter_id"].min()]
     samples = samples.sort_values(["session_id", "time"], kind="stable")
-    if "gaze_x" in samples:
-        return samples.assign(left_status=np.where(samples["status"], 2, 0))
-    return samples.assign(left_status=samples["status"] // 10, right_status=samples["status"] % 10)
+    status = samples["status"].to_numpy()
+    # With two eyes, the tens are the left's and the units the right's.
+    eyes = [np.where(status, 2, 0)] * 2 if "gaze_x" in samples else divmod(status, 10)
+    return pd.DataFrame(samples.assign(left_status=eyes[0], right_status=eyes[1]))
 
 
 def described(found: Found, file: Any, options: Options) -> Found:

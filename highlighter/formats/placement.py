@@ -141,7 +141,7 @@ def move(found: Found, place: Placement) -> None:
     """Convert the rows' positions, in place."""
     rows, run = found.rows, found.rows["run"].to_numpy()
     for axis in (0, 1):
-        scale, shift = place.scale[run, axis], place.shift[run, axis]
+        scale, shift = place.scale[:, axis].take(run), place.shift[:, axis].take(run)
         for name in (point[axis] for point in POINTS if point[axis] in rows):
             rows[name] = rows[name].to_numpy() * scale + shift
 

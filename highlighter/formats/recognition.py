@@ -109,9 +109,10 @@ class Recogniser:
                     f"{self.source} has only one of {x} and {y}. Export both, or name both with "
                     f"--column {x}=NAME --column {y}=NAME."
                 )
-        if places.keys() & {*EYES, "left_x", "right_x"}:
-            return {role: place for role, place in places.items() if role not in POINTS[0]}
-        return places
+        # What other columns tell better need not be read.
+        spare = [*POINTS[0]] if places.keys() & {*EYES, "left_x", "right_x"} else []
+        spare += ["event", "mouse"] if form.kind == "samples" and "row_type" in places else []
+        return {role: place for role, place in places.items() if role not in spare}
 
     @staticmethod
     def _called(names: list[str], headings: Sequence[str], keep_unit: bool = False) -> list[int]:

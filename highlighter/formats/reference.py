@@ -110,7 +110,10 @@ def _with_listed_names(
         observers = list(table["observer"].unique())
         for observer in observers:
             clues = [export.path.stem, export.path.resolve().parent.name] * (len(observers) == 1)
-            found = next(filter(None, (listed_as(c, groups) for c in (observer, *clues))), [])
+            # The 2 in Recording2.tsv is not observer 2, if the file names somebody else.
+            wordy = [name for name in groups if not (name.isdigit() and export.names_observer)]
+            matches = listed_as(observer, groups), *(listed_as(clue, wordy) for clue in clues)
+            found = next(filter(None, matches), [])
             if len(found) > 1:
                 raise InputError(
                     f"'{observer}' in {export.path} could be {' or '.join(found)} of --groups. "

@@ -42,14 +42,15 @@ def read_rows(sheet: Sheet, form: Format, places: dict[str, int]) -> Found:
             starts = block.changes([*RUN_TEXTS, *RUN_NUMBERS])
             run = (np.cumsum(starts) + (run_count - 1)).astype(np.int32)
             rows.append(pd.DataFrame(_values(block, form) | {"run": run}, copy=False))
-            runs.append(_runs(block.where(starts)))
+            runs.append(block.runs(starts))
             run_count += len(runs[-1])
     if not rows:
         raise NothingToImport(
             f"{sheet.source} has a known header ({form.name}), but no {form.kind}. "
             "Export it again with its times and gaze."
         )
-    all_rows, all_runs = (pd.concat(parts, ignore_index=True) for parts in (rows, runs))
+    all_rows = pd.concat(rows, ignore_index=True)
+    all_runs = _runs(Block(replace(cells, frame=pd.concat(runs)), headings, marks))
     found = Found(sheet.source, form, form.units, all_rows, all_runs, +left_out)
     _to_milliseconds(found, headings)
     return _one_row_each(found) if "index" in form.columns else found

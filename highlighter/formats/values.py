@@ -43,6 +43,10 @@ class Block:
             frame = pd.DataFrame(arrays, frame.index[wanted], copy=False)
         return Block(replace(self.cells, frame=frame), self.headings, self.marks)
 
+    def runs(self, starts: NDArray[np.bool_]) -> pd.DataFrame:
+        """Return the cells of the few rows that start a run."""
+        return self.cells.frame.take(np.flatnonzero(starts))
+
     def column(self, role: str) -> pd.Series[Any]:
         return self.cells.frame[self.headings[role]]
 
@@ -113,9 +117,8 @@ def changes(frame: pd.DataFrame) -> NDArray[np.bool_]:
     differs = np.zeros(len(frame), bool)
     differs[:1] = True
     for _, column in frame.items():
-        if column.dtype == _ARROW_TEXT and len(frame):
-            runs = pc.run_end_encode(pa.table([column], ["text"])["text"].combine_chunks())
-            differs[np.asarray(runs.run_ends)[:-1]] = True
+        if column.dtype == _ARROW_TEXT and isinstance(text := pa.array(column), pa.Array):
+            differs[np.asarray(pc.run_end_encode(text).run_ends)[:-1]] = True
         else:
             codes = column.factorize()[0]
             differs[1:] |= codes[1:] != codes[:-1]

@@ -149,7 +149,8 @@ def _regular_rows(
     # Arrow lets a quote that is never closed swallow the lines after it.
     if quoted and table.num_rows != data.count(b"\n", offset) + (not data.endswith(b"\n")):
         return None
-    return table.columns, range(first_line, first_line + table.num_rows)
+    # One piece for each column: every later step pays for each piece.
+    return table.combine_chunks().columns, range(first_line, first_line + table.num_rows)
 
 
 def _irregular_rows(data: bytes, layout: Layout, kept: Sequence[int]) -> Columns:

@@ -64,7 +64,10 @@ def write_long_table(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _as_csv(table: Any, start: int) -> Any:
-    sink, options = pa.BufferOutputStream(), pyarrow.csv.WriteOptions(include_header=start == 0)
+    sink, options = (
+        pa.BufferOutputStream(),
+        pyarrow.csv.WriteOptions(include_header=start == 0, batch_size=4096),
+    )
     pyarrow.csv.write_csv(table.slice(start, _PART_ROWS), sink, options)
     return sink.getvalue()
 
