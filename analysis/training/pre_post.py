@@ -5,32 +5,19 @@ from pathlib import Path
 
 import pandas as pd
 
+from analysis.report.blocks import COLOURS
+from analysis.training.design import MEASURES, PHASES, paired
 from highlighter.files import written_whole
-
-_PHASES = ["pre", "post"]
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")  # Told apart with any colour vision.
-_AXIS_LABELS = {
-    "expertise": "Expertise (held-out novices 0, experts 1)",
-    "llr": "Log likelihood ratio (lower is more expert)",
-    "distance_deg": "Mean distance to expert fixations (degrees)",
-}
 
 
 def measure_of(scores: pd.DataFrame) -> str:
     """Return `expertise`, or the next best where the reference cannot give that."""
-    return next((name for name in _AXIS_LABELS if scores[name].notna().any()), "llr")
-
-
-def paired(scores: pd.DataFrame) -> pd.DataFrame:
-    """Return `pre` and `post` by condition, set and observer, for those who have both."""
-    index = ["condition", "set", "observer"]
-    wide = scores.pivot(index=index, columns="phase", values=measure_of(scores))
-    return wide.reindex(columns=_PHASES).dropna().rename_axis(columns=None).reset_index()
+    return next((name for name in MEASURES if scores[name].notna().any()), "llr")
 
 
 def summarise(scores: pd.DataFrame) -> pd.DataFrame:
-    pairs = paired(scores)
-    grouped = pairs.assign(change=pairs["post"] - pairs["pre"]).groupby(["condition", "set"])
+    pairs = paired(scores, measure_of(scores))
+    grouped = pairs.groupby(["condition", "set"])
     return grouped.agg(
         participants=("observer", "size"),
         pre=("pre", "mean"),
@@ -45,26 +32,26 @@ def plot(scores: pd.DataFrame, caption: str, path: Path) -> None:
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
 
-    pairs = paired(scores)
+    pairs = paired(scores, measure_of(scores))
     conditions, sets = sorted(scores["condition"].unique()), sorted(scores["set"].unique())
-    colours = dict(zip(sets, cycle(_COLOURS)))
+    colours = dict(zip(sets, cycle(COLOURS)))
     figure = Figure(figsize=(max(3.2 * len(conditions), 6.4), 4.4), layout="constrained")
     panels = figure.subplots(1, len(conditions), sharey=True, squeeze=False)[0]
     for axes, condition in zip(panels, conditions, strict=True):
         people = pairs[pairs["condition"] == condition]
         for name, rows in people.groupby("set"):
-            values, colour = rows[_PHASES].to_numpy(), colours[name]
+            values, colour = rows[PHASES].to_numpy(), colours[name]
             axes.plot([0, 1], values.T, color=colour, linewidth=0.7, alpha=0.3)
             axes.plot([0, 1], values.mean(axis=0), "o-", color=colour, linewidth=2.5)
         axes.set_title(f"{condition} (n = {people['observer'].nunique()})", parse_math=False)
-        axes.set_xticks([0, 1], _PHASES)
+        axes.set_xticks([0, 1], PHASES)
         axes.set_xlim(-0.25, 1.25)
         axes.spines[["top", "right"]].set_visible(False)
     handles = [Line2D([], [], color=colour, linewidth=2.5) for colour in colours.values()]
     legend = figure.legend(handles, sets, loc="outside lower center", ncols=4, frameon=False)
     for text in legend.get_texts():
         text.set_parse_math(False)
-    panels[0].set_ylabel(_AXIS_LABELS[measure_of(scores)])
+    panels[0].set_ylabel(MEASURES[measure_of(scores)].axis)
     figure.suptitle(caption, fontsize="medium")
     with written_whole(path) as temporary:
         figure.savefig(temporary, format="png", dpi=130)

@@ -1,0 +1,35 @@
+"""The training itself, block by block."""
+
+import pandas as pd
+
+from analysis.training.inference import critical_t
+
+COURSE = {
+    "cues": "Cues in a trial",
+    "trial_s": "Trial length (s)",
+    "time_to_hit_ms": "Time to hit (ms)",
+    "timeouts_percent": "Timeouts (% of cues)",
+}
+
+
+def by_block(training: pd.DataFrame) -> pd.DataFrame:
+    """Return the mean of the participants' means, each with the `_margin` of its 95% interval.
+
+    `step` counts the blocks on through several cued phases.
+    """
+    if training.empty:
+        return pd.DataFrame()
+    keys = ["condition", "step", "phase", "block"]
+    order = pd.Series(pd.factorize(training["phase"])[0], training.index)
+    trials = training.astype(dict.fromkeys(["cues", "timeouts", "time_to_hit_ms"], float)).assign(
+        step=training.groupby([order, "block"]).ngroup() + 1, trial_s=training["duration_ms"] / 1000
+    )
+    people = trials.groupby([*keys, "observer"])[["timeouts", *list(COURSE)[:-1]]].mean()
+    people["timeouts_percent"] = 100 * people["timeouts"] / people["cues"]
+    grouped = people.groupby(keys)
+    table = grouped.size().to_frame("n")
+    for name in COURSE:
+        table[name] = grouped[name].mean()
+        t = [critical_t(n - 1) for n in grouped[name].count()]
+        table[f"{name}_margin"] = grouped[name].sem() * t
+    return table.reset_index()

@@ -1,0 +1,84 @@
+"""What is compared with what. The protocol settles it, and the results never do."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from highlighter.expertise.reference import EXPERT
+
+PHASES = ["pre", "post"]
+
+
+class Measure(NamedTuple):
+    noun: str
+    axis: str
+    toward_experts: int  # The sign of a change that training hopes for.
+    success: str
+
+
+MEASURES = {
+    "expertise": Measure(
+        "expertise", "Expertise (novices 0, experts 1)", 1, "made gaze more expert-like"
+    ),
+    "llr": Measure(
+        "the log likelihood ratio",
+        "Log likelihood ratio (novice over expert)",
+        -1,
+        "lowered the log likelihood ratio",
+    ),
+    "distance_deg": Measure(
+        "the distance to expert fixations, in degrees,",
+        "Mean distance to expert fixations (°)",
+        -1,
+        "brought gaze nearer to the experts' fixations",
+    ),
+}
+
+
+class Design(NamedTuple):
+    """`first` against `control` is the primary comparison."""
+
+    conditions: list[str]
+    first: str
+    control: str | None
+    tests_training: bool  # Whether `first` has experts' own scanpaths, and `control` has not.
+
+    @classmethod
+    def of(cls, conditions: pd.DataFrame) -> "Design":
+        names = conditions["condition"]
+        by_experts = conditions["trainers"] == EXPERT
+        is_treatment = by_experts & (conditions["scanpaths"] == "own")
+        # Incongruent cues are still experts', and the paper's participants gained from them.
+        controls = [*names[~by_experts], *names[by_experts & ~is_treatment]]
+        treatments = list(names[is_treatment])
+        if treatments and controls:
+            return cls(list(names), treatments[0], controls[0], True)
+        return cls(list(names), names.iloc[0], names.iloc[1] if len(names) > 1 else None, False)
+
+    @property
+    def others(self) -> list[str]:
+        """Those that `first` is compared with, the primary one first."""
+        others = (name for name in self.conditions if name != self.first)
+        return sorted(others, key=lambda name: name != self.control)
+
+
+def paired(scores: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """Return `pre`, `post` and `change` by condition, set and observer, for those with both."""
+    wide = scores.pivot(index=["condition", "set", "observer"], columns="phase", values=measure)
+    wide = wide.reindex(columns=PHASES).astype(float).rename_axis(columns=None)
+    wide["change"] = wide["post"] - wide["pre"]
+    return wide[np.isfinite(wide["change"])].reset_index()
+
+
+def sets_of(table: pd.DataFrame) -> list[str]:
+    return sorted(table["set"].unique())
+
+
+def untrained_sets(sets: list[str], fixations: pd.DataFrame, training: pd.DataFrame) -> list[str]:
+    """Return the sets that nobody was cued on. With no cued trial to tell by, it is `transfer`."""
+    if training.empty or fixations.empty:
+        return [name for name in sets if name == "transfer"]
+    keys = ["observer", "stimulus"]
+    cued = fixations[[*keys, "set"]].drop_duplicates().merge(training[keys].drop_duplicates())
+    return [name for name in sets if name not in set(cued["set"])]

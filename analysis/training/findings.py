@@ -1,0 +1,121 @@
+"""Every statistic of a training study, from its tables."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pandas as pd
+
+from analysis.training.anova import anovas, cell_means
+from analysis.training.conclusion import Conclusion, cautions, conclude
+from analysis.training.course import by_block
+from analysis.training.design import Design, paired, sets_of, untrained_sets
+from analysis.training.effects import effects
+from analysis.training.habits import gaze_statistics
+from analysis.training.inference import Estimate
+from analysis.training.proximity import proximity_tests
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    measure: str
+    design: Design
+    conclusion: Conclusion
+    cautions: list[str]
+    pairs: pd.DataFrame  # Pre, post and change, by participant and set.
+    means: pd.DataFrame
+    between: pd.DataFrame
+    within: pd.DataFrame
+    mixed_anovas: pd.DataFrame
+    repeated_anovas: pd.DataFrame
+    fixations: pd.DataFrame
+    proximity: pd.DataFrame
+    gaze: pd.DataFrame
+    course: pd.DataFrame
+
+    @property
+    def answer(self) -> str:
+        return self.conclusion.sentence
+
+    @property
+    def claims_effect(self) -> bool:
+        return self.conclusion.verdict == "effect"
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """Ready for JSON: what is unknown is None."""
+        conclusion = self.conclusion
+        return {
+            "answer": self.answer,
+            "claims_effect": self.claims_effect,
+            "verdict": conclusion.verdict,
+            "measure": self.measure,
+            "condition": conclusion.condition,
+            "control": conclusion.control,
+            "effect": _known(conclusion.main),
+            "transfer": conclusion.transfer and _known(conclusion.transfer),
+            "cautions": self.cautions,
+        }
+
+
+def analyse(
+    scores: pd.DataFrame,
+    fixations: pd.DataFrame,
+    training: pd.DataFrame,
+    stimuli: pd.DataFrame,
+    *,
+    measure: str,
+    conditions: pd.DataFrame,
+    seed: int = 0,
+) -> Findings:
+    """Analyse a study, however far it has come.
+
+    Parameters
+    ----------
+    scores : one row for each `observer, condition, phase, set`, with `measure` and `trainer`.
+    fixations : of the trials that count, in the order made, with `distance_deg`.
+    training : one row a cued trial, with `block, cues, timeouts, duration_ms, time_to_hit_ms`.
+    conditions : `condition, trainers, scanpaths`, in the protocol's order.
+    """
+    design, pairs = Design.of(conditions), paired(scores, measure)
+    # A condition may have left the protocol since its sessions were run.
+    retired = sorted(set(scores["condition"]) - set(design.conditions))
+    design = design._replace(conditions=design.conditions + retired)
+    fixations = fixations.reset_index(drop=True)
+    untrained = untrained_sets(sets_of(pairs), fixations, training)
+    conclusion = conclude(pairs, measure, design, untrained)
+
+    present = [name for name in design.conditions if name in set(pairs["condition"])]
+    comparisons = [
+        (design.first, name) for name in design.others if {design.first, name} <= {*present}
+    ]
+
+    def in_order(table: pd.DataFrame) -> pd.DataFrame:
+        if table.empty:
+            return table
+        places = table["condition"].map(design.conditions.index).to_numpy()
+        return table.iloc[places.argsort(kind="stable")].reset_index(drop=True)
+
+    return Findings(
+        measure=measure,
+        design=design,
+        conclusion=conclusion,
+        cautions=cautions(conclusion, scores, pairs, measure),
+        pairs=in_order(pairs),
+        means=in_order(cell_means(pairs)),
+        between=effects(pairs, comparisons),
+        within=effects(pairs, [(name, None) for name in present]),
+        mixed_anovas=anovas(pairs, [*comparisons, *[present] * (len(present) > 2)]),
+        repeated_anovas=anovas(pairs, [[name] for name in present]),
+        fixations=fixations,
+        proximity=in_order(proximity_tests(fixations, seed)),
+        gaze=in_order(gaze_statistics(fixations, stimuli)),
+        course=in_order(by_block(training.reset_index(drop=True))),
+    )
+
+
+def _known(estimate: Estimate) -> dict[str, float | None]:
+    return {
+        name: value if value is not None and math.isfinite(value) else None
+        for name, value in asdict(estimate).items()
+    }

@@ -1,0 +1,105 @@
+"""t tests on one value a participant, each with a signed effect size and its interval."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy  # Its subpackages load on first use.
+from numpy.typing import ArrayLike, NDArray
+
+ALPHA = 0.05
+
+Floats = NDArray[np.float64]
+
+_ROUNDING = 1e-10  # A spread this small beside the values is the arithmetic's, and not the data's.
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What the data cannot give is NaN. Intervals are 95%, and p is two-sided."""
+
+    n: int
+    n_control: int | None = None
+    change: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    d: float = math.nan
+    d_low: float = math.nan
+    d_high: float = math.nan
+    t: float = math.nan
+    df: int | None = None
+    p: float = math.nan
+    p_welch: float = math.nan
+
+    @property
+    def is_tested(self) -> bool:
+        return not math.isnan(self.p)
+
+    @property
+    def sign(self) -> int:
+        """1 or -1 if the interval lies on that side of zero, and otherwise 0."""
+        return int(np.sign(self.change)) if self.p < ALPHA else 0
+
+
+def mean_change(changes: ArrayLike) -> Estimate:
+    """The paired t test. Its `d` is d_z: the mean change over the SD of the changes."""
+    values = _finite(changes)
+    n = len(values)
+    if n < 2 or is_rounding(values.std(), values):
+        return Estimate(n, change=float(values.mean()) if n else math.nan)
+    change = float(values.mean())
+    return Estimate(n, None, change, **_figures(change, float(values.std(ddof=1)), 1 / n, n - 1))
+
+
+def difference(changes: ArrayLike, control_changes: ArrayLike) -> Estimate:
+    """Student's t test, whose square is the F of condition × phase. Its `d` is Cohen's."""
+    a, b = _finite(changes), _finite(control_changes)
+    change = float(a.mean() - b.mean()) if len(a) and len(b) else math.nan
+    if min(len(a), len(b)) < 2 or is_rounding(a.std() + b.std(), np.append(a, b)):
+        return Estimate(len(a), len(b), change)
+    moments = (a.mean(), a.std(ddof=1), len(a), b.mean(), b.std(ddof=1), len(b))
+    welch = scipy.stats.ttest_ind_from_stats(*moments, equal_var=False)
+    df = len(a) + len(b) - 2
+    sd = math.sqrt((len(a) * a.var() + len(b) * b.var()) / df)
+    figures = _figures(change, sd, 1 / len(a) + 1 / len(b), df)
+    return Estimate(len(a), len(b), change, p_welch=float(welch.pvalue), **figures)
+
+
+def critical_t(df: float, alpha: float = ALPHA) -> float:
+    return float(-scipy.special.stdtrit(df, alpha / 2))
+
+
+def is_rounding(spread: float, values: Floats) -> bool:
+    return bool(spread <= _ROUNDING * np.abs(values).max())
+
+
+def table_of(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+    """Counts stay whole numbers, also where one is missing."""
+    table = pd.DataFrame(list(rows))
+    return table.astype({name: "Int64" for name in ("n_control", "df", "total") if name in table})
+
+
+def _figures(change: float, sd: float, inverse_n: float, df: int) -> dict[str, Any]:
+    scale = math.sqrt(inverse_n)
+    t, margin = change / (sd * scale), critical_t(df) * sd * scale
+    # The interval of d holds every noncentrality under which this t is no surprise.
+    d_low, d_high = scale * scipy.special.nctdtrinc(df, [1 - ALPHA / 2, ALPHA / 2], t)
+    return {
+        "low": change - margin,
+        "high": change + margin,
+        "d": change / sd,
+        "d_low": float(d_low),
+        "d_high": float(d_high),
+        "t": t,
+        "df": df,
+        "p": float(2 * scipy.special.stdtr(df, -abs(t))),
+    }
+
+
+def _finite(values: ArrayLike) -> Floats:
+    array = np.asarray(values, np.float64)
+    kept: Floats = array[np.isfinite(array)]
+    return kept

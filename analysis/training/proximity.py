@@ -1,0 +1,83 @@
+"""How near fixations fell to the experts', before and after (Fig 6 of Roads et al., 2016)."""
+
+import warnings
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy
+from numpy.typing import NDArray
+
+from analysis.training.design import PHASES
+from analysis.training.inference import mean_change, table_of
+
+TRIAL = ["observer", "phase", "trial"]
+EVERY = 3  # The paper takes fixations 1, 4, 7 and on, as neighbours are not independent.
+
+_SWAPS = 2**12  # All there are for 12 participants.
+_BATCH = 64
+
+
+def thinned(fixations: pd.DataFrame) -> pd.DataFrame:
+    kept = fixations[fixations.groupby(TRIAL).cumcount() % EVERY == 0]
+    return kept[kept["distance_deg"].notna()]
+
+
+def proximity_tests(fixations: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Return, by condition and set, the pooled K-S test and two that rest on participants."""
+    rows = []
+    for (condition, name), cell in fixations.groupby(["condition", "set"]):
+        sample = thinned(cell)
+        pre, post = (sample.loc[sample["phase"] == phase, "distance_deg"] for phase in PHASES)
+        if pre.empty or post.empty:
+            continue
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "ks_2samp: Exact")  # It then gives the asymptotic p.
+            pooled = scipy.stats.ks_2samp(pre, post)
+        trials = cell.groupby(TRIAL)["distance_deg"].mean()
+        means = trials.groupby(["observer", "phase"]).mean().unstack()
+        rows.append(
+            {
+                "condition": condition,
+                "set": name,
+                "fixations_pre": len(pre),
+                "fixations_post": len(post),
+                "D": pooled.statistic,
+                "p_pooled": pooled.pvalue,
+                "p_swapped": _swapped_p(sample, seed),
+                **asdict(mean_change(means["post"] - means["pre"])),
+            }
+        )
+    return table_of(rows).drop(columns=["n_control", "p_welch"], errors="ignore")
+
+
+def _swapped_p(sample: pd.DataFrame, seed: int) -> float:
+    """Return how often D is as large when whole participants have pre and post swapped."""
+    grid = np.unique(sample["distance_deg"])
+    counts = []  # By participant and phase, the fixations at or under each distance.
+    for _, own in sample.groupby("observer"):
+        phases = [np.sort(own.loc[own["phase"] == phase, "distance_deg"]) for phase in PHASES]
+        if all(map(len, phases)):
+            counts.append([np.searchsorted(each, grid, side="right") for each in phases])
+    if len(counts) < 2:
+        return np.nan
+    pre, post = np.array(counts, np.float64).swapaxes(0, 1)
+    moved, pre_total, post_total = post - pre, pre.sum(axis=0), post.sum(axis=0)
+
+    def largest_gap(is_swapped: NDArray[Any], _: NDArray[Any], axis: int) -> Any:
+        shift = is_swapped @ moved
+        before, after = pre_total + shift, post_total - shift
+        return np.abs(before / before[..., -1:] - after / after[..., -1:]).max(axis=axis)
+
+    test = scipy.stats.permutation_test(
+        (np.zeros(len(pre)), np.ones(len(pre))),
+        largest_gap,
+        permutation_type="samples",
+        vectorized=True,
+        n_resamples=_SWAPS,
+        batch=_BATCH,
+        alternative="greater",
+        random_state=np.random.default_rng(seed),
+    )
+    return float(test.pvalue)
