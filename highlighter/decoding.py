@@ -8,7 +8,9 @@ from highlighter.errors import InputError
 
 
 def encoding_of(data: bytes) -> str | None:
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"])
+    # Other text is next to never valid UTF-8, yet in a short file the library can rank it lower.
+    best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     return None if best is None else best.encoding
 
 

@@ -236,3 +236,11 @@ def test_real_tables_agree_with_pandas(shared, name):
     path = shared / "data" / "gaze" / "groups" / f"{name}.csv"
     frame = read_table(path, STIMULI if "stimuli" in name else REFERENCE)
     pd.testing.assert_frame_equal(frame, pd.read_csv(path), check_dtype=False)
+
+
+@pytest.mark.parametrize("name", ["Raë", "Zoë", "Núñez", "Åsa"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_one_accent_in_a_short_file_is_read_right(tmp_path, name, encoding):
+    path = tmp_path / "short.csv"
+    path.write_text(f"observer,stimulus,duration_ms,x,y\n{name},a,200,1,2\n", encoding=encoding)
+    assert read_table(path, FIXATIONS)["observer"].tolist() == [name]
