@@ -15,7 +15,8 @@ def run(_study):
     for rate_hz, minutes in ((60, 60), (300, 60), (1000, 20)):
         samples, _ = viewing(rate_hz, 60 * minutes, noise_deg=0.02)
         what = f"{minutes} min at {rate_hz} Hz"
-        met.append(_compare(what, samples, "pymovements", _pymovements([samples], rate_hz), 3))
+        met.append(_compare(what, samples, "pymovements.Gaze", _pipeline(samples, rate_hz), 3))
+        met.append(_compare(what, samples, "pymovements' ivt", _bare([samples], rate_hz), 3))
 
     samples, _ = viewing(60, 3 * 3000, noise_deg=0.02)
     number = samples.index // 180
@@ -24,7 +25,7 @@ def run(_study):
     )
     trials = [rows for _, rows in samples.groupby(number)]
     what = f"{len(trials):,} trials of 3 s at 60 Hz"
-    met.append(_compare(what, samples, "pymovements", _pymovements(trials, 60), 20))
+    met.append(_compare(what, samples, "pymovements' ivt", _bare(trials, 60), 20))
 
     samples, _ = viewing(60, 60, noise_deg=0.1)
     met.append(_compare("1 min at 60 Hz", samples, "I2MC", _i2mc(samples, 60), 100))
@@ -45,7 +46,25 @@ def _compare(what, samples, peer, theirs, target):
     return show(f"Fixations, {what} ({target} x)", figure, is_same_work and ratio >= target)
 
 
-def _pymovements(trials, rate_hz):
+def _pipeline(samples, rate_hz):
+    """pymovements as its tutorials use it, from pixels."""
+    import polars
+    import pymovements
+
+    table = polars.from_pandas(samples.astype({"t_ms": int}))
+    experiment = pymovements.Experiment(1920, 1080, 50.9, 28.6, 61, "upper left", rate_hz)
+
+    def count():
+        gaze = pymovements.Gaze(table, experiment, time_column="t_ms", pixel_columns=["x", "y"])
+        gaze.pix2deg()
+        gaze.pos2vel("smooth")
+        gaze.detect("ivt")
+        return len(gaze.events)
+
+    return count
+
+
+def _bare(trials, rate_hz):
     """Its NumPy functions, on arrays that are already split and in degrees: its quickest way."""
     from pymovements.events import ivt
     from pymovements.transforms.numpy import pos2vel

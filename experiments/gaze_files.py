@@ -36,7 +36,8 @@ def read_gaze(
             f"The gaze of {path} is on the screen, so --stimuli cannot tell what is off an image. "
             "Give --px-per-deg instead, or the images' place with --image-at."
         )
-    return GazeFile(export.table, stimuli, export.describe())
+    # The reader sets a table's own `run` aside under this name, and it tells trials apart.
+    return GazeFile(export.table.rename(columns={"run_": "run"}), stimuli, export.describe())
 
 
 def _is_recording(path: Path) -> bool:

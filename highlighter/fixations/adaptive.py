@@ -18,14 +18,15 @@ MIN_CORE_MS = 20.0
 MERGE_DEG, MERGE_FACTOR = 0.5, 2.5
 FAST_DEG_PER_S, SETTLE_MS = 100.0, 20.0
 STILL_DEG = 0.05
-MIN_DURATION_MS = 50.0
+MIN_DURATION_MS = 60.0
 
 
 def detect(batch: Batch) -> tuple[Indices, Floats]:
     """Return each fixation's trial, in rising order, and its onset, duration, x and y."""
     widths = samples_in(WINDOW_MS, batch.sample_ms)
     has_room = 2 * widths <= np.diff(batch.bounds)
-    trials, fixations = [np.empty(0, np.intp)], [np.empty((0, 4))]
+    trials: list[Indices] = [np.empty(0, np.intp)]
+    fixations: list[Floats] = [np.empty((0, 4))]
     for width in map(int, np.unique(widths[has_room])):
         alike = np.flatnonzero(widths == width)
         part = batch.only(alike)
@@ -100,7 +101,7 @@ class _Search:
             shift_px = self.shift_px.take(cores.first - back, mode="clip")
             is_fast = (shift_px > fast_px) & (shift_px < np.inf)
             np.maximum(onsets, (cores.first + 1 + settle - back) * is_fast, out=onsets)
-        return np.minimum(onsets, cores.last)
+        return onsets.clip(max=cores.last)
 
     def _offsets(self, cores: Runs) -> Indices:
         """Leave out a last sample that is already on its way."""
@@ -110,7 +111,7 @@ class _Search:
         recent = np.maximum(first, last - 4 * self.width)
         gone_px = at_px - self.track.mean_px(recent, last - 1)
         is_leaving = (gone_px * ahead.conj()).real > self.noise_px[self.piece[last]] * np.abs(ahead)
-        return last - is_leaving
+        return np.where(is_leaving, last - 1, last)
 
     def _widened(self, runs: Runs, cores: Runs) -> Runs:
         """Take in the ends of a stretch, where no window fits, and samples that are quite still."""

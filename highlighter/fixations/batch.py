@@ -63,7 +63,8 @@ class Batch:
 
 
 def is_finite(point: Columns) -> Flags:
-    return np.isfinite(point[0]) & np.isfinite(point[1])
+    finite: Flags = np.isfinite(point[0]) & np.isfinite(point[1])
+    return finite
 
 
 def spans(starts: Indices, counts: Indices) -> Indices:
@@ -83,7 +84,8 @@ def steps_ms(t_ms: Floats, bounds: Indices) -> Floats:
 def longest_step_ms(sample_ms: Floats) -> Floats:
     """Return the longest step between two samples with none left out between them."""
     rounded_up_ms = np.floor(sample_ms + 1e-6) + 1.001  # At 750 Hz, whole stamps step by 1 or 2.
-    return np.maximum(_MAX_STEP_PERIODS * sample_ms, rounded_up_ms)
+    longest_ms: Floats = np.maximum(_MAX_STEP_PERIODS * sample_ms, rounded_up_ms)
+    return longest_ms
 
 
 def samples_in(span_ms: float, sample_ms: Floats) -> Floats:

@@ -68,6 +68,7 @@ def split_trials(
     t_ms, steps = _clock(samples, bounds, labels)
 
     images = None if stimuli is None else _images(labels, stimuli)
+    scale: Floats
     if px_per_deg is not None:
         scale = np.full(len(labels), float(px_per_deg))
     elif "px_per_deg" in samples:

@@ -21,7 +21,7 @@ class Runs(NamedTuple):
     @classmethod
     def joined_by(cls, links: Flags) -> "Runs":
         """`links` says whether each sample belongs with the next. The final one is false."""
-        edges = np.flatnonzero(np.diff(links, prepend=False))
+        edges = np.flatnonzero(links != np.roll(links, 1))
         return cls(edges[::2].copy(), edges[1::2].copy())
 
     def where(self, kept: Flags) -> "Runs":

@@ -14,8 +14,6 @@ from highlighter.fixations.quality import rms_s2s_deg
 from highlighter.geometry import Point, Size
 from highlighter.quality import eye_px
 
-FILTER_NAME = "roads2016"
-
 
 def trial_fixations(
     samples: NDArray[np.float64],

@@ -48,6 +48,11 @@ def test_a_table_gives_fixations_quality_and_a_plot_again_and_again(run):
     assert result["observers"][0]["effective_rate_hz"] == pytest.approx(48)
 
 
+def test_runs_whose_clocks_restart_stay_apart(run):
+    assert run(samples=pd.concat(TRIAL.assign(run=number) for number in (1, 2))).status == 0
+    assert pd.read_csv("out.csv")["run"].tolist() == [1, 1, 1, 2, 2, 2]
+
+
 def test_the_plot_shades_omitted_samples_too():
     for samples in (TRIAL, TRIAL.dropna()):
         np.testing.assert_allclose(lost_spans_ms(split_trials(samples).batch), [(300, 200)])

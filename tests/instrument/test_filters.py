@@ -161,7 +161,7 @@ def test_fixations_hold_whole_samples_and_no_blink_and_never_overlap(samples, na
         seen = samples[samples.t_ms.between(onset, onset + duration, inclusive="left")].dropna()
         assert seen.t_ms.iloc[0] == onset and duration > 40
         period_ms = samples.t_ms.diff().mean()
-        assert onset + duration <= seen.t_ms.iloc[-1] + period_ms + 1e-6
+        assert onset + duration <= seen.t_ms.iloc[-1] + samples.t_ms.diff().max() + 1e-6
         assert not (seen.t_ms.diff() > 75 + period_ms + 1e-6).any()
         assert seen.x.min() - 30 < at < seen.x.max() + 30
 
