@@ -5,8 +5,8 @@ import pandas as pd
 
 from highlighter.errors import InputError
 from highlighter.expertise.density import Floats, ModelSettings, log_densities
+from highlighter.expertise.group import Group
 from highlighter.expertise.reference import EXPERT, on_image
-from highlighter.expertise.scorer import Group
 from highlighter.geometry import Size
 
 Scanpath = tuple[tuple[int, int], ...]  # Whole pixels, so a cue's centre has its full colour.

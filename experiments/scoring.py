@@ -15,7 +15,6 @@ from experiments.study import Study
 from experiments.verdict import cross_errors, in_force
 from experiments.viewings import QUALITY, Viewing, scored_viewings
 from highlighter.errors import InputError, listing
-from highlighter.expertise.density import ModelSettings
 from highlighter.expertise.reference_files import filtered_alike
 from highlighter.expertise.scorer import MEASURES, Scale, Scorer
 from highlighter.expertise.scoring import with_provenance
@@ -72,7 +71,7 @@ def score_study(
     study: Study, model: str = "default", filter_name: str = "default", progress: Progress = iter
 ) -> Results:
     reference = filtered_alike(study.reference, study.reference_path, study.stimuli, filter_name)
-    scorer = Scorer(reference, study.stimuli, ModelSettings())
+    scorer = Scorer(reference, study.stimuli, model)
     viewings = _chosen_viewings(study, scorer.stimuli, filter_name, progress)
 
     columns = ["observer", "source", "condition", "phase", "set", "trial", "stimulus"]
@@ -82,8 +81,7 @@ def score_study(
             for v in viewings
         ]
     ).assign(filter=filter_name)
-    # A session's gaze is never part of its study's reference, whatever the codes, so the
-    # two models agree here.
+    # A session's gaze is never part of its study's reference, whatever the codes.
     measured = scorer.measured(fixations, leave_out_own=False)
     means = measured.groupby(["observer", "trial"], as_index=False)[MEASURES].mean()
     trials = pd.DataFrame(

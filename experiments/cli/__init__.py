@@ -10,6 +10,8 @@ from experiments.cli.expertise import score_table
 from experiments.cli.fixations import fixations
 from experiments.cli.imports import import_files
 from experiments.cli.output import NoteHandler, fail
+from experiments.cli.power import power
+from experiments.cli.validation import validate_reference
 from highlighter import __version__
 from highlighter.errors import InputError
 
@@ -28,6 +30,7 @@ for command in (
     participants.withdraw,
     sessions.simulate,
     scores.score,
+    power,
     fixations,
     replay.replay,
     export.export,
@@ -36,8 +39,9 @@ for command in (
     app.command()(command)
 app.command("import")(import_files)
 
-tables = typer.Typer(no_args_is_help=True, help="Score any table of fixations.")
+tables = typer.Typer(no_args_is_help=True, help="Score any fixations, or validate a reference.")
 tables.command("score")(score_table)
+tables.command("validate")(validate_reference)
 app.add_typer(tables, name="expertise")
 
 

@@ -1,4 +1,4 @@
-"""`expertise score` and `expertise validate`."""
+"""`expertise score`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -23,12 +23,17 @@ def score_table(
         Path, Option("--output", "-o", metavar="CSV", help="Where to write the scores.")
     ],
     model: options.Model = "default",
-    sigma_deg: Annotated[float, Option(help="The kernels' standard deviation.")] = 0.5,
-    uniform: Annotated[float, Option(help="The weight of the uniform density.")] = 1e-148,
+    sigma_deg: Annotated[
+        float | None, Option(help="The kernels' standard deviation, if not the model's.")
+    ] = None,
+    uniform: Annotated[
+        float | None, Option(help="The weight of the uniform density, if not the model's.")
+    ] = None,
     expert: options.Expert = "expert",
     novice: options.Novice = None,
     column: options.Columns = None,
     encoding: options.Encoding = None,
+    seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
     """Score anyone's fixations against experts and novices.
@@ -51,12 +56,15 @@ def score_table(
     tables[1] = prepare_reference(tables[1], expert, novice)
     if (filter_name := filter_of(tables[0])) in FILTERS:
         tables[1] = filtered_alike(tables[1], reference, tables[2], filter_name)
-    scores, scale = score_fixations(*tables, model=model, sigma_deg=sigma_deg, uniform=uniform)
+    scores, scale = score_fixations(
+        *tables, model=model, sigma_deg=sigma_deg, uniform=uniform, seed=seed
+    )
     write_table(scores, output)
 
+    shown = scores.loc[:, :"resembles"].drop(columns=["llr_low", "llr_high"])
     named = zip(("fixations", "reference"), tables, strict=False)
     lines = [f"The table of {name} is {SIMULATED}." for name, table in named if is_simulated(table)]
-    lines += [*scale_text(scale), as_text(scores.loc[:, :"distance_deg"], _MOST_ROWS)]
+    lines += [*scale_text(scale), as_text(shown, _MOST_ROWS)]
     result = {"output": output, "scale": scale and scale._asdict(), "scores": records(scores)}
     report(as_json, result, "\n".join([*lines, f"Saved {output}."]))
 

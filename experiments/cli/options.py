@@ -17,7 +17,7 @@ Filter = Annotated[
 ]
 Model = Annotated[
     Literal["default", "roads2016"],
-    Option(help="default leaves an observer's own data out of the reference; roads2016 does not."),
+    Option(help="default is calibrated and tested for separation; roads2016 is the paper's."),
 ]
 Expert = Annotated[str, Option(metavar="GROUP", help="The reference's group of experts.")]
 Novice = Annotated[

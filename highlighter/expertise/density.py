@@ -13,6 +13,8 @@ from pydantic import Field
 from highlighter.settings import Settings
 
 Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 
 _BLOCK = 2**16  # Distances at a time: they stay in the processor's cache.
 _NEGLIGIBLE = -60.0  # A term this far under the largest changes no bit, and exp is slow beyond.
@@ -25,11 +27,16 @@ class ModelSettings(Settings):
     uniform: float = Field(default=1e-148, ge=0, le=1)
 
 
+PUBLISHED = ModelSettings()
+# With a real uniform share, one stray fixation cannot outweigh a trial.
+MODELS = {"default": ModelSettings(sigma_deg=1, uniform=0.01), "roads2016": PUBLISHED}
+
+
 class Kernels(NamedTuple):
     """One group's fixations on one image."""
 
     centres_px: Floats  # Shape (k, 2), sorted by owner.
-    owners: NDArray[np.intp]  # Each one's observer, from 0 to `observers` - 1.
+    owners: Indices  # Each one's observer, from 0 to `observers` - 1.
     observers: int  # In the whole group, whether or not they saw this image.
     area_px2: float
     px_per_deg: float
@@ -45,9 +52,9 @@ def log_densities(points_px: Floats, kernels: Kernels, settings: ModelSettings) 
     """
     sigma_px = settings.sigma_deg * kernels.px_per_deg
     sums = np.full((len(points_px), kernels.observers + 2), -np.inf)
-    present, starts = np.unique(kernels.owners, return_index=True)
-    scale = 1 / (np.sqrt(2) * sigma_px)
-    sums[:, present + 1] = _log_kernel_sums(points_px * scale, kernels.centres_px * scale, starts)
+    sums[:, 1:-1] = log_kernel_sums(
+        points_px / sigma_px, kernels.centres_px / sigma_px, kernels.owners, kernels.observers
+    )
 
     # Joining those before with those after never subtracts, which would lose the small terms.
     before = np.logaddexp.accumulate(sums[:, :-1], axis=1)
@@ -63,16 +70,27 @@ def log_densities(points_px: Floats, kernels: Kernels, settings: ModelSettings) 
     return mixture
 
 
-def _log_kernel_sums(points: Floats, centres: Floats, starts: NDArray[np.intp]) -> Floats:
-    """Return log sum exp(-distance²) over each run of centres that begins at one of `starts`."""
+def log_kernel_sums(
+    points: Floats, centres: Floats, owners: Indices, observers: int, weights: Floats | None = None
+) -> Floats:
+    """Return log sum exp(-distance² / 2) over each observer's centres, which lie together.
+
+    Coordinates are in standard deviations, on any number of axes.
+    """
+    present, starts = np.unique(owners, return_index=True)
     sizes = np.diff(starts, append=len(centres))
-    sums = np.empty((len(points), len(starts)))
+    points, axes = points / np.sqrt(2), np.ascontiguousarray(centres.T / np.sqrt(2))
+    sums = np.full((len(points), observers), -np.inf)
     rows = max(_BLOCK // len(centres), 1)
     for first in range(0, len(points), rows):
         block = points[first : first + rows]
-        squared = (block[:, :1] - centres[:, 0]) ** 2 + (block[:, 1:] - centres[:, 1]) ** 2
+        squared = (block[:, :1] - axes[0]) ** 2
+        for axis in range(1, len(axes)):
+            squared += (block[:, axis, None] - axes[axis]) ** 2
+        if weights is not None:
+            squared -= np.log(weights)
         nearest = np.minimum.reduceat(squared, starts, axis=1)
         relative = np.maximum(np.repeat(nearest, sizes, axis=1) - squared, _NEGLIGIBLE)
-        terms = np.exp(relative, out=relative)
-        sums[first : first + rows] = np.log(np.add.reduceat(terms, starts, axis=1)) - nearest
+        terms = np.add.reduceat(np.exp(relative, out=relative), starts, axis=1)
+        sums[first : first + rows, present] = np.log(terms) - nearest
     return sums

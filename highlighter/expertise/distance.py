@@ -1,6 +1,6 @@
 """Distance to the experts' fixations (Fig 6 of Roads et al., 2016). It needs no novices."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,15 +12,16 @@ _BLOCK = 2**16  # Distances at a time: they stay in the processor's cache.
 
 
 def distances_deg(
-    fixations: pd.DataFrame, experts: pd.DataFrame, stimuli: pd.DataFrame, leave_out_own: bool
+    fixations: pd.DataFrame, experts: pd.DataFrame, stimuli: pd.DataFrame, without: Sequence[str]
 ) -> Floats:
     """Return each fixation's mean distance to all expert fixations on the same impression.
 
     An image that is no pair is one impression. Where no expert looked at it, the result is NaN.
+    The columns `without` name the observers whom a row leaves out.
     """
     geometry = stimuli.set_index("stimulus")
     owners, names = pd.factorize(experts["observer"])
-    own = names.get_indexer(pd.Index(fixations["observer"])) if leave_out_own else None
+    left_out = [names.get_indexer(pd.Index(fixations[column])) for column in without]
     targets, points = _complex_px(experts), _complex_px(fixations)
     targets_on = _by_impression(experts, geometry)
     distances_px = np.full(len(fixations), np.nan)
@@ -29,9 +30,9 @@ def distances_deg(
             continue
         for block in np.array_split(rows, len(rows) * len(columns) // _BLOCK + 1):
             each_px = np.abs(points[block, None] - targets[columns])
-            counts = (
-                np.ones(each_px.shape, bool) if own is None else own[block, None] != owners[columns]
-            )
+            counts = np.ones(each_px.shape, bool)
+            for observers in left_out:
+                counts &= observers[block, None] != owners[columns]
             with np.errstate(invalid="ignore"):
                 distances_px[block] = each_px.sum(axis=1, where=counts) / counts.sum(axis=1)
     scales = np.asarray(fixations["stimulus"].map(geometry["px_per_deg"]), np.float64)

@@ -72,6 +72,18 @@ def whole_image_period(table: pd.DataFrame, source: str) -> pd.DataFrame:
     return kept
 
 
+def require_stimuli(reference: pd.DataFrame, stimuli: pd.DataFrame) -> None:
+    if unknown := sorted(set(reference["stimulus"].unique()) - set(stimuli["stimulus"])):
+        raise InputError(
+            f"The stimuli table lacks {listing(unknown)}, which the reference has. "
+            "Add a row for each, spelled as in the reference."
+        )
+
+
+def trial_keys(fixations: pd.DataFrame) -> list[str]:
+    return [key for key in ("observer", "stimulus", "trial") if key in fixations]
+
+
 def is_simulated(table: pd.DataFrame) -> bool:
     return "source" in table and bool((table["source"] == SIMULATED).any())
 

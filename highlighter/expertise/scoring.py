@@ -5,24 +5,25 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from highlighter.errors import InputError, listing, suggestion
+from highlighter.errors import InputError, listing
 from highlighter.expertise.density import ModelSettings
 from highlighter.expertise.reference import (
     EXPERT,
     origin,
     prepare_reference,
+    trial_keys,
     unit_doubt,
     whole_image_period,
 )
 from highlighter.expertise.reference_files import filter_of
-from highlighter.expertise.scorer import MEASURES, Scale, Scorer, trial_keys
+from highlighter.expertise.scorer import INTERVALS, MEASURES, Scale, Scorer
 from highlighter.tables import FIXATIONS, REFERENCE, STIMULI, conform
 
 log = logging.getLogger(__name__)
 
-MODELS = ("default", "roads2016")
 _DESIGN_COLUMNS = ("condition", "phase", "set")  # Pooling pre with post would hide the effect.
-_PER_FIXATION = {*FIXATIONS.kinds, *MEASURES, "expertise", "trials"} - {"group"}
+_RESULTS = {*MEASURES, *INTERVALS, "expertise", "trials", "resembles"}
+_PER_FIXATION = {*FIXATIONS.kinds, *_RESULTS} - {"group"}
 
 
 class Scores(NamedTuple):
@@ -36,23 +37,21 @@ def score_fixations(
     stimuli: pd.DataFrame,
     *,
     model: str = "default",
-    sigma_deg: float = ModelSettings().sigma_deg,
-    uniform: float = ModelSettings().uniform,
+    sigma_deg: float | None = None,
+    uniform: float | None = None,
     expert: str = EXPERT,
     novice: str | None = None,
+    seed: int = 0,
 ) -> Scores:
     """Score each observer against a reference of experts and novices.
 
     The default model scores an observer who is also in the reference with their own fixations
     left out of it. `roads2016` uses the whole reference for everyone, as the paper does.
     """
-    if model not in MODELS:
-        raise InputError(f"There is no model '{model}'. {suggestion(model, MODELS)}")
-    settings = ModelSettings.parse({"sigma_deg": sigma_deg, "uniform": uniform}, "The model")
     fixations = whole_image_period(conform(fixations, FIXATIONS, "fixations"), "the fixations")
     reference = prepare_reference(conform(reference, REFERENCE, "reference"), expert, novice)
     stimuli = conform(stimuli, STIMULI, "stimuli")
-    scorer = Scorer(reference, stimuli, settings)
+    scorer = Scorer(reference, stimuli, model, sigma_deg=sigma_deg, uniform=uniform, seed=seed)
 
     measured = scorer.measured(fixations, leave_out_own=model == "default")
     keys = ["observer", *(name for name in _DESIGN_COLUMNS if name in fixations)]
@@ -62,8 +61,9 @@ def score_fixations(
     _report_doubts(fixations[fixations["stimulus"].isin(scorer.stimuli)], reference, stimuli, model)
 
     scores = scorer.scores(trials, keys)
+    scores["resembles"] = scorer.resembles(scores)
     table = pd.concat([scores, _constant_columns(fixations, keys)], axis=1)
-    return Scores(with_provenance(table, model, settings, reference), scorer.scale)
+    return Scores(with_provenance(table, model, scorer.settings, reference), scorer.scale)
 
 
 def with_provenance(

@@ -1,0 +1,85 @@
+"""The experts or the novices of a reference, as a density on each image."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from highlighter.expertise.density import Floats, Indices, Kernels, ModelSettings, log_densities
+from highlighter.expertise.reference import trial_keys
+
+GEOMETRY = ["width", "height", "px_per_deg"]
+
+
+class Group:
+    def __init__(self, fixations: pd.DataFrame, stimuli: pd.DataFrame) -> None:
+        owners, self.observers = pd.factorize(fixations["observer"], sort=True)
+        points_px = fixations[["x", "y"]].to_numpy()
+        geometry = dict(zip(stimuli["stimulus"], stimuli[GEOMETRY].to_numpy(), strict=True))
+        self.kernels: dict[str, Kernels] = {}
+        for stimulus, rows in rows_by_stimulus(fixations).items():
+            if stimulus in geometry:
+                rows = rows[np.argsort(owners[rows], kind="stable")]
+                width, height, px_per_deg = geometry[stimulus]
+                self.kernels[stimulus] = Kernels(
+                    points_px[rows], owners[rows], len(self.observers), width * height, px_per_deg
+                )
+
+    def log_density(
+        self,
+        fixations: pd.DataFrame,
+        settings: ModelSettings,
+        without: Sequence[str] = (),
+        one_fewer: bool = False,
+    ) -> Floats:
+        """Return each fixation's log density; NaN where nobody is left on its stimulus.
+
+        The columns `without` name the observers whom a row leaves out. With `one_fewer`, a row
+        that leaves out nobody who saw its stimulus takes the mean over leaving out each of them,
+        so that all rows meet models of the same size.
+        """
+        points_px = fixations[["x", "y"]].to_numpy()
+        # -1 is both "not in this group" and the column that leaves nobody out.
+        named = np.full((2, len(fixations)), -1)
+        for index, column in enumerate(without):
+            named[index] = self.observers.get_indexer(pd.Index(fixations[column]))
+        densities = np.full(len(fixations), np.nan)
+        for stimulus, rows in rows_by_stimulus(fixations).items():
+            if (kernels := self.kernels.get(stimulus)) is None:
+                continue
+            present = np.unique(kernels.owners)
+            other, left_out = np.sort(
+                np.where(np.isin(named[:, rows], present), named[:, rows], -1), 0
+            )
+            other[other == left_out] = -1
+            for observer in np.unique(other):
+                kept, part = kernels.owners != observer, other == observer
+                rest = kernels._replace(
+                    centres_px=kernels.centres_px[kept], owners=kernels.owners[kept]
+                )
+                each = log_densities(points_px[rows[part]], rest, settings)
+                if one_fewer and len(present) > 1:
+                    each[:, -1] = each[:, present].mean(axis=1)
+                densities[rows[part]] = each[np.arange(len(each)), left_out[part]]
+        return densities
+
+    def advantage(self, fixations: pd.DataFrame, other: "Group", settings: ModelSettings) -> float:
+        """Return how much likelier the group's own `fixations` are under it than under `other`.
+
+        It is the mean over every split that holds out their observer and one of the others.
+        """
+        points_px = fixations[["x", "y"]].to_numpy()
+        in_other = np.full((len(fixations), len(other.observers)), np.nan)
+        for stimulus, rows in rows_by_stimulus(fixations).items():
+            if kernels := other.kernels.get(stimulus):
+                in_other[rows] = log_densities(points_px[rows], kernels, settings)[:, :-1]
+        ratios = self.log_density(fixations, settings, ["observer"])[:, None] - in_other
+        keys = pd.MultiIndex.from_frame(fixations[trial_keys(fixations)])
+        trials = pd.DataFrame(ratios, keys).groupby(keys.names, dropna=False).mean()
+        return float(trials.groupby("observer").mean().mean(axis=None))
+
+
+def rows_by_stimulus(fixations: pd.DataFrame) -> dict[str, Indices]:
+    return {
+        str(name): np.asarray(rows) for name, rows in fixations.groupby("stimulus").indices.items()
+    }

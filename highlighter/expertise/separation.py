@@ -1,0 +1,88 @@
+"""Whether a reference tells its groups apart at all, and where to cut between them."""
+
+import math
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from highlighter.expertise.density import Flags, Floats, ModelSettings
+from highlighter.expertise.panel import LEAST_UNIFORM, Panel, one_thread
+
+ALPHA = 0.05
+_SHUFFLES = 999
+_AT_A_TIME = 125  # Labellings: their densities stay in the processor's cache.
+
+
+class Separation(NamedTuple):
+    p: float
+    labellings: int  # Those tried, with the true one.
+    least_p: float  # That groups of these sizes could give.
+
+    @property
+    def separates(self) -> bool:
+        return self.p <= ALPHA
+
+    @property
+    def is_too_small(self) -> bool:
+        return self.least_p > ALPHA
+
+
+@one_thread
+def separation_of(panel: Panel, settings: ModelSettings, seed: int = 0) -> Separation:
+    """Test by permutation: under each labelling, both models are built and everyone scored anew."""
+    experts, novices = map(len, panel.groups)
+    if min(experts, novices) < 2:
+        return Separation(1.0, 1, 1.0)
+    labellings = _labellings(panel.is_novice, seed)
+    gaps = np.nan_to_num(gap(_held_out_llrs(panel, settings, labellings), labellings), nan=-np.inf)
+    p = np.mean(gaps >= gaps[0] - 1e-9)
+    # Equal groups look the same with their names swapped.
+    least_p = (1 + (experts == novices)) / math.comb(experts + novices, novices)
+    return Separation(float(p), len(labellings), max(least_p, 1 / len(labellings)))
+
+
+def _labellings(is_novice: Flags, seed: int) -> Flags:
+    """Return the true labels, then all the others if they are few, or else random ones."""
+    count, novices = len(is_novice), int(is_novice.sum())
+    if math.comb(count, novices) > _SHUFFLES + 1:
+        others = np.random.default_rng(seed).permuted(np.tile(is_novice, (_SHUFFLES, 1)), axis=1)
+    else:
+        every = np.array([np.isin(range(count), c) for c in combinations(range(count), novices)])
+        others = every[(every != is_novice).any(axis=1)]
+    return np.vstack([is_novice, others])
+
+
+def _held_out_llrs(panel: Panel, settings: ModelSettings, labellings: Flags) -> Floats:
+    uniform = max(settings.uniform, LEAST_UNIFORM)
+    trials = np.empty((len(panel.starts), len(labellings)))
+    for image in panel.images:
+        sums = panel.sums(image, settings.sigma_deg)
+        for first in range(0, len(labellings), _AT_A_TIME):
+            part = slice(first, first + _AT_A_TIME)
+            members = 1.0 * labellings[part].T
+            novices, experts = (
+                uniform + (1 - uniform) * sums.over(m) for m in (members, 1 - members)
+            )
+            trials[image.trials, part] = panel.by_trial(np.log(novices / experts), image)
+    return panel.by_observer(trials).T
+
+
+def gap(llrs: Floats, is_novice: Flags) -> Floats:
+    """Return the novices' mean less the experts', in standard deviations, along the last axis."""
+    spread = np.sqrt(_mean((llrs - _mean(llrs)[..., None]) ** 2))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        gaps: Floats = (_mean(llrs, is_novice) - _mean(llrs, ~is_novice)) / spread
+    return gaps
+
+
+def calibrated_cut(llrs: Floats, is_novice: Flags) -> Floats:
+    """Return the LLR midway between the groups' means, along the last axis."""
+    return (_mean(llrs, is_novice) + _mean(llrs, ~is_novice)) / 2
+
+
+def _mean(values: Floats, where: Flags | bool = True) -> Floats:
+    counts = np.isfinite(values) & where
+    with np.errstate(invalid="ignore"):
+        means: Floats = values.sum(-1, where=counts) / counts.sum(-1)
+    return means

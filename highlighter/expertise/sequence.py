@@ -1,0 +1,109 @@
+"""Two models that use the order of fixations, sketched in the discussion of Roads et al. (2016).
+
+Both extend the published model, and choose their further parameters within each split.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from highlighter.expertise.density import PUBLISHED, Flags, Floats
+from highlighter.expertise.panel import Pair, Panel, blended
+from highlighter.expertise.separation import gap
+from highlighter.expertise.splits import is_held_out, published_llrs
+
+TIME_WIDTHS = (0.25, 0.5, 1, 2, 4, 8)  # In standard deviations of the fixations' times.
+REACHES_DEG = (1, 2, 4, 8)
+_EM_STEPS = 30
+
+
+class Modelled(NamedTuple):
+    llrs: Floats  # As `Panel.llrs`.
+    details: dict[str, float | str]
+
+
+def spatiotemporal(panel: Panel) -> Modelled:
+    """Kernels extend in time, by the width that best separates the training observers."""
+    times = panel.table["onset_ms"].to_numpy() if panel.has_onsets else np.arange(len(panel.owners))
+    times = times - times[panel.starts][panel.trials]
+    spread, span = times.std() or 1, times.max() or 1
+    candidates = []
+    for width in spread * np.array(TIME_WIDTHS):
+        estimates = panel.estimates(PUBLISHED.sigma_deg, times=times / width)
+        peak = span / (np.sqrt(2 * np.pi) * width)
+        candidates.append(published_llrs(panel, Pair(*(each * peak for each in estimates))))
+    llrs = np.stack(candidates)
+    # Narrow kernels stretch the LLR, so the groups' gap is taken in standard deviations.
+    gaps = gap(np.where(is_held_out(panel), np.nan, llrs), panel.is_novice)
+    best = np.nan_to_num(gaps, nan=-np.inf).argmax(axis=0)
+    details: dict[str, float | str] = {
+        "time_unit": "ms" if panel.has_onsets else "fixations",
+        "time_sigma": float(spread * np.median(np.take(TIME_WIDTHS, best))),
+    }
+    return Modelled(np.take_along_axis(llrs, best[None, ..., None], 0)[0], details)
+
+
+def relative(panel: Panel, split_px: Floats) -> Modelled:
+    """The density is weighted toward the last fixation, or its counterpart on the other print.
+
+    `split_px` is where each fixation's prints meet; NaN on a single image. Each group's reach and
+    its shares of the two biases are those under which its training observers are likeliest.
+    """
+    last_px = np.roll(panel.points_px, 1, axis=0)
+    follows = np.diff(panel.trials, prepend=-1) == 0
+    sizes = [image.rows.stop - image.rows.start for image in panel.images]
+    half_px = np.repeat([image.size_px[0] / 2 for image in panel.images], sizes)
+    across_px = last_px.copy()
+    across_px[:, 0] += np.where(last_px[:, 0] < split_px, half_px, -half_px)
+    biases = [(last_px, follows), (across_px, follows & np.isfinite(split_px))]
+    by_reach = [[_lifts(panel, *bias, reach) for bias in biases] for reach in REACHES_DEG]
+
+    trials, gains, details = [], [], {}
+    for index, estimates in enumerate(panel.estimates(PUBLISHED.sigma_deg)):
+        group, fits = panel.groups[index], []
+        log_bias = np.empty_like(estimates)
+        for column, held in enumerate(group):
+            lifts = np.array([[each[index][:, column] for each in both] for both in by_reach])
+            lifts = np.insert(lifts, 0, 1, axis=1)
+            is_training = np.isin(panel.owners, group) & (panel.owners != held)
+            reach, shares = _likeliest(
+                lifts[..., is_training & np.isfinite(lifts).all(axis=(0, 1))]
+            )
+            log_bias[:, column] = np.log(shares @ lifts[reach])
+            fits.append([REACHES_DEG[reach], *shares[1:]])
+        trials.append(panel.by_trial(blended(estimates, PUBLISHED.uniform) + log_bias))
+        gains += list(panel.by_observer(panel.by_trial(log_bias))[group].diagonal())
+        medians = pd.DataFrame(fits, columns=["reach_deg", "near_share", "switch_share"]).median()
+        if not np.isfinite(split_px).any():
+            medians = medians.drop("switch_share")
+        details |= medians.add_prefix(("expert_", "novice_")[index]).to_dict()
+    details["prediction_gain"] = float(pd.Series(gains).median())
+    return Modelled(panel.llrs(Pair(*trials)), {str(name): v for name, v in details.items()})
+
+
+def _lifts(panel: Panel, toward_px: Floats, applies: Flags, reach_deg: float) -> Pair:
+    """Return the factor by which a Gaussian bias changes the density at each fixation.
+
+    The biased density is normalised by a wider estimate at the bias's centre, since a product of
+    Gaussians integrates to a Gaussian.
+    """
+    bias = np.empty(len(panel.owners))
+    for image in panel.images:
+        reach_px = reach_deg * image.px_per_deg
+        squared = ((panel.points_px - toward_px)[image.rows] ** 2).sum(axis=1) / reach_px**2
+        bias[image.rows] = np.exp(-squared / 2) * image.size_px.prod() / (2 * np.pi * reach_px**2)
+    totals = panel.estimates(float(np.hypot(PUBLISHED.sigma_deg, reach_deg)), at_px=toward_px)
+    lifts = (bias[:, None] / (PUBLISHED.uniform + total) for total in totals)
+    return Pair(*(np.where(applies[:, None], each, 1) for each in lifts))
+
+
+def _likeliest(lifts: Floats) -> tuple[int, Floats]:
+    """Fit each reach's shares by expectation maximisation. `lifts` is (reaches, 3, fixations)."""
+    if not lifts.shape[2]:
+        return 0, np.array([1.0, 0, 0])
+    shares = np.full((len(lifts), 1, 3), 1 / 3)
+    for _ in range(_EM_STEPS):
+        shares *= (lifts / (shares @ lifts)).mean(axis=2)[:, None]
+    best = int(np.log(shares @ lifts).sum(axis=(1, 2)).argmax())
+    return best, shares[best, 0]

@@ -1,0 +1,81 @@
+"""Holding out one expert and one novice in every way, and how those two fare."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from highlighter.expertise.density import MODELS, PUBLISHED, Flags, Floats, Indices
+from highlighter.expertise.panel import Pair, Panel, Sums, blended
+from highlighter.expertise.separation import calibrated_cut
+
+_DEFAULT = MODELS["default"]
+
+
+class Accuracy(NamedTuple):
+    rank_accuracy: float  # How often the novice has the higher LLR. A tie counts half.
+    expert_accuracy: float
+    novice_accuracy: float
+    class_accuracy: float  # The mean of those two.
+
+
+def published_llrs(panel: Panel, estimates: Pair) -> Floats:
+    """Return `Panel.llrs` for kernel estimates blended with the published uniform weight."""
+    return panel.llrs(Pair(*(panel.by_trial(blended(e, PUBLISHED.uniform)) for e in estimates)))
+
+
+def default_llrs(panel: Panel) -> Floats:
+    """Return `Panel.llrs` as a default `Scorer` of each split's training observers gives them."""
+    trials = Pair(*(np.empty((len(panel.starts), len(group))) for group in panel.groups))
+    for image in panel.images:
+        sums, owners = panel.sums(image, _DEFAULT.sigma_deg), panel.owners[image.rows]
+        for group, means in zip(panel.groups, trials, strict=True):
+            present = np.intersect1d(group, owners)
+            logs = [_one_fewer(sums, owners, present[present != each]) for each in group]
+            means[image.trials] = panel.by_trial(np.column_stack(logs), image)
+    return panel.llrs(trials)
+
+
+def _one_fewer(sums: Sums, owners: Indices, members: Indices) -> Floats:
+    """Return log densities from `members` less one: the fixation's owner, or else each in turn."""
+    count = len(members)
+    kept = Sums(sums.kernels[:, members], sums.weights[:, members])
+    logs = blended(kept.over(np.ones((count, 1))), _DEFAULT.uniform)[:, 0]
+    if count > 1:
+        outside = ~np.isin(owners, members)
+        each = Sums(kept.kernels[outside], kept.weights[outside]).over(1 - np.eye(count))
+        logs[outside] = blended(each, _DEFAULT.uniform).mean(axis=1)
+    return logs
+
+
+def is_held_out(panel: Panel) -> Flags:
+    """Return who is held out of each split, in the shape of `Panel.llrs`."""
+    experts, novices = (np.equal.outer(g, np.arange(len(panel.observers))) for g in panel.groups)
+    held: Flags = experts[:, None] | novices
+    return held
+
+
+def outcomes(panel: Panel, llrs: Floats) -> pd.DataFrame:
+    """Return a row a split: who is held out, their LLRs, and the cut that the others give."""
+    held = is_held_out(panel)
+    training = np.where(held, np.nan, llrs).reshape(-1, len(panel.observers))
+    names = panel.observers.to_numpy()[np.nonzero(held)[2]]
+    return pd.DataFrame(
+        {
+            "expert": names[0::2],
+            "novice": names[1::2],
+            "expert_llr": llrs[held][0::2],
+            "novice_llr": llrs[held][1::2],
+            "threshold_llr": calibrated_cut(training, panel.is_novice),
+        }
+    )
+
+
+def accuracy(splits: pd.DataFrame, is_calibrated: bool) -> Accuracy:
+    """Count over the splits that score both observers. Where none can be calibrated, cut at 0."""
+    splits = splits.dropna(subset=["expert_llr", "novice_llr"])
+    expert, novice = splits["expert_llr"], splits["novice_llr"]
+    cut = splits["threshold_llr"].fillna(0) * is_calibrated
+    rank = (np.sign(novice - expert).mean() + 1) / 2
+    experts, novices = float((expert <= cut).mean()), float((novice > cut).mean())
+    return Accuracy(float(rank), experts, novices, (experts + novices) / 2)

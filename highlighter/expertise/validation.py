@@ -1,0 +1,150 @@
+"""How well a reference's own experts and novices are told apart when they are held out."""
+
+import logging
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from highlighter.errors import InputError
+from highlighter.expertise.coarse_fine import coarse_fine_llrs
+from highlighter.expertise.density import PUBLISHED, ModelSettings
+from highlighter.expertise.fitting import PARAMETER_COUNTS, WEIGHTINGS, Family, Fit
+from highlighter.expertise.panel import Panel, one_thread
+from highlighter.expertise.reference import origin, unit_doubt
+from highlighter.expertise.scorer import Scale, Scorer
+from highlighter.expertise.separation import Separation
+from highlighter.expertise.sequence import Modelled, relative, spatiotemporal
+from highlighter.expertise.splits import Accuracy, accuracy, default_llrs, outcomes, published_llrs
+
+log = logging.getLogger(__name__)
+
+Progress = Callable[[list[Any]], Iterable[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    model: str
+    settings: ModelSettings
+    origin: str  # "recorded", "simulated", or another kind of rehearsal.
+    observers: pd.DataFrame  # `observer, group, llr, expertise`, each without their own data.
+    stimuli: int
+    splits: pd.DataFrame
+    accuracy: Accuracy
+    separation: Separation
+    anchors: Scale
+    scale_fault: str  # Why there is no `expertise`, if there is none.
+    threshold_llr: float
+    models: pd.DataFrame | None = None  # Table A1.
+    other_models: dict[str, dict[str, Any]] | None = None
+
+
+class TooFewObservers(InputError):
+    """The reference can be used, but nobody can be held out of it."""
+
+
+@one_thread
+def validate(
+    reference: pd.DataFrame,
+    stimuli: pd.DataFrame,
+    model: str = "default",
+    all_models: bool = False,
+    seed: int = 0,
+    progress: Progress = iter,
+) -> Validation:
+    """Cross-validate a prepared reference, leaving out every pair of an expert and a novice."""
+    if reference["group"].nunique() < 2:
+        raise TooFewObservers("The reference has only experts. Add novices to tell them from.")
+    scorer = Scorer(reference, stimuli, model, seed=seed)
+    panel, is_default = scorer.panel, model == "default"
+    if doubt := unit_doubt(reference, stimuli):
+        log.warning("Check that x and y are image pixels: in the reference, %s.", doubt)
+    splits = pd.DataFrame()
+    if panel.images:
+        splits = outcomes(panel, default_llrs(panel) if is_default else _spatial(panel).llrs)
+        splits = splits.dropna(subset=["expert_llr", "novice_llr"], ignore_index=True)
+    if splits.empty or scorer.separation is None:
+        raise TooFewObservers(
+            "Nobody can be held out of the reference. Give it at least two experts and two "
+            "novices who saw the same stimulus."
+        )
+    if unshared := reference["stimulus"].nunique() - len(panel.images):
+        log.warning("Left out: %d of the stimuli, which only one group saw.", unshared)
+    if not is_default:
+        splits["threshold_llr"] = 0.0
+    elif splits["threshold_llr"].isna().any():
+        log.warning("Where one observer is left in a group, the cut cannot be calibrated and is 0.")
+
+    observers = scorer.members.reset_index()
+    novice_llr, expert_llr = (np.nan, np.nan) if scorer.scale_fault else scorer.anchors
+    observers["expertise"] = (novice_llr - observers["llr"]) / (novice_llr - expert_llr)
+    return Validation(
+        model=model,
+        settings=scorer.settings,
+        origin=origin(reference),
+        observers=observers,
+        stimuli=len(panel.images),
+        splits=splits,
+        accuracy=accuracy(splits, is_calibrated=is_default),
+        separation=scorer.separation,
+        anchors=scorer.anchors,
+        scale_fault=scorer.scale_fault,
+        threshold_llr=scorer.threshold_llr(),
+        models=table_a1(panel, progress) if all_models else None,
+        other_models=_other_models(panel, stimuli) if all_models else None,
+    )
+
+
+@one_thread
+def table_a1(panel: Panel, progress: Progress = iter) -> pd.DataFrame:
+    """Return a row a model: its accuracy, the medians of its fits, and its held-out means."""
+    rows = []
+    for weighting, parameters in progress(list(product(WEIGHTINGS, PARAMETER_COUNTS))):
+        if parameters == PARAMETER_COUNTS[0]:
+            family = Family(panel, weighting)
+        splits = family.splits(parameters)
+        rows.append(
+            {"weighting": weighting, "parameters": parameters}
+            | _accuracies(splits)
+            | {name: splits[name].median() for name in Fit._fields[:4]}
+            | {name: splits[name].mean() for name in Scale._fields}
+            | {"fits": splits["objective"].count(), "evaluations": int(splits["evaluations"].sum())}
+        )
+    table = pd.DataFrame(rows)
+    if not table["fits"].any():
+        log.warning("Table A1 is empty: fitting within a split needs three observers a group.")
+    return table
+
+
+def _other_models(panel: Panel, stimuli: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    geometry = stimuli.set_index("stimulus").reindex(columns=["split_x"])
+    split_px = panel.table["stimulus"].map(geometry["split_x"]).to_numpy(float)
+    models = {
+        "spatial": _spatial(panel),
+        "spatiotemporal": spatiotemporal(panel),
+        "relative_fixation": relative(panel, split_px),
+        "coarse_fine": Modelled(coarse_fine_llrs(panel, stimuli), {}),
+    }
+    notes = {
+        "spatiotemporal": "Onsets are missing, so order stands for time." * (not panel.has_onsets),
+        "relative_fixation": "No stimulus is a pair, so there is no switch of print."
+        * bool(np.isnan(split_px).all()),
+        "coarse_fine": "With one stimulus, coarse and fine are alike." * (len(panel.images) < 2),
+    }
+    return {
+        name: _accuracies(outcomes(panel, llrs)) | details | {"note": notes.get(name, "")}
+        for name, (llrs, details) in models.items()
+    }
+
+
+def _spatial(panel: Panel) -> Modelled:
+    return Modelled(published_llrs(panel, panel.estimates(PUBLISHED.sigma_deg)), {})
+
+
+def _accuracies(splits: pd.DataFrame) -> dict[str, Any]:
+    """Return the accuracy with the paper's cut at 0, and the class accuracy when calibrated."""
+    calibrated = accuracy(splits, is_calibrated=True).class_accuracy
+    return accuracy(splits, is_calibrated=False)._asdict() | {"calibrated_accuracy": calibrated}
