@@ -1,6 +1,6 @@
 """Resident memory over a very long session, and at its peak while the HDF5 file is built."""
 
-import resource
+import re
 import shutil
 from dataclasses import replace
 from itertools import count
@@ -18,13 +18,14 @@ from experiments.study import Study
 from experiments.verdict import judge
 from highlighter.clock import VirtualClock
 from highlighter.display.window import Window
+from highlighter.recording import journal
 from highlighter.recording.store import finish_recording
 from highlighter.trackers.tobii_gaze import Gaze
 from tests import fake_tobii
 from tests.studies import make_study, run_with
 from tests.window.two_monitors import start_two_monitors
 
-MOST_GROWTH_MB = 10  # Keeping each sample and flip would add some 300.
+MOST_GROWTH_MB = 10
 _SCREEN_PX, _IMAGE_PX = (640, 400), (560, 350)
 _SHOWN_EVERY = 50  # Swapping every frame would take too long.
 _TENFOLD = """
@@ -33,13 +34,21 @@ phases = { pre.blocks = 10, training.blocks = 80, post.blocks = 10 }
 """
 
 
+def _size_mb(field, pid="self"):
+    """RssAnon leaves out libraries' pages, whose eviction would hide a leak. VmHWM is the peak."""
+    return (
+        int(re.search(rf"{field}:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())[1])
+        * 1024e-6
+    )
+
+
 def long_session(folder):
     """Return the session's length, and after each trial our size and the view's, in MB."""
     clock, frames, sizes_mb, us = VirtualClock(), count(), [], psutil.Process()
     flip, draw, run_trial, shows = Window.flip, Window.draw, Engine.run_trial, [True]
 
     def seat(study, code, seed, learning, window, _, group):
-        window.frame_ms = 1000 / 60
+        window.frame_ms, window._pace_ms = 1000 / 60, 0
         Window.flip, Window.draw = hurried_flip, lambda *scene: shows[0] and draw(*scene)
         return simulated_devices(study, code, seed, learning, window, clock)
 
@@ -52,7 +61,7 @@ def long_session(folder):
     def weighed_trial(*arguments):
         run_trial(*arguments)
         (view,) = us.children()
-        sizes_mb.append([each.memory_info().rss / 1e6 for each in (us, view)])
+        sizes_mb.append([_size_mb("RssAnon", each.pid) for each in (us, view)])
 
     lab.simulated_devices, Engine.run_trial = seat, weighed_trial
     study = Study.open(Path(folder))
@@ -82,17 +91,18 @@ def usual_journal(folder, rate_hz):
         tracker.poll = wide_poll
         return devices
 
-    with patch.object(launch, "finish_recording"):
+    # Or the virtual clock would put many seconds of gaze in one batch.
+    with patch.object(launch, "finish_recording"), patch.object(journal, "BATCH_S", 0.002):
         run_with(Study.open(Path(folder)), as_tobii, rate_hz)
 
 
 def build(folder, code):
-    study, before_mb = Study(Path(folder)), psutil.Process().memory_info().rss / 1e6
+    study, before_mb = Study(Path(folder)), _size_mb("VmRSS")
     wall_s, recording = timed(
         finish_recording, study.journal_path(code), study.recording_path(code)
     )
     judge(recording)
-    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+    peak_mb = _size_mb("VmHWM")
     return peak_mb - before_mb, recording.samples.memory_usage().sum() / 1e6, wall_s
 
 

@@ -31,7 +31,7 @@ def metered_session(folder, rate_hz):
     flip, conduct, running = Window.flip, Conductor.run, {}
 
     def metered_flip(window):
-        scene = person.drawn[1]
+        scene, window._pace_ms = person.drawn[1], 0  # The meter paces both loops alike.
         meter.flip(lambda: flip(window), counts=bool(scene and scene.picture))
 
     def noted(what, function):
