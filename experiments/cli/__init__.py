@@ -11,6 +11,7 @@ from experiments.cli.fixations import fixations
 from experiments.cli.imports import import_files
 from experiments.cli.output import NoteHandler, fail
 from experiments.cli.power import power
+from experiments.cli.readers import readers
 from experiments.cli.validation import validate_reference
 from highlighter import __version__
 from highlighter.errors import InputError
@@ -43,6 +44,7 @@ tables = typer.Typer(no_args_is_help=True, help="Score any fixations, or validat
 tables.command("score")(score_table)
 tables.command("validate")(validate_reference)
 app.add_typer(tables, name="expertise")
+app.add_typer(readers, name="readers")
 
 
 def _show_version(asked: bool) -> None:
