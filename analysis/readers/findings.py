@@ -1,0 +1,130 @@
+"""What an analysis of readers finds: plain numbers and tidy tables.
+
+Rates run from 0 to 1. "Points" are percentage points of accuracy. `tau2` is the variance of the
+readers' own biases in squared log-odds; its estimate can be negative. Intervals are 95%. Readers,
+images, clusters and groups are named by text. A number that does not exist is None, or NaN in a
+table.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+ALPHA = 0.05
+EVERYONE = "all"  # The group of all readers, in the replication's tables.
+LOW, HIGH = "low", "high"  # The groups of a median split.
+
+
+@dataclass(frozen=True)
+class Idiosyncrasy:
+    """Experiment 1, calibrated: do readers err on kinds of image in ways of their own?"""
+
+    readers: int  # How many were tested.
+    p: float  # One-sided.
+    tau2: float
+    tau2_low: float
+    tau2_high: float
+    # The same three as the SD of a reader's bias in a cluster. A negative tau2 gives 0.
+    sd_points: float
+    sd_points_low: float
+    sd_points_high: float
+    # The smallest bias that a study like this one finds four times in five.
+    detectable_tau2: float
+    detectable_sd_points: float
+    # The control: the test again with clusters shuffled inside each true class. About 5% should
+    # fire. `control_failed` says that too many did for chance, so that `p` cannot be trusted.
+    shuffles: int
+    shuffles_significant: int
+    control_failed: bool
+
+
+@dataclass(frozen=True)
+class GroupComparison:
+    """Experiments 2 and 3, calibrated."""
+
+    by: Literal["accuracy", "group"]  # A median split into LOW and HIGH, or the `group` column.
+    # group, clusters ("all", "hard", "easy"), readers, accuracy (on the set-aside images), tau2,
+    # tau2_low, tau2_high, sd_points, p (one-sided, that tau2 exceeds 0).
+    groups: pd.DataFrame
+    # Experiment 2, a row for each pair of groups: first, second, difference (the first's tau2 less
+    # the second's; HIGH less LOW), low, high, p (two-sided, Holm-adjusted over the pairs).
+    differences: pd.DataFrame
+    # Experiment 3, the same columns: that difference in hard clusters less that in easy ones.
+    # It has no rows where there are too few clusters of either kind.
+    hard_differences: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Replication:
+    """The thesis's own analysis. It finds idiosyncrasy in readers who have none: no verdict."""
+
+    iterations: int
+    # Experiment 1, as in the first row of `split_half`.
+    within_r: float
+    between_r: float
+    p: float
+    # Experiments 1 and 2, a row for EVERYONE and then for each group: group, readers, clusters,
+    # within_r, within_low, within_high, within_null (the 97.5th percentile when shuffled),
+    # within_p, the same five for between, magnitude (within less between), p (by permutation),
+    # p_boot (the share of splits with within <= between).
+    split_half: pd.DataFrame
+    # Experiment 3: threshold, then the same columns, for each group and threshold of disagreement.
+    # This table and the next two have no rows where there are not two groups. With 8 clusters or
+    # fewer there is one threshold, which keeps them all.
+    thresholds: pd.DataFrame
+    # For each pair of groups and threshold: first, second, threshold, clusters, difference (of
+    # magnitudes), low, high, null_low, null_high, p (two-sided, Bonferroni-adjusted), and within_p
+    # and between_p (the same for the difference in each correlation alone).
+    differences: pd.DataFrame
+    # first, second, r (of the difference with the threshold). It has no p: the subsets are nested.
+    trends: pd.DataFrame
+    # For EVERYONE and each group: group, readers, accuracy (on the set-aside reads), split_half_r,
+    # cronbach_alpha, retest_r, retest_pairs, retest_p, mean_rt_ms, and in the first row rt_p (that
+    # the groups' response times differ).
+    reliability: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class ReaderFindings:
+    simulated: bool
+    answers: tuple[str, str]  # The negative and the positive answer: ("benign", "malignant").
+    # step (a phrase), applies_to ("all", "calibrated", "replication"), and what is left after it:
+    # reads, readers, images. The last two kinds each go on from the last "all" row.
+    steps: pd.DataFrame
+    notes: tuple[str, ...]  # Sentences on what was left out or settled.
+    unclustered_images: tuple[str, ...]
+
+    # Each of these three is None where the data do not allow it. The sentence then says why.
+    idiosyncrasy: Idiosyncrasy | None
+    why_untested: str
+    comparison: GroupComparison | None
+    why_no_comparison: str
+    replication: Replication | None
+    why_no_replication: str
+
+    # The "measures" are reads, images, accuracy, sensitivity, specificity, d_prime and criterion,
+    # over all scored reads.
+    # reader, group ("" if none), the measures, tested, weak_clusters, strong_clusters (counts).
+    readers: pd.DataFrame
+    # cluster, the measures, positive_share (of reads), disagreement (the thesis's: the SD of single
+    # outcomes), reader_sd (the SD of accuracy across readers with 5 reads or more there).
+    clusters: pd.DataFrame
+    # The clusters table's rows and columns (so x, y and file if it has them), with truth (0, 1, or
+    # NaN if never scored), reads and accuracy.
+    images: pd.DataFrame
+    # A row for each reader and cluster with a read: reader, cluster, the measures, and
+    # relative_accuracy (less the cluster's: the thesis's fingerprint). For tested readers also
+    # expected_accuracy (from their ability, their criterion and the images' difficulty),
+    # bias_points (shrunk; negative is weak), low_points, high_points, weak_probability, and flag
+    # ("weak", "strong" or ""). Other readers have NaN and "".
+    profiles: pd.DataFrame
+    # For picking examples, a row for each reader and image: reader, image, cluster, reads,
+    # accuracy. The three names are categorical, as the table is long.
+    reader_images: pd.DataFrame
+
+    @property
+    def verdict(self) -> Literal["idiosyncratic", "inconclusive", "untestable"]:
+        if self.idiosyncrasy is None:
+            return "untestable"
+        return "idiosyncratic" if self.idiosyncrasy.p < ALPHA else "inconclusive"
