@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -52,8 +52,13 @@ class Wanted:
         return [
             ours
             for ours in self.schema.required
-            if keys.isdisjoint({_key(ours), _key(self.theirs.get(ours, ours))})
+            if keys.isdisjoint({_key(self._usual(ours, keys)), _key(self.theirs.get(ours, ours))})
         ]
+
+    def _usual(self, ours: str, keys: Container[str]) -> str:
+        """Return the heading to look for where the user names none."""
+        alias = self.schema.aliases.get(ours, ours)
+        return alias if _key(alias) in keys and _key(ours) not in keys else ours
 
     def header_row(self, rows: Iterable[Sequence[str]]) -> int:
         """Return the index of the first row that has every required column."""
@@ -84,10 +89,10 @@ class Wanted:
         ours_at: dict[int, str] = {}
         # Mapped columns choose first, as their heading may be one of our other names.
         for ours in sorted(self.schema.kinds, key=lambda name: name not in self.theirs):
-            heading = self.theirs.get(ours, ours)
+            heading = self.theirs.get(ours, self._usual(ours, keys))
             if ours in self.theirs and _key(heading) not in keys:
                 log.warning(f"{self.source} has no column '{heading}', so looking for '{ours}'.")
-                heading = ours
+                heading = self._usual(ours, keys)
             places = [i for i, key in enumerate(keys) if key == _key(heading) and i not in ours_at]
             if len(places) > 1:
                 raise InputError(

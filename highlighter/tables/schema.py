@@ -1,7 +1,7 @@
 """The columns of each table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 
@@ -25,6 +25,7 @@ class Schema:
     kinds: Mapping[str, Kind]
     optional: tuple[str, ...] = ()  # These may be absent, or have empty cells.
     unique: str | None = None
+    aliases: Mapping[str, str] = field(default_factory=dict)  # Read where our name is absent.
 
     @property
     def required(self) -> list[str]:
