@@ -1,0 +1,79 @@
+"""How far a reader's unexplained errors on one half of the images recur on the other half."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.readers.arrays import Floats, Ints, Mask, sums
+from analysis.readers.logistic import log_odds
+from analysis.readers.panel import Panel, others_ease
+
+SPLITS = 20
+LEAST_INFORMATION = 1e-6
+
+
+class Agreement(NamedTuple):
+    """By reader, and at first by cluster too. `product` is on average tau2 times `information`."""
+
+    product: Floats
+    information: Floats
+
+    def over(self, clusters: Mask | slice = slice(None)) -> Agreement:
+        return Agreement(*(values[:, clusters].sum(axis=1) for values in self))
+
+    def of(self, readers: Mask) -> Agreement:
+        return Agreement(self.product[readers], self.information[readers])
+
+    @property
+    def informed(self) -> Mask:
+        return self.information >= LEAST_INFORMATION
+
+    @property
+    def tau2(self) -> float:
+        return float(self.product.sum() / self.information.sum())
+
+
+def image_ease(panel: Panel) -> Floats:
+    return others_ease(
+        panel.accuracy, panel.image, np.arange(len(panel.image)), panel.accuracy.mean()
+    )
+
+
+def agreement(
+    panel: Panel, rng: np.random.Generator, splits: int = SPLITS, peers: Ints | None = None
+) -> Agreement:
+    """Average over random splits. What readers with the same `peers` code share is not their own."""
+    x1, cell = image_ease(panel), panel.cell_of[panel.image]
+    peers = np.zeros(panel.readers, np.intp) if peers is None else peers
+    totals = np.zeros((2, panel.readers, 2 * panel.clusters))
+    for _ in range(splits):
+        hand = panel.deal(2, rng)[panel.image]
+        first, second = (
+            _residuals(panel, np.flatnonzero(hand == half), x1, cell, peers) for half in (0, 1)
+        )
+        totals += first * second
+    return Agreement(*totals.reshape(2, panel.readers, -1, 2).sum(axis=3) / splits)
+
+
+def _residuals(panel: Panel, rows: Ints, x1: Floats, cell: Ints, peers: Ints) -> Floats:
+    """Return the summed errors and their variance, (2, readers, cells), from these rows alone."""
+    cells = 2 * panel.clusters
+    if not len(rows):
+        return np.zeros((2, panel.readers, cells))
+    y, cell = panel.accuracy[rows], cell[rows]
+    own = panel.reader[rows] * cells + cell
+    sizes = np.bincount(own, minlength=panel.readers * cells).reshape(panel.readers, -1, 2)
+    fitted = log_odds(sizes.sum(axis=1), x1[rows], others_ease(y, cell, own, y.mean()), y)
+    p = (1 + np.tanh(fitted / 2)) / 2
+    error, variance = (sums(own, v, sizes.size).reshape(-1, cells) for v in (y - p, p * (1 - p)))
+    for code in np.unique(peers):
+        among = peers == code
+        error[among] -= variance[among] * shared_bias(error[among], variance[among])
+    return np.stack([error, variance])
+
+
+def shared_bias(error: Floats, variance: Floats) -> Floats:
+    """Return, in log-odds, what the other readers' errors in each cell have in common."""
+    return np.asarray((error.sum(axis=0) - error) / (variance.sum(axis=0) - variance + 1))

@@ -1,0 +1,105 @@
+"""From diagnoses and clusters to findings."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from analysis.readers import calibrated, summaries
+from analysis.readers.agreement import agreement
+from analysis.readers.calibrated import LEAST_IMAGES, Unanswerable
+from analysis.readers.comparison import compare
+from analysis.readers.findings import GroupComparison, ReaderFindings
+from analysis.readers.groups import are_named
+from analysis.readers.panel import Panel
+from analysis.readers.profiles import biases, expectation
+from analysis.readers.reads import CLUSTERS, as_diagnoses
+from analysis.readers.scoring import Reads, score
+from analysis.readers.thesis.preprocessing import prepare
+from analysis.readers.thesis.replication import replicate
+from highlighter.errors import listing
+from highlighter.tables import conform
+
+T = TypeVar("T")
+Progress = Callable[[list[Any]], Iterable[Any]]
+FEWEST_READERS_MEASURED = 15
+
+
+def analyse_readers(
+    diagnoses: pd.DataFrame, clusters: pd.DataFrame, seed: int = 0, progress: Progress = iter
+) -> ReaderFindings:
+    """Run every experiment in both forms. `progress` wraps the list of long steps."""
+    diagnoses = as_diagnoses(diagnoses)
+    clusters = conform(clusters, CLUSTERS, "The table of clusters")
+    reads, steps, notes, unclustered = score(diagnoses, clusters)
+    # Each part has its own stream, so that response times and groups cannot move the verdict.
+    verdict_rng, groups_rng, thesis_rng = np.random.default_rng(seed).spawn(3)
+    everyone = Panel.of(reads)
+    panel = calibrated.testable(everyone)
+    tested = reads.where(np.isin(reads.reader, panel.reader))
+    steps.append(tested.step(f"By readers of {LEAST_IMAGES} different images", "calibrated"))
+    prepared = prepare(reads, thesis_rng)
+
+    # The matrices are small: more threads only wait for each other.
+    with threadpool_limits(1):
+        jobs: list[Callable[[], Any]] = [lambda: replicate(prepared, thesis_rng)]
+        try:
+            calibrated.check(panel)
+            totals = calibrated.measured(agreement(panel, verdict_rng))
+        except Unanswerable as reason:
+            skipped: list[tuple[Any, str]] = [(None, str(reason))] * 3
+        else:
+            skipped, expected = [], expectation(panel)
+            jobs += [
+                lambda: calibrated.idiosyncrasy(panel, totals, expected.slope_points, verdict_rng),
+                lambda: compare(panel, reads.group_of, expected.slope_points, groups_rng),
+                lambda: biases(panel, expected),
+            ]
+        replication, test, comparison, profiled = [*map(_attempt, progress(jobs)), *skipped]
+
+    if test[0] and test[0].readers < FEWEST_READERS_MEASURED:
+        notes.append(
+            f"Only {test[0].readers} readers were tested. The test's error rate is established "
+            f"for {FEWEST_READERS_MEASURED} or more."
+        )
+    profiles = summaries.profile_table(reads, everyone, profiled[0])
+    negative, positive = diagnoses["response"].cat.categories
+    return ReaderFindings(
+        simulated="source" in diagnoses and bool((diagnoses["source"] == "simulated").any()),
+        answers=(negative, positive),
+        steps=pd.DataFrame([*steps, *prepared.steps]),
+        notes=(*notes, *_group_notes(reads, comparison[0])),
+        unclustered_images=unclustered,
+        idiosyncrasy=test[0],
+        why_untested=test[1],
+        comparison=comparison[0],
+        why_no_comparison=comparison[1],
+        replication=replication[0],
+        why_no_replication=replication[1],
+        readers=summaries.reader_table(reads, everyone, profiles),
+        clusters=summaries.cluster_table(reads, everyone, profiles),
+        images=summaries.image_table(clusters, everyone),
+        profiles=profiles,
+        reader_images=summaries.reader_image_table(reads, everyone),
+    )
+
+
+def _attempt(job: Callable[[], T]) -> tuple[T | None, str]:
+    """Return the result, or else why there is none."""
+    try:
+        return job(), ""
+    except Unanswerable as reason:
+        return None, str(reason)
+
+
+def _group_notes(reads: Reads, comparison: GroupComparison | None) -> Iterable[str]:
+    names = set(reads.group_of) - {""}
+    if names and not are_named(reads.group_of):
+        yield f"The only group is {listing(names)}, so readers are split at the median accuracy."
+    elif names and comparison:
+        if small := sorted(names - set(comparison.groups["group"])):
+            yield f"Groups with too few tested readers are not compared: {listing(small)}."
+        if len(without := reads.reader_names[reads.group_of == ""]):
+            yield f"Readers with no group are in no comparison of groups: {listing(without)}."

@@ -1,0 +1,57 @@
+"""Telling which of a task's two answers is the positive one."""
+
+import re
+from collections.abc import Iterable
+
+from highlighter.errors import InputError, listing
+
+# Each pair is (negative, positive). Pairs may be mixed: responses in words, and truth as 0 and 1.
+USUAL = (
+    ("benign", "malignant"),
+    ("nevus", "melanoma"),
+    ("naevus", "melanoma"),
+    ("negative", "positive"),
+    ("absent", "present"),
+    ("no", "yes"),
+    ("false", "true"),
+    ("0", "1"),
+)
+NO_ANSWER = {"", "na", "n/a", "#n/a", "nan", "null", "set()", "{}", "[]", "-", "."}
+
+
+def plain(text: str) -> str:
+    """Return an answer in lower case and out of DiagnosUs's {'set'}, or "" if there is none."""
+    word = re.sub(r"""^[{\[]\s*(['"]?)([^,]*?)\1\s*[}\]]$""", r"\2", text.strip().lower())
+    return "" if word in NO_ANSWER else re.sub(r"^([01])[.,]0+$", r"\1", word)
+
+
+def sides(
+    answers: Iterable[str], positive: str | None, source: str
+) -> tuple[dict[str, int], tuple[str, str]]:
+    """Return 0 or 1 for each plain answer, and the names of the two sides."""
+    found = sorted(set(answers) - {""})
+    chosen = None if positive is None else plain(positive)
+    usual = {word: side for pair in USUAL for side, word in enumerate(pair)}
+    if chosen is not None and chosen not in found:
+        raise InputError(
+            f"--positive is '{positive}', but the answers in {source} are {listing(found)}. "
+            "Give one of those."
+        )
+    if usual.keys() >= set(found) and len({usual[word] for word in found}) >= min(len(found), 2):
+        names = next((pair for pair in USUAL if set(pair) & set(found)), USUAL[0])
+        if chosen is not None and not usual[chosen]:
+            return {word: 1 - usual[word] for word in found}, (names[1], names[0])
+        return {word: usual[word] for word in found}, names
+    if len(found) > 2:
+        odd = [word for word in found if word not in usual]
+        raise InputError(
+            f"{source} has {len(found)} different answers, where a task has two. Look at "
+            f"{listing(map(repr, odd or found))}: write each as one of the two, or empty its cells."
+        )
+    if chosen is None:
+        raise InputError(
+            f"{source} has the answers {listing(map(repr, found))}. Say which one means that the "
+            f'finding is there, as in --positive "{found[-1]}".'
+        )
+    other = next((word for word in found if word != chosen), f"not {chosen}")
+    return {other: 0, chosen: 1}, (other, chosen)

@@ -1,0 +1,130 @@
+"""Experiment 1, calibrated: is there bias beyond ability, criterion and the images' difficulty?"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import bdtrc, stdtr, stdtrit
+
+from analysis.readers.agreement import Agreement, agreement
+from analysis.readers.arrays import shuffled_by
+from analysis.readers.findings import ALPHA, Idiosyncrasy
+from analysis.readers.panel import Panel
+
+LEAST_IMAGES = 40
+LEAST_READERS = 5
+RESAMPLES = 1000
+POWER = 0.8
+CONTROL_SPLITS = 4
+CONTROL_SHUFFLES = 20, 100  # The fewest and the most.
+CONTROL_ROWS = 1_000_000  # Small studies get more shuffles, up to about this many rows in all.
+CONTROL_ALPHA = 0.01
+
+
+class Unanswerable(Exception):
+    """The data do not allow one part of the analysis. The message says why."""
+
+
+def testable(panel: Panel) -> Panel:
+    """Keep the readers who have seen enough images."""
+    return panel.where(np.bincount(panel.reader)[panel.reader] >= LEAST_IMAGES)
+
+
+def check(panel: Panel) -> None:
+    """Refuse what `testable` left, if it can show no bias."""
+    if (readers := len(np.unique(panel.reader))) < LEAST_READERS:
+        raise Unanswerable(
+            f"The test needs {LEAST_READERS} readers who have each read {LEAST_IMAGES} different "
+            f"images, and this study has {readers}."
+        )
+    cells = np.unique(panel.cell_of[panel.seen])
+    clusters_by_class = np.bincount(cells % 2, minlength=2)
+    if clusters_by_class.min() == 0:
+        raise Unanswerable("Every image has the same reference answer. The test needs both.")
+    if clusters_by_class.max() == 1:
+        raise Unanswerable(
+            "Images with the same reference answer are all in one cluster, so there are no kinds "
+            "of image to compare. Use more clusters."
+        )
+    if _all_agree(panel):
+        raise Unanswerable(
+            "The readers never disagree about an image, so nobody has errors of their own."
+        )
+
+
+def _all_agree(panel: Panel) -> bool:
+    someones = np.zeros(len(panel.cluster_of))
+    someones[panel.image] = panel.accuracy
+    return bool((panel.accuracy == someones[panel.image]).all())
+
+
+def measured(by_cluster: Agreement) -> Agreement:
+    """Return the totals of the readers who saw some cell in both halves."""
+    totals = by_cluster.over()
+    if totals.informed.sum() < LEAST_READERS:
+        raise Unanswerable(
+            f"Fewer than {LEAST_READERS} readers have read two lesions of one cluster and class. "
+            "Use fewer clusters, and check the lesion column if there is one."
+        )
+    return totals.of(totals.informed)
+
+
+def p_value(readers: Agreement) -> float:
+    """Return the one-sided t-test, across readers, that errors recur."""
+    scores = readers.product / np.sqrt(readers.information)
+    if len(scores) < 2 or np.ptp(scores) == 0:
+        return 1.0
+    t = scores.mean() / scores.std(ddof=1) * np.sqrt(len(scores))
+    return float(stdtr(len(scores) - 1, -t))
+
+
+def interval(readers: Agreement, rng: np.random.Generator) -> tuple[float, float]:
+    count = len(readers.product)
+    draws = (rng.integers(count, size=count) for _ in range(RESAMPLES))
+    tau2 = [readers.product[draw].sum() / readers.information[draw].sum() for draw in draws]
+    low, high = np.percentile(tau2, [2.5, 97.5])
+    return float(low), float(high)
+
+
+def detectable_tau2(readers: Agreement) -> float:
+    """Return the tau2 at which `p_value` is significant with probability POWER."""
+    root = np.sqrt(readers.information)
+    standard_error = (readers.product / root).std(ddof=1) / np.sqrt(len(root)) / root.mean()
+    return float(stdtrit(len(root) - 1, np.array([1 - ALPHA, POWER])).sum() * standard_error)
+
+
+def sd_points(tau2: float, slope_points: float) -> float:
+    return float(np.sqrt(max(tau2, 0)) * slope_points)
+
+
+def shuffled_p(panel: Panel, rng: np.random.Generator) -> float:
+    """Run the test with the clusters shuffled among the images of each true class."""
+    images = np.flatnonzero(panel.seen)
+    truth, cluster_of = panel.truth_of[images], panel.cluster_of.copy()
+    cluster_of[images[np.argsort(truth)]] = cluster_of[images[shuffled_by(truth, rng)]]
+    totals = agreement(replace(panel, cluster_of=cluster_of), rng, CONTROL_SPLITS).over()
+    return p_value(totals.of(totals.informed))
+
+
+def idiosyncrasy(
+    panel: Panel, readers: Agreement, slope_points: float, rng: np.random.Generator
+) -> Idiosyncrasy:
+    """`slope_points` is what one unit of log-odds is worth in accuracy, on the average read."""
+    low, high = interval(readers, rng)
+    detectable = detectable_tau2(readers)
+    shuffles = int(np.clip(CONTROL_ROWS // len(panel.image), *CONTROL_SHUFFLES))
+    fired = sum(shuffled_p(panel, rng) < ALPHA for _ in range(shuffles))
+    return Idiosyncrasy(
+        readers=len(readers.product),
+        p=p_value(readers),
+        tau2=readers.tau2,
+        tau2_low=low,
+        tau2_high=high,
+        sd_points=sd_points(readers.tau2, slope_points),
+        sd_points_low=sd_points(low, slope_points),
+        sd_points_high=sd_points(high, slope_points),
+        detectable_tau2=detectable,
+        detectable_sd_points=sd_points(detectable, slope_points),
+        shuffles=shuffles,
+        shuffles_significant=fired,
+        control_failed=bool(fired and bdtrc(fired - 1, shuffles, ALPHA) < CONTROL_ALPHA),
+    )

@@ -1,0 +1,103 @@
+"""Experiments 2 and 3, calibrated: do groups differ in bias, and more so in hard clusters?"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr, stdtrit
+
+from analysis.readers.agreement import Agreement, agreement
+from analysis.readers.arrays import Floats, Ints, Mask, ratio, sums
+from analysis.readers.calibrated import LEAST_READERS, Unanswerable, interval, p_value, sd_points
+from analysis.readers.findings import GroupComparison
+from analysis.readers.groups import are_named, members
+from analysis.readers.panel import Panel
+
+SET_ASIDE_ONE_IN = 4
+Jackknifed = tuple[float, Floats]  # A statistic, and its value without each reader in turn.
+
+
+def compare(
+    panel: Panel, group_of: pd.Index[str], slope_points: float, rng: np.random.Generator
+) -> GroupComparison:
+    is_aside = panel.deal(SET_ASIDE_ONE_IN, rng)[panel.image] == 0
+    aside, rest = panel.where(is_aside), panel.where(~is_aside)
+    accuracy = _mean_by(aside.reader, aside, panel.readers)
+    named = are_named(group_of)
+    # What a named group shares, such as its schooling, is no member's own bias.
+    peers = group_of.factorize()[0] if named else None
+    on_rest = agreement(rest, rng, peers=peers)
+    # Named groups owe nothing to the set-aside images, so Experiment 2 can use them too.
+    overall = (agreement(panel, rng, peers=peers) if named else on_rest).over()
+    groups = members(group_of, accuracy, overall.informed, LEAST_READERS, rng)
+    if len(groups) < 2:
+        raise Unanswerable(f"Comparing groups needs two with {LEAST_READERS} tested readers each.")
+
+    ease = _mean_by(aside.cluster_of[aside.image], aside, panel.clusters)
+    is_hard = ease < np.nanmedian(ease)
+    hard, easy = on_rest.over(is_hard), on_rest.over(~is_hard & ~np.isnan(ease))
+    rows = []
+    for name, group in groups.items():
+        for clusters, totals in {"all": overall, "hard": hard, "easy": easy}.items():
+            if (tested := group & totals.informed).sum() >= LEAST_READERS:
+                readers = totals.of(tested)
+                low, high = interval(readers, rng)
+                rows.append(
+                    {
+                        "group": name,
+                        "clusters": clusters,
+                        "readers": int(tested.sum()),
+                        "accuracy": pd.Series(accuracy[tested]).mean(),
+                        "tau2": readers.tau2,
+                        "tau2_low": low,
+                        "tau2_high": high,
+                        "sd_points": sd_points(readers.tau2, slope_points),
+                        "p": p_value(readers),
+                    }
+                )
+
+    def hard_less_easy(group: Mask) -> Jackknifed:
+        (first, firsts), (second, seconds) = _tau2(hard.of(group)), _tau2(easy.of(group))
+        return first - second, firsts - seconds
+
+    in_both = {
+        name: group
+        for name, group in groups.items()
+        if (group & hard.informed & easy.informed).sum() >= LEAST_READERS
+    }
+    return GroupComparison(
+        by="group" if named else "accuracy",
+        groups=pd.DataFrame(rows),
+        differences=_differences(groups, lambda group: _tau2(overall.of(group))),
+        hard_differences=_differences(in_both, hard_less_easy),
+    )
+
+
+def _mean_by(index: Ints, panel: Panel, length: int) -> Floats:
+    return ratio(sums(index, panel.accuracy, length), np.bincount(index, minlength=length))
+
+
+def _tau2(readers: Agreement) -> Jackknifed:
+    product, information = (values.sum() - values for values in readers)
+    return readers.tau2, product / information
+
+
+def _differences(groups: dict[str, Mask], statistic: Callable[[Mask], Jackknifed]) -> pd.DataFrame:
+    rows = []
+    for first, second in combinations(groups, 2):
+        values, left_outs = zip(*(statistic(groups[name]) for name in (first, second)), strict=True)
+        degrees = np.array([len(left_out) - 1 for left_out in left_outs])
+        variances = degrees * np.array([left_out.var() for left_out in left_outs])
+        if error := np.sqrt(variances.sum()):
+            # Welch's degrees of freedom, as groups may be unequal in size and in spread.
+            freedom = error**4 / (variances**2 / degrees).sum()
+            difference, margin = values[0] - values[1], stdtrit(freedom, 0.975) * error
+            p = 2 * stdtr(freedom, -abs(difference) / error)
+            rows.append((first, second, difference, difference - margin, difference + margin, p))
+    table = pd.DataFrame(rows, columns=["first", "second", "difference", "low", "high", "p"])
+    ascending = table["p"].astype(float).sort_values()
+    holm = (ascending * np.arange(len(table), 0, -1)).cummax().clip(upper=1)
+    return table.assign(p=holm)

@@ -1,0 +1,30 @@
+"""Who is compared with whom: the table's own groups, or the two sides of the median accuracy."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from analysis.readers.arrays import Floats, Mask
+from analysis.readers.findings import HIGH, LOW
+
+
+def are_named(group_of: pd.Index[str]) -> bool:
+    return len(set(group_of) - {""}) > 1
+
+
+def members(
+    group_of: pd.Index[str], accuracy: Floats, among: Mask, least: int, rng: np.random.Generator
+) -> dict[str, Mask]:
+    """Return each group of at least `least` readers. Of an odd number, the median one is in none."""
+    if are_named(group_of):
+        groups = {name: among & (group_of == name) for name in sorted(set(group_of) - {""})}
+    else:
+        readers = rng.permutation(np.flatnonzero(among & ~np.isnan(accuracy)))  # For ties.
+        ranked, half = readers[np.argsort(accuracy[readers], kind="stable")], len(readers) // 2
+        everyone = np.arange(len(among))
+        groups = {
+            HIGH: np.isin(everyone, ranked[::-1][:half]),
+            LOW: np.isin(everyone, ranked[:half]),
+        }
+    return {name: group for name, group in groups.items() if group.sum() >= least}

@@ -1,0 +1,88 @@
+"""One small logistic regression for each reader, all fitted at once."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from analysis.readers.arrays import Floats, Ints
+
+PENALTY = 0.01  # Half of this times the sum of squared coefficients.
+SMALL_STEP = 0.01
+MOST_STEPS = 25
+BLOCK_ROWS = 40_000  # Few enough to stay in the processor's cache.
+
+
+def log_odds(
+    sizes: Ints, x1: Floats, x2: Floats, y: Floats, weight: Floats | None = None
+) -> Floats:
+    """Fit y on [is negative, is positive, x1, x2] for each reader, and return the fitted values.
+
+    `sizes` (readers, 2) counts each reader's negative and positive rows, which are in that order.
+    """
+    starts = np.append(0, sizes.sum(axis=1).cumsum())
+    cuts = np.flatnonzero(np.diff(starts[:-1] // BLOCK_ROWS, prepend=-1))
+    columns = [x1, x2, y] if weight is None else [x1, x2, y, weight]
+    fitted = np.empty(len(y))
+    for first, last in pairwise([*cuts, len(sizes)]):
+        rows = slice(starts[first], starts[last])
+        coefficients = _newton(sizes[first:last], [column[rows] for column in columns])
+        fitted[rows] = _predicted(coefficients, sizes[first:last], x1[rows], x2[rows])
+    return fitted
+
+
+def _predicted(coefficients: Floats, sizes: Ints, x1: Floats, x2: Floats) -> Floats:
+    rows = sizes.sum(axis=1)
+    fitted = coefficients[:, :2].ravel().repeat(sizes.ravel())
+    fitted += coefficients[:, 2].repeat(rows) * x1
+    fitted += coefficients[:, 3].repeat(rows) * x2
+    return fitted
+
+
+def _newton(sizes: Ints, columns: list[Floats]) -> Floats:
+    coefficients = np.zeros((len(sizes), 4))
+    active = np.arange(len(sizes))
+    for _ in range(MOST_STEPS):
+        step = _step(coefficients[active], sizes, *columns)
+        coefficients[active] += step
+        moving = np.abs(step).max(axis=1) >= SMALL_STEP
+        if not moving.any():
+            break
+        if not moving.all():
+            kept = moving.repeat(sizes.sum(axis=1))
+            active, sizes, columns = active[moving], sizes[moving], [c[kept] for c in columns]
+    return coefficients
+
+
+def _step(
+    coefficients: Floats,
+    sizes: Ints,
+    x1: Floats,
+    x2: Floats,
+    y: Floats,
+    weight: Floats | None = None,
+) -> Floats:
+    # NumPy's exp is several times quicker than SciPy's expit.
+    p = 1 / (1 + np.exp(np.minimum(-_predicted(coefficients, sizes, x1, x2), 700)))
+    error, variance = y - p, p * (1 - p)
+    if weight is not None:
+        error, variance = error * weight, variance * weight
+    filled = sizes.ravel() > 0
+    starts = (sizes.cumsum() - sizes.ravel())[filled]
+
+    def by_class(values: Floats) -> Floats:
+        totals = np.zeros(sizes.size)
+        totals[filled] = np.add.reduceat(values, starts)
+        return totals.reshape(-1, 2)
+
+    gradient, hessian = np.zeros((len(sizes), 4)), np.zeros((len(sizes), 4, 4))
+    gradient[:, :2] = by_class(error)
+    hessian[:, [0, 1], [0, 1]] = by_class(variance)
+    slopes = {2: x1, 3: x2}
+    for i, x in slopes.items():
+        gradient[:, i] = by_class(error * x).sum(axis=1)
+        weighted = variance * x
+        hessian[:, i, :2] = hessian[:, :2, i] = by_class(weighted)
+        for j in range(i, 4):
+            hessian[:, i, j] = hessian[:, j, i] = by_class(weighted * slopes[j]).sum(axis=1)
+    gradient -= PENALTY * coefficients
+    return np.linalg.solve(hessian + PENALTY * np.eye(4), gradient[..., None])[..., 0]

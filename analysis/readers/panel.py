@@ -1,0 +1,86 @@
+"""Reads reduced to one row for each reader and image, so that a repeat is not new evidence."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import logit
+
+from analysis.readers.arrays import Floats, Ints, Mask, shuffled_by, sums
+from analysis.readers.scoring import Reads
+
+PRIOR_READS = 2  # Others' accuracy is pulled toward the mean by this many reads.
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Rows are sorted by reader, then by true class. Indexes mean what they do in `Reads`."""
+
+    reader: Ints
+    image: Ints
+    reads: Ints
+    accuracy: Floats
+    cluster_of: Ints
+    truth_of: Ints
+    lesion_of: Ints
+    readers: int
+    clusters: int
+
+    @classmethod
+    def of(cls, reads: Reads) -> Panel:
+        images = len(reads.image_names)
+        key = (2 * reads.reader + reads.truth_of[reads.image]) * images + reads.image
+        keys, row, counts = np.unique(key, return_inverse=True, return_counts=True)
+        return cls(
+            reader=keys // (2 * images),
+            image=keys % images,
+            reads=counts,
+            accuracy=sums(row, reads.correct, len(keys)) / counts,
+            cluster_of=reads.cluster_of,
+            truth_of=reads.truth_of,
+            lesion_of=reads.lesion_of,
+            readers=len(reads.reader_names),
+            clusters=len(reads.cluster_names),
+        )
+
+    def where(self, kept: Mask) -> Panel:
+        return replace(
+            self,
+            reader=self.reader[kept],
+            image=self.image[kept],
+            reads=self.reads[kept],
+            accuracy=self.accuracy[kept],
+        )
+
+    @property
+    def cell_of(self) -> Ints:
+        """Each image's cell: its cluster and its true class."""
+        return 2 * self.cluster_of + (self.truth_of > 0)
+
+    @property
+    def seen(self) -> Mask:
+        return np.bincount(self.image, minlength=len(self.cluster_of)) > 0
+
+    def deal(self, hands: int, rng: np.random.Generator) -> Ints:
+        """Give each image a number below `hands`, evenly inside each cell.
+
+        A lesion's images all get the number of its first, whichever cells they are in.
+        """
+        lesions = np.unique(self.lesion_of[self.seen])
+        dealt = np.zeros(len(self.lesion_of), np.intp)
+        order = lesions[shuffled_by(self.cell_of[lesions], rng)]
+        dealt[order] = (np.arange(len(order)) + rng.integers(hands)) % hands
+        return dealt[self.lesion_of]
+
+
+def others_ease(accuracy: Floats, kind: Ints, own: Ints, mean: float) -> Floats:
+    """Return the log-odds that the other readers are right on each row's kind of image.
+
+    `own` is alike for the rows that share both a reader and a kind.
+    """
+    total = np.bincount(kind, accuracy)[kind] - np.bincount(own, accuracy)[own]
+    count = np.bincount(kind)[kind] - np.bincount(own)[own]
+    # The limits matter only where nobody is ever wrong, or ever right.
+    prior = PRIOR_READS * np.clip(mean, 1e-6, 1 - 1e-6)
+    return np.asarray(logit((total + prior) / (count + PRIOR_READS)))

@@ -1,0 +1,154 @@
+"""Reading diagnoses, as our table or as a DiagnosUs export, and clusters."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.readers.answers import plain, sides
+from analysis.readers.names import places
+from highlighter.errors import InputError, listing
+from highlighter.tables import Kind, Schema, conform, read_table
+
+log = logging.getLogger(__name__)
+
+DIAGNOSES = Schema(
+    {
+        "reader": Kind.NAME,
+        "image": Kind.NAME,
+        "response": Kind.LABEL,
+        "truth": Kind.LABEL,
+        "rt_ms": Kind.NUMBER,
+        "lesion": Kind.NAME,
+        "group": Kind.LABEL,
+        "source": Kind.LABEL,
+    },
+    # Skipped and unscored reads leave the two answers empty.
+    optional=("response", "truth", "rt_ms", "lesion", "group", "source"),
+    aliases={
+        "reader": "user_id",
+        "image": "origin",
+        "response": "chosen_answer",
+        "truth": "correct_answer",
+    },
+)
+TRUTH = Schema(
+    {"image": Kind.NAME, "truth": Kind.LABEL},
+    optional=("truth",),
+    unique="image",
+    aliases=DIAGNOSES.aliases,
+)
+CLUSTERS = Schema(
+    {
+        "image": Kind.NAME,
+        "cluster": Kind.NAME,
+        "x": Kind.NUMBER,
+        "y": Kind.NUMBER,
+        "file": Kind.NAME,
+        "lesion": Kind.NAME,
+    },
+    optional=("x", "y", "file", "lesion"),
+    unique="image",
+)
+SHOWN_AT, ANSWERED_AT = "problem_appeared_at", "response_submitted_at"
+
+
+def read_diagnoses(
+    path: Path,
+    positive: str | None = None,
+    truth: Path | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+) -> pd.DataFrame:
+    """Return a row for each read, with the columns of DIAGNOSES that the file has.
+
+    `response` and `truth` are ordered categories, the negative answer first. `truth` names a table
+    of reference answers (image, truth), which go before the file's own.
+    """
+    table = _read(path, DIAGNOSES, columns, encoding)
+    if truth is not None:
+        table["truth"] = _looked_up(table, _read(truth, TRUTH, columns, encoding), str(truth))
+    return _tidy(table, positive, str(path) if truth is None else f"{path} with {truth}")
+
+
+def read_clusters(
+    path: Path, columns: Mapping[str, str] | None = None, encoding: str | None = None
+) -> pd.DataFrame:
+    return _read(path, CLUSTERS, columns, encoding)
+
+
+def as_diagnoses(table: pd.DataFrame) -> pd.DataFrame:
+    """Return any table of diagnoses as `read_diagnoses` would."""
+    kinds = [table.dtypes.get(name) for name in ("response", "truth")]
+    if all(isinstance(kind, pd.CategoricalDtype) and kind.ordered for kind in kinds):
+        return table
+    source = "The table of diagnoses"
+    return _tidy(conform(table, DIAGNOSES, source), None, source)
+
+
+def _read(
+    path: Path, schema: Schema, columns: Mapping[str, str] | None, encoding: str | None
+) -> pd.DataFrame:
+    # One mapping serves all three tables.
+    elsewhere = {*DIAGNOSES.kinds, *CLUSTERS.kinds} - set(schema.kinds)
+    own = {ours: theirs for ours, theirs in (columns or {}).items() if ours not in elsewhere}
+    return read_table(path, schema, columns=own, encoding=encoding)
+
+
+def _require(table: pd.DataFrame, name: str, source: str, otherwise: str = "") -> None:
+    if name not in table:
+        raise InputError(
+            f"{source} has no column {name}. Its columns seem to be {listing(table.columns, 20)}. "
+            f"Add it, or give its name with --column {name}=NAME{otherwise}."
+        )
+
+
+def _looked_up(table: pd.DataFrame, reference: pd.DataFrame, source: str) -> pd.Series[Any]:
+    _require(reference, "truth", source)
+    codes, images = table["image"].factorize()
+    rows = places(images, reference["image"].tolist())
+    if (rows < 0).all():
+        raise InputError(
+            f"{source} names none of the images that were read. It has "
+            f"{listing(reference['image'], 3)}, and the diagnoses have {listing(images, 3)}. "
+            "Use the same names in both."
+        )
+    answers = np.array([*map(plain, reference["truth"]), ""], object)
+    given = pd.Series(answers[rows][codes], table.index)
+    return given.where(given != "", table.get("truth", ""))
+
+
+def _tidy(table: pd.DataFrame, positive: str | None, source: str) -> pd.DataFrame:
+    _require(table, "response", source)
+    _require(table, "truth", source, ", or give a table of image and truth with --truth")
+    coded = {name: table[name].factorize() for name in ("response", "truth")}
+    words = {name: [plain(text) for text in texts] for name, (_, texts) in coded.items()}
+    side, names = sides([*words["response"], *words["truth"]], positive, source)
+    tidy: dict[str, Any] = {}
+    for name, kind in DIAGNOSES.kinds.items():
+        if name in coded:
+            codes = np.array([side.get(word, -1) for word in words[name]])[coded[name][0]]
+            tidy[name] = pd.Categorical.from_codes(codes, pd.Index(names), ordered=True)
+        elif name in table:
+            tidy[name] = table[name] if kind.is_number else table[name].astype("category")
+    headings = {str(name).lower().replace(" ", "_"): name for name in table}
+    if "rt_ms" not in tidy and {SHOWN_AT, ANSWERED_AT} <= headings.keys():
+        shown, answered = (_times(table[headings[n]], source) for n in (SHOWN_AT, ANSWERED_AT))
+        tidy["rt_ms"] = (answered - shown).dt.total_seconds() * 1000
+    return pd.DataFrame(tidy)
+
+
+def _times(column: pd.Series[Any], source: str) -> pd.Series[Any]:
+    times = pd.to_datetime(column, format="ISO8601", utc=True, errors="coerce")
+    unread = column[times.isna()].dropna()
+    if len(unread):
+        log.warning(
+            f"{source}: {len(unread):,} times in {column.name}, such as '{unread.iloc[0]}', are "
+            "not written like 2020-05-26 14:10:11. Those reads have no response time."
+        )
+    return times

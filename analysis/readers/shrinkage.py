@@ -1,0 +1,42 @@
+"""Empirical Bayes: how large biases tend to be is learnt from all readers, then applied to each.
+
+The prior is a mixture of fixed shapes with fitted shares, after Stephens (2017), "False discovery
+rates: a new deal". One normal curve would shrink a few large weaknesses away among many of none.
+"""
+
+import numpy as np
+
+from analysis.readers.arrays import Floats, Mask
+
+GRID = np.linspace(-5, 5, 101)  # Biases, in log-odds.
+# The mean and SD of each shape. The first stands for no bias, and keeps intervals from collapsing.
+SHAPES = [(0.0, sd) for sd in (0.08, 0.2, 0.4, 0.8, 1.6)] + [
+    (sign * mean, mean / 4) for mean in (1.0, 1.5, 2.25) for sign in (-1, 1)
+]
+UNBIASED_HEAD_START = 10  # As if this many profiles' cells were known to have no bias.
+RARE_SHAPE = 0.05  # As many cells are granted to each other shape, so that none is ruled out.
+EM_STEPS = 300
+FALSE_SHARE = 0.07  # Below the 10% that is promised, as the prior is itself an estimate.
+
+
+def posterior(log_likelihood: Floats) -> Floats:
+    """Turn each row's log-likelihood over GRID into probabilities."""
+    likelihood = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))
+    shapes = np.array([np.exp(-(((GRID - mean) / sd) ** 2) / 2) for mean, sd in SHAPES])
+    shapes /= shapes.sum(axis=1, keepdims=True)
+    evidence = likelihood @ shapes.T
+    granted = np.array([UNBIASED_HEAD_START] + [RARE_SHAPE] * (len(SHAPES) - 1))
+    shares = granted / granted.sum()
+    for _ in range(EM_STEPS):
+        counts = shares * ((1 / (evidence @ shares)) @ evidence) + granted
+        shares = counts / counts.sum()
+    likelihood *= shares @ shapes
+    likelihood /= likelihood.sum(axis=1, keepdims=True)
+    return np.asarray(likelihood)
+
+
+def discoveries(probability: Floats) -> Mask:
+    """Pick the likeliest, while FALSE_SHARE of them are expected to be false and none is likely so."""
+    doubts = np.sort(1 - probability)
+    allowed = (doubts.cumsum() <= FALSE_SHARE * np.arange(1, len(doubts) + 1)) & (doubts < 0.5)
+    return np.asarray(1 - probability <= doubts[allowed].max(initial=-1))

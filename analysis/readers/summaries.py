@@ -1,0 +1,71 @@
+"""The tables of readers, clusters and images, over all scored reads."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.readers.arrays import ratio, sums
+from analysis.readers.measures import measures
+from analysis.readers.panel import Panel
+from analysis.readers.profiles import COLUMNS
+from analysis.readers.scoring import Reads
+
+LEAST_READS_FOR_SD = 5
+
+
+def profile_table(reads: Reads, panel: Panel, biases: pd.DataFrame | None) -> pd.DataFrame:
+    cluster_of_row = panel.cluster_of[panel.image]
+    keys, index = np.unique(panel.reader * panel.clusters + cluster_of_row, return_inverse=True)
+    reader, cluster = np.divmod(keys, panel.clusters)
+    table = measures(panel, index, len(keys))
+    table.insert(0, "reader", reads.reader_names[reader])
+    table.insert(1, "cluster", reads.cluster_names[cluster])
+    overall = measures(panel, cluster_of_row, panel.clusters)["accuracy"].to_numpy()
+    table["relative_accuracy"] = table["accuracy"] - overall[cluster]
+    if biases is None:
+        return table.assign(**dict.fromkeys(COLUMNS, np.nan), flag="")
+    return table.join(biases.reindex(keys).fillna({"flag": ""}).reset_index(drop=True))
+
+
+def reader_table(reads: Reads, panel: Panel, profiles: pd.DataFrame) -> pd.DataFrame:
+    table = measures(panel, panel.reader, panel.readers)
+    table.insert(0, "reader", reads.reader_names)
+    table.insert(1, "group", reads.group_of)
+    reader = reads.reader_names.get_indexer(pd.Index(profiles["reader"]))
+    table["tested"] = sums(reader, profiles["bias_points"].notna().to_numpy(), len(table)) > 0
+    for flag in ("weak", "strong"):
+        flagged = reader[profiles["flag"] == flag]
+        table[f"{flag}_clusters"] = np.bincount(flagged, minlength=len(table))
+    return table[table["reads"] > 0].reset_index(drop=True)
+
+
+def cluster_table(reads: Reads, panel: Panel, profiles: pd.DataFrame) -> pd.DataFrame:
+    cluster = panel.cluster_of[panel.image]
+    table = measures(panel, cluster, panel.clusters)
+    table.insert(0, "cluster", reads.cluster_names)
+    positives = sums(cluster, panel.reads * panel.truth_of[panel.image], len(table))
+    spread = profiles[profiles["reads"] >= LEAST_READS_FOR_SD].groupby("cluster")["accuracy"].std()
+    return table.assign(
+        images=np.bincount(panel.cluster_of[panel.seen], minlength=len(table)),
+        positive_share=ratio(positives, table["reads"].to_numpy()),
+        disagreement=np.sqrt(table["accuracy"] * (1 - table["accuracy"])),
+        reader_sd=spread.reindex(reads.cluster_names).to_numpy(),
+    )
+
+
+def image_table(clusters: pd.DataFrame, panel: Panel) -> pd.DataFrame:
+    found = measures(panel, panel.image, len(clusters))
+    truth = np.where(panel.truth_of < 0, np.nan, panel.truth_of)
+    return clusters.assign(truth=truth, reads=found["reads"], accuracy=found["accuracy"])
+
+
+def reader_image_table(reads: Reads, panel: Panel) -> pd.DataFrame:
+    named = pd.Categorical.from_codes
+    return pd.DataFrame(
+        {
+            "reader": named(panel.reader, reads.reader_names),
+            "image": named(panel.image, reads.image_names),
+            "cluster": named(panel.cluster_of[panel.image], reads.cluster_names),
+            "reads": panel.reads,
+            "accuracy": panel.accuracy,
+        }
+    )

@@ -1,0 +1,149 @@
+"""The thesis's three experiments."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from analysis.readers.arrays import Floats, Ints, Mask, ratio, sums
+from analysis.readers.calibrated import Unanswerable
+from analysis.readers.findings import EVERYONE, Replication
+from analysis.readers.groups import members
+from analysis.readers.scoring import Reads
+from analysis.readers.thesis.correlations import Correlations, correlate, mean, permutation_p
+from analysis.readers.thesis.halves import halves
+from analysis.readers.thesis.preprocessing import Prepared, workable_clusters
+from analysis.readers.thesis.reliability import reliability
+
+ITERATIONS = 1000
+THRESHOLDS = 14
+CLUSTERS_AT_LAST_THRESHOLD = 8
+LEAST_READERS, LEAST_CLUSTERS = 2, 3
+DIFFERENCES = ["first", "second", "threshold", "clusters", "difference", "low", "high"]
+DIFFERENCES += ["null_low", "null_high", "p", "within_p", "between_p"]
+
+
+def replicate(
+    data: Prepared, rng: np.random.Generator, iterations: int = ITERATIONS
+) -> Replication:
+    reads, aside = data.analysed, data.aside
+    _check(data)
+    is_analysed = np.bincount(reads.reader, minlength=len(reads.reader_names)) > 0
+    accuracy = _accuracy(aside, aside.reader, len(is_analysed))
+    groups = members(reads.group_of, accuracy, is_analysed, LEAST_READERS, rng)
+    groups = groups if len(groups) > 1 else {}
+
+    ease = _accuracy(aside, aside.cluster_of[aside.image], len(reads.cluster_names))
+    ease = ease[np.unique(reads.cluster_of[reads.image])]
+    disagreement = np.nan_to_num(np.sqrt(ease * (1 - ease)))
+    last = np.sort(disagreement)[-min(CLUSTERS_AT_LAST_THRESHOLD, len(ease))]
+    thresholds = np.unique(np.linspace(disagreement.min(), last, THRESHOLDS))
+    subsets = disagreement[:, None] >= thresholds
+
+    sets = {EVERYONE: (np.arange(is_analysed.sum()), subsets[:, :1])}
+    sets |= {name: (np.flatnonzero(group[is_analysed]), subsets) for name, group in groups.items()}
+    found = correlate(halves(reads, iterations, rng), sets, rng)
+    table = pd.concat(
+        [_summary(name, *sets[name], thresholds, each) for name, each in found.items()],
+        ignore_index=True,
+    )
+    if table.loc[0, ["within_r", "between_r"]].isna().any():
+        raise Unanswerable(
+            "Accuracy is the same in every cluster, so there is nothing to correlate."
+        )
+
+    split_half = table.drop_duplicates("group").drop(columns="threshold").reset_index(drop=True)
+    pairs = [
+        _difference(found[first], found[second]).assign(
+            first=first, second=second, threshold=thresholds, clusters=subsets.sum(axis=0)
+        )[DIFFERENCES]
+        for first, second in combinations(groups, 2)
+    ]
+    checks = reliability(reads, {EVERYONE: is_analysed} | groups, accuracy, rng)
+    checks.insert(3, "split_half_r", split_half["within_r"])
+    within_r, between_r, p = (float(table[n].iloc[0]) for n in ("within_r", "between_r", "p"))
+    return Replication(
+        iterations=iterations,
+        within_r=within_r,
+        between_r=between_r,
+        p=p,
+        split_half=split_half,
+        thresholds=table[1:].reset_index(drop=True),
+        differences=pd.concat(pairs or [pd.DataFrame(columns=DIFFERENCES)], ignore_index=True),
+        trends=pd.DataFrame(map(_trend, pairs), columns=["first", "second", "r"]),
+        reliability=checks,
+    )
+
+
+def _check(data: Prepared) -> None:
+    if not len(data.rest.reader):
+        raise Unanswerable("The thesis's filter on response times leaves no read.")
+    clusters = len(np.unique(data.rest.cluster_of[data.rest.image]))
+    if clusters < LEAST_CLUSTERS:
+        raise Unanswerable(
+            f"The thesis's correlations need {LEAST_CLUSTERS} clusters, and this study has {clusters}."
+        )
+    if (left := data.steps[-1].readers) < LEAST_READERS:
+        workable = workable_clusters(data.rest, LEAST_READERS)
+        raise Unanswerable(
+            f"The thesis keeps only readers with two reads in each of the {clusters} clusters, "
+            f"which leaves {'one' if left else 'nobody'}. "
+            + (
+                f"Clustering with k = {workable} or less should leave enough."
+                if workable >= LEAST_CLUSTERS
+                else "No number of clusters would help: it needs more readers or more reads."
+            )
+        )
+
+
+def _accuracy(reads: Reads, index: Ints, length: int) -> Floats:
+    return ratio(sums(index, reads.correct, length), np.bincount(index, minlength=length))
+
+
+def _percentile(values: Floats, share: float) -> Floats:
+    return pd.DataFrame(values).quantile(share).to_numpy()
+
+
+def _summary(
+    group: str, readers: Ints, subsets: Mask, thresholds: Floats, found: Correlations
+) -> pd.DataFrame:
+    table = pd.DataFrame({"threshold": thresholds[: subsets.shape[1]]})
+    table = table.assign(group=group, readers=len(readers), clusters=subsets.sum(axis=0))
+    kinds = {"within": found[0::2], "between": found[1::2]}
+    for name, (values, null) in kinds.items():
+        table[f"{name}_r"] = mean(values)
+        table[f"{name}_low"] = _percentile(values, 0.025)
+        table[f"{name}_high"] = _percentile(values, 0.975)
+        table[f"{name}_null"] = _percentile(null, 0.975)
+        table[f"{name}_p"] = permutation_p(mean(values), null)
+    return table.assign(
+        magnitude=mean(found.magnitude),
+        p=permutation_p(mean(found.magnitude), found.null_magnitude),
+        p_boot=mean(np.heaviside(-found.magnitude, 1)),
+    )
+
+
+def _difference(first: Correlations, second: Correlations) -> pd.DataFrame:
+    gap = Correlations(*np.subtract(first, second))
+
+    def adjusted_p(values: Floats, null: Floats) -> Floats:
+        return np.minimum(permutation_p(np.abs(mean(values)), np.abs(null)) * values.shape[1], 1)
+
+    return pd.DataFrame(
+        {
+            "difference": mean(gap.magnitude),
+            "low": _percentile(gap.magnitude, 0.025),
+            "high": _percentile(gap.magnitude, 0.975),
+            "null_low": _percentile(gap.null_magnitude, 0.025),
+            "null_high": _percentile(gap.null_magnitude, 0.975),
+            "p": adjusted_p(gap.magnitude, gap.null_magnitude),
+            "within_p": adjusted_p(gap.within, gap.null_within),
+            "between_p": adjusted_p(gap.between, gap.null_between),
+        }
+    )
+
+
+def _trend(pair: pd.DataFrame) -> tuple[str, str, float]:
+    r = pair[["threshold", "difference"]].corr(min_periods=3).to_numpy()[0, 1]
+    # With one subset of clusters on either side of a single step, there is no trend to speak of.
+    return pair["first"][0], pair["second"][0], r if pair["clusters"].nunique() > 2 else np.nan
