@@ -49,8 +49,13 @@ def long_session(folder):
 
     def seat(study, code, seed, learning, window, _, group):
         window.frame_ms, window._pace_ms = 1000 / 60, 0
-        Window.flip, Window.draw = hurried_flip, lambda *scene: shows[0] and draw(*scene)
+        Window.flip, Window.sketch = hurried_flip, shown_sketch
+        Window.draw = lambda *scene: shows[0] and draw(*scene)
         return simulated_devices(study, code, seed, learning, window, clock)
+
+    def shown_sketch(window, shapes, sketch=Window.sketch):
+        shows[0] = True  # What is drawn and never swapped piles up in the driver.
+        sketch(window, shapes)
 
     def hurried_flip(window):
         clock.now_ms += window.frame_ms
