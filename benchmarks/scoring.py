@@ -21,7 +21,7 @@ def run(folder):
             )
             for copy in range(copies)
         )
-        ours_s, scores = timed(score_fixations, fixations, reference, stimuli)
+        ours_s, scores = timed(score_fixations, fixations, reference, stimuli, model="roads2016")
         people = fixations.groupby("observer", sort=False)
         direct_s, llrs = timed(list, (oracles.llr(own, reference, stimuli) for _, own in people))
         agrees = np.allclose(scores.table["llr"], llrs, rtol=0, atol=1e-9)
@@ -30,6 +30,9 @@ def run(folder):
         met.append(
             show(f"`score_fixations`, {what} (2 x)", figure, agrees and direct_s > 2 * ours_s)
         )
+
+        default_s, _ = timed(score_fixations, fixations, reference, stimuli)
+        show("  the default model, with its permutation test", f"{default_s:.2f} s")
 
         path = folder.with_name("fixations.csv")
         fixations.to_csv(path, index=False)

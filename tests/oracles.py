@@ -1,18 +1,21 @@
 """The published equations and the cue's rules, written the slow and direct way."""
 
+import itertools
 import math
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import logsumexp, xlog1py
 from scipy.stats import norm
 
 
-def log_density(points, centres, stimulus, sigma_deg=0.5, uniform=1e-148):
+def log_density(points, centres, stimulus, sigma_deg=0.5, uniform=1e-148, weights=None):
     """Equation A2, for each point."""
     sigma_px = sigma_deg * stimulus["px_per_deg"]
-    kernels = norm.logpdf(points[:, None], centres, sigma_px).sum(axis=2) - math.log(len(centres))
+    weights = np.ones(len(centres)) if weights is None else weights
+    kernels = norm.logpdf(points[:, None], centres, sigma_px).sum(axis=2)
+    kernels += np.log(weights / weights.sum())
     flat = np.full((len(points), 1), math.log(uniform / (stimulus["width"] * stimulus["height"])))
-    return logsumexp(np.hstack([flat, math.log1p(-uniform) + kernels]), axis=1)
+    return logsumexp(np.hstack([flat, xlog1py(1, -uniform) + kernels]), axis=1)
 
 
 def llr(fixations, reference, stimuli, **parameters):
@@ -27,6 +30,53 @@ def llr(fixations, reference, stimuli, **parameters):
             novice, expert = (log_density(points, c, stimulus, **parameters) for c in centres)
             trials.append(np.mean(novice - expert))
     return np.mean(trials)
+
+
+def default_llr(fixations, reference, stimuli, without=()):
+    """On each stimulus, the mean over the models that lack one expert and one novice."""
+    trials = []
+    for name, trial in fixations.groupby("stimulus"):
+        seen = reference[reference["stimulus"] == name]
+        choices = []
+        for group in ("expert", "novice"):
+            names = set(seen[seen["group"] == group]["observer"])
+            each = [{name} for name in names] if len(names) > 1 else [set()]
+            choices.append([names & set(without)] if names & set(without) else each)
+        models = [seen[~seen["observer"].isin(e | n)] for e, n in itertools.product(*choices)]
+        if all(model["group"].nunique() == 2 for model in models):
+            trials.append(
+                np.mean([llr(trial, m, stimuli, sigma_deg=1, uniform=0.01) for m in models])
+            )
+    return np.mean(trials)
+
+
+def family_llrs(reference, stimuli, held_out, weighting, density=log_density):
+    """Return a function of the four parameters, for one split of the paper's models.
+
+    It gives each observer's LLR, from the others who are not held out.
+    """
+    trials = []
+    table = reference.assign(weight=reference["duration_ms"] if weighting == "duration" else 1.0)
+    for name, seen in table.groupby("stimulus"):
+        stimulus = stimuli.set_index("stimulus").loc[name].to_dict()
+        for observer, own in seen.groupby("observer"):
+            rest = seen[~seen["observer"].isin([observer, *held_out])]
+            parts = [own, *(rest[rest["group"] == group] for group in ("expert", "novice"))]
+            if all(map(len, parts)):
+                arrays = (part[["x", "y", "weight"]].to_numpy(float) for part in parts)
+                trials.append((observer, stimulus, *arrays))
+
+    def llrs(sigmas_deg, uniforms):
+        found = {}
+        for observer, stimulus, own, *groups in trials:
+            expert, novice = (
+                density(own[:, :2], each[:, :2], stimulus, sigma_deg, uniform, each[:, 2])
+                for each, sigma_deg, uniform in zip(groups, sigmas_deg, uniforms, strict=True)
+            )
+            found.setdefault(observer, []).append(np.average(novice - expert, weights=own[:, 2]))
+        return {observer: np.mean(values) for observer, values in found.items()}
+
+    return llrs
 
 
 def tinted(pixels, x, y, sd_px):

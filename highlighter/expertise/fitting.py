@@ -6,8 +6,9 @@ their own fixations. It is a sum of two terms, one for each group's density.
 
 import math
 from collections.abc import Callable
-from functools import lru_cache, partial
-from typing import NamedTuple
+from functools import cache, lru_cache, partial
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,9 +23,9 @@ MIN_SIGMA_DEG = 0.5
 # The search runs over octaves of σ above its least, and over the root of -ln c, along which the
 # objective bends evenly. Kernel sums are slow, so they are kept for a ladder of σ.
 _RUNGS_PER_OCTAVE = 8
-_OCTAVES, _ROOT = (0, 6), (0, math.sqrt(-math.log(LEAST_UNIFORM)))
-_START, _FIRST_STEP = (1.0, 3.0), (-0.5, 3.0)
-_TOLERANCES = {"xatol": 0.05, "fatol": 1e-4}
+_OCTAVES, _ROOT = (0.0, 6.0), (0.0, math.sqrt(-math.log(LEAST_UNIFORM)))
+_STARTS = (0, 0.5, 1, 2, 3), (0.3, 1, 2, 4, 8, 16)  # At c = 1 all is flat, which traps a simplex.
+_FIRST_STEP = (0.25, 0.7)
 _CACHE_BYTES = 2**29
 # For each count of parameters, which of them is the experts' σ, the novices', and their c's.
 _LAYOUTS = {2: [0, 0, 1, 1], 3: [0, 0, 1, 2], 4: [0, 1, 2, 3]}
@@ -37,7 +38,7 @@ class Fit(NamedTuple):
     expert_uniform: float
     novice_uniform: float
     objective: float
-    evaluations: int
+    evaluations: int  # By Nelder-Mead, after the grid that gives it its start.
 
 
 class Family:
@@ -68,7 +69,7 @@ class Family:
         experts, novices = (
             blended(self._at(rungs[g])[g][:, held[g]], uniforms[g]) for g in range(2)
         )
-        llrs = panel.by_observer(np.bincount(panel.trials, self._shares * (novices - experts)))
+        llrs = panel.by_observer(np.add.reduceat(self._shares * (novices - experts), panel.starts))
         row |= {"expert_llr": llrs[pair[0]], "novice_llr": llrs[pair[1]]}
         llrs[pair] = np.nan
         row["threshold_llr"] = float(calibrated_cut(llrs, panel.is_novice))
@@ -100,6 +101,7 @@ class Family:
         def estimates(group: int, rung: int) -> Floats:
             return self._at(rung)[group][:, held[group]][rows]
 
+        @cache
         def term(group: int, rung: float, uniform: float) -> float:
             """Between two rungs, it is interpolated."""
             below, part = int(rung), rung % 1
@@ -109,24 +111,24 @@ class Family:
                 )
             return float(signed[group] @ blended(estimates(group, below), uniform))
 
-        def decoded(x: Floats) -> tuple[list[float], list[float]]:
-            values = x[layout].tolist()
+        def decoded(x: Any) -> tuple[list[float], list[float]]:
+            values = [float(x[index]) for index in layout]
             return [v * _RUNGS_PER_OCTAVE for v in values[:2]], [
                 math.exp(-v * v) for v in values[2:]
             ]
 
-        def objective(x: Floats) -> float:
+        def objective(x: Any) -> float:
             return sum(map(term, range(2), *decoded(x)))
 
         kinds = [int(index >= layout[2]) for index in range(layout[3] + 1)]
-        start = np.take(_START, kinds)
-        simplex = np.vstack([start, start + np.diag(np.take(_FIRST_STEP, kinds))])
+        start = np.array(max(product(*(_STARTS[kind] for kind in kinds)), key=objective), float)
+        simplex: Any = np.vstack([start, start + np.diag(np.take(_FIRST_STEP, kinds))])
         found = minimize(
             lambda x: -objective(x),
             start,
             method="Nelder-Mead",
             bounds=[(_OCTAVES, _ROOT)[kind] for kind in kinds],
-            options={"initial_simplex": simplex, **_TOLERANCES},
+            options={"initial_simplex": simplex, "xatol": 0.05, "fatol": 1e-4},
         )
         between, uniforms = decoded(found.x)
         rungs = [round(each) for each in between]

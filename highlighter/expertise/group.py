@@ -76,7 +76,7 @@ class Group:
         ratios = self.log_density(fixations, settings, ["observer"])[:, None] - in_other
         keys = pd.MultiIndex.from_frame(fixations[trial_keys(fixations)])
         trials = pd.DataFrame(ratios, keys).groupby(keys.names, dropna=False).mean()
-        return float(trials.groupby("observer").mean().mean(axis=None))
+        return float(trials.groupby("observer").mean().melt()["value"].mean())
 
 
 def rows_by_stimulus(fixations: pd.DataFrame) -> dict[str, Indices]:

@@ -21,7 +21,8 @@ LEAST_UNIFORM = 1e-250
 _LEAST_LOG = -660.0  # Far under that, and clear of the slow numbers near underflow.
 _LEAST_DURATION_MS = 1.0  # A trial must have some weight.
 
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 def one_thread(function: Callable[P, T]) -> Callable[P, T]:

@@ -5,6 +5,8 @@ import logging
 import pandas as pd
 
 from highlighter.errors import InputError, listing
+from highlighter.tables.labels import VIEWING, folded_into_trial
+from highlighter.tables.marks import require_image_pixels
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +21,8 @@ def prepare_reference(
     table: pd.DataFrame, expert: str = EXPERT, novice: str | None = None
 ) -> pd.DataFrame:
     """Keep the rows that cues and model use, with the groups renamed `expert` and `novice`."""
-    table = whole_image_period(table, "the reference")
+    require_image_pixels(table, "the reference")
+    table = folded_into_trial(whole_image_period(table, "the reference"))
     for observer, groups in table.groupby("observer")["group"].unique().items():
         if len(groups) > 1:
             raise InputError(
@@ -81,7 +84,7 @@ def require_stimuli(reference: pd.DataFrame, stimuli: pd.DataFrame) -> None:
 
 
 def trial_keys(fixations: pd.DataFrame) -> list[str]:
-    return [key for key in ("observer", "stimulus", "trial") if key in fixations]
+    return [key for key in VIEWING if key in fixations]
 
 
 def is_simulated(table: pd.DataFrame) -> bool:

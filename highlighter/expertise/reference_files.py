@@ -10,10 +10,9 @@ from highlighter.expertise.reference import EXPERT
 from highlighter.files import written_whole
 from highlighter.fixations.detection import detect_fixations
 from highlighter.tables import SAMPLES, read_table, write_table
+from highlighter.tables.labels import VIEWING
 
 log = logging.getLogger(__name__)
-
-_VIEWING = ["observer", "stimulus", "trial"]
 
 
 def samples_path(path: Path) -> Path:
@@ -36,7 +35,7 @@ def read_samples(path: Path) -> pd.DataFrame | None:
 
 def of_viewings(samples: pd.DataFrame, fixations: pd.DataFrame) -> pd.DataFrame:
     """Keep the viewings that the table has, with its groups: it is the one that people edit."""
-    key = [name for name in _VIEWING if name in fixations and name in samples]
+    key = [name for name in VIEWING if name in fixations and name in samples]
     labels = [name for name in ("group", "source") if name in fixations]
     viewings = fixations[key + labels].drop_duplicates(key)
     kept = samples.drop(columns=labels, errors="ignore").merge(viewings, on=key)

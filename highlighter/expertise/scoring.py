@@ -18,6 +18,7 @@ from highlighter.expertise.reference import (
 from highlighter.expertise.reference_files import filter_of
 from highlighter.expertise.scorer import INTERVALS, MEASURES, Scale, Scorer
 from highlighter.tables import FIXATIONS, REFERENCE, STIMULI, conform
+from highlighter.tables.marks import require_image_pixels
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +50,7 @@ def score_fixations(
     left out of it. `roads2016` uses the whole reference for everyone, as the paper does.
     """
     fixations = whole_image_period(conform(fixations, FIXATIONS, "fixations"), "the fixations")
+    require_image_pixels(fixations, "the fixations")
     reference = prepare_reference(conform(reference, REFERENCE, "reference"), expert, novice)
     stimuli = conform(stimuli, STIMULI, "stimuli")
     scorer = Scorer(reference, stimuli, model, sigma_deg=sigma_deg, uniform=uniform, seed=seed)

@@ -60,9 +60,10 @@ def _held_out_llrs(panel: Panel, settings: ModelSettings, labellings: Flags) -> 
         sums = panel.sums(image, settings.sigma_deg)
         for first in range(0, len(labellings), _AT_A_TIME):
             part = slice(first, first + _AT_A_TIME)
-            members = 1.0 * labellings[part].T
+            is_novice = labellings[part].T
             novices, experts = (
-                uniform + (1 - uniform) * sums.over(m) for m in (members, 1 - members)
+                uniform + (1 - uniform) * sums.over(members.astype(float))
+                for members in (is_novice, ~is_novice)
             )
             trials[image.trials, part] = panel.by_trial(np.log(novices / experts), image)
     return panel.by_observer(trials).T

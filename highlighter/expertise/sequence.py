@@ -10,6 +10,7 @@ import pandas as pd
 
 from highlighter.expertise.density import PUBLISHED, Flags, Floats
 from highlighter.expertise.panel import Pair, Panel, blended
+from highlighter.expertise.reference import EXPERT, NOVICE
 from highlighter.expertise.separation import gap
 from highlighter.expertise.splits import is_held_out, published_llrs
 
@@ -59,7 +60,8 @@ def relative(panel: Panel, split_px: Floats) -> Modelled:
     biases = [(last_px, follows), (across_px, follows & np.isfinite(split_px))]
     by_reach = [[_lifts(panel, *bias, reach) for bias in biases] for reach in REACHES_DEG]
 
-    trials, gains, details = [], [], {}
+    trials, gains = [], []
+    details: dict[str, float | str] = {}
     for index, estimates in enumerate(panel.estimates(PUBLISHED.sigma_deg)):
         group, fits = panel.groups[index], []
         log_bias = np.empty_like(estimates)
@@ -77,9 +79,9 @@ def relative(panel: Panel, split_px: Floats) -> Modelled:
         medians = pd.DataFrame(fits, columns=["reach_deg", "near_share", "switch_share"]).median()
         if not np.isfinite(split_px).any():
             medians = medians.drop("switch_share")
-        details |= medians.add_prefix(("expert_", "novice_")[index]).to_dict()
+        details |= {f"{(EXPERT, NOVICE)[index]}_{name}": value for name, value in medians.items()}
     details["prediction_gain"] = float(pd.Series(gains).median())
-    return Modelled(panel.llrs(Pair(*trials)), {str(name): v for name, v in details.items()})
+    return Modelled(panel.llrs(Pair(*trials)), details)
 
 
 def _lifts(panel: Panel, toward_px: Floats, applies: Flags, reach_deg: float) -> Pair:

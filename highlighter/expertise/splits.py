@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from highlighter.expertise.density import MODELS, PUBLISHED, Flags, Floats, Indices
+from highlighter.expertise.density import MODELS, PUBLISHED, Flags, Floats
 from highlighter.expertise.panel import Pair, Panel, Sums, blended
 from highlighter.expertise.separation import calibrated_cut
 
@@ -30,21 +30,30 @@ def default_llrs(panel: Panel) -> Floats:
     for image in panel.images:
         sums, owners = panel.sums(image, _DEFAULT.sigma_deg), panel.owners[image.rows]
         for group, means in zip(panel.groups, trials, strict=True):
-            present = np.intersect1d(group, owners)
-            logs = [_one_fewer(sums, owners, present[present != each]) for each in group]
-            means[image.trials] = panel.by_trial(np.column_stack(logs), image)
+            in_group = Sums(sums.kernels[:, group], sums.weights[:, group])
+            logs = _one_fewer(in_group, owners[:, None] == group)
+            means[image.trials] = panel.by_trial(logs, image)
     return panel.llrs(trials)
 
 
-def _one_fewer(sums: Sums, owners: Indices, members: Indices) -> Floats:
-    """Return log densities from `members` less one: the fixation's owner, or else each in turn."""
-    count = len(members)
-    kept = Sums(sums.kernels[:, members], sums.weights[:, members])
-    logs = blended(kept.over(np.ones((count, 1))), _DEFAULT.uniform)[:, 0]
-    if count > 1:
-        outside = ~np.isin(owners, members)
-        each = Sums(kept.kernels[outside], kept.weights[outside]).over(1 - np.eye(count))
-        logs[outside] = blended(each, _DEFAULT.uniform).mean(axis=1)
+def _one_fewer(sums: Sums, owns: Flags) -> Floats:
+    """Return log densities without each of a group in turn (columns), and without one more.
+
+    That one is the fixation's owner if they are still in the group, or else each other in turn.
+    """
+    others, counts = 1 - np.eye(owns.shape[1]), owns.sum(axis=0)
+    is_member = owns.any(axis=1)
+    logs = blended(sums.over(others), _DEFAULT.uniform)
+    outsiders = sums.kernels[~is_member]
+    for held in range(len(others)):
+        if len(rest := np.flatnonzero(others[held] * counts)) > 1:
+            members = others[:, rest] * others[held, :, None]
+            members /= counts @ members
+            for rows, kernels in (
+                (~is_member, outsiders),
+                (owns[:, held], sums.kernels[owns[:, held]]),
+            ):
+                logs[rows, held] = blended(kernels @ members, _DEFAULT.uniform).mean(axis=1)
     return logs
 
 

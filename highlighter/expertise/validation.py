@@ -109,7 +109,7 @@ def table_a1(panel: Panel, progress: Progress = iter) -> pd.DataFrame:
         rows.append(
             {"weighting": weighting, "parameters": parameters}
             | _accuracies(splits)
-            | {name: splits[name].median() for name in Fit._fields[:4]}
+            | {name: splits[name].dropna().median() for name in Fit._fields[:4]}
             | {name: splits[name].mean() for name in Scale._fields}
             | {"fits": splits["objective"].count(), "evaluations": int(splits["evaluations"].sum())}
         )

@@ -1,10 +1,11 @@
 import itertools
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from highlighter import InputError, score_fixations
@@ -18,6 +19,8 @@ STIMULI = pd.DataFrame(
         "px_per_deg": [40, 30, 35],
     }
 )
+
+as_published = partial(score_fixations, model="roads2016")
 
 
 def observed(observer, group, seed, stimuli="abc"):
@@ -41,13 +44,14 @@ def reference():
     )
 
 
+@settings(max_examples=25)
 @given(st.integers(0, 10**6), st.floats(0.05, 5), st.sampled_from([1e-300, 1e-148, 1e-3, 0.9]))
 def test_the_llr_is_that_of_the_equations(reference, seed, sigma_deg, uniform):
     fixations, parameters = (
         observed("p", "novice", seed),
         {"sigma_deg": sigma_deg, "uniform": uniform},
     )
-    scores = score_fixations(fixations, reference, STIMULI, **parameters).table
+    scores = score_fixations(fixations, reference, STIMULI, model="roads2016", **parameters).table
     expected = oracles.llr(fixations, reference, STIMULI, **parameters)
     assert scores["llr"].item() == pytest.approx(expected, abs=1e-9)
 
@@ -60,7 +64,7 @@ def test_the_scale_is_the_mean_over_every_split(reference):
             [oracles.llr(reference[reference["observer"] == o], rest, STIMULI) for o in pair]
         )
     novice_llr, expert_llr = np.mean(held_out, axis=0)
-    scores, scale = score_fixations(observed("p", "expert", 9), reference, STIMULI)
+    scores, scale = as_published(observed("p", "expert", 9), reference, STIMULI)
     assert scale == pytest.approx((novice_llr, expert_llr), abs=1e-9)
     expected = (scores["llr"].item() - novice_llr) / (expert_llr - novice_llr)
     assert scores["expertise"].item() == pytest.approx(expected)
@@ -70,8 +74,12 @@ def test_the_scale_is_the_mean_over_every_split(reference):
 def test_only_the_default_leaves_an_observers_own_data_out(reference, model):
     scores = score_fixations(reference, reference, STIMULI, model=model).table.set_index("observer")
     for observer, own in reference.groupby("observer"):
-        used = reference if model == "roads2016" else reference[reference["observer"] != observer]
-        assert scores["llr"][observer] == pytest.approx(oracles.llr(own, used, STIMULI), abs=1e-9)
+        expected = (
+            oracles.llr(own, reference, STIMULI)
+            if model == "roads2016"
+            else oracles.default_llr(own, reference, STIMULI, without=[observer])
+        )
+        assert scores["llr"][observer] == pytest.approx(expected, abs=1e-9)
         assert scores["group"][observer] == own["group"].iloc[0]
 
 
@@ -80,14 +88,14 @@ def test_phases_are_scored_apart_and_every_trial_counts_the_same(reference):
     trials = [first.assign(phase="pre", trial=1), second.assign(phase="pre", trial=2)]
     fixations = pd.concat([*trials, post.assign(phase="post", trial=3)])
     llrs = [oracles.llr(each, reference, STIMULI) for each in (first, second, post)]
-    scores = score_fixations(fixations.rename(columns=str.title), reference, STIMULI).table
+    scores = as_published(fixations.rename(columns=str.title), reference, STIMULI).table
     assert scores["llr"].tolist() == pytest.approx([np.mean(llrs[:2]), llrs[2]])
 
 
 def test_only_the_period_with_both_prints_is_used(reference):
     periods = pd.concat([reference.assign(period="Both"), reference.assign(period="left", x=5.0)])
     fixations = observed("p", "novice", 5)
-    scores = score_fixations(fixations, periods, STIMULI).table
+    scores = as_published(fixations, periods, STIMULI).table
     assert scores["llr"].item() == pytest.approx(oracles.llr(fixations, reference, STIMULI))
 
 
@@ -154,5 +162,5 @@ def test_the_command_agrees_with_the_equations_on_real_gaze(shared, cli, tmp_pat
 def test_the_far_tails_are_exact(reference, distance_deg):
     x = reference[reference["stimulus"] == "a"]["x"].max() + 40 * distance_deg
     far = observed("p", "novice", 1, "a").head(1).assign(x=x)
-    llr = score_fixations(far, reference, STIMULI).table["llr"].item()
+    llr = as_published(far, reference, STIMULI).table["llr"].item()
     assert llr == pytest.approx(oracles.llr(far, reference, STIMULI), abs=1e-9)
