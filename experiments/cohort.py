@@ -3,9 +3,11 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Generic, TypeVar
 
+from experiments.design import Design, differences, recorded_design
 from experiments.participants import REAL, is_withdrawn
 from experiments.study import Study
 from experiments.verdict import judge
@@ -18,6 +20,14 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Progress = Callable[[list[Path]], Iterable[Path]]
+
+
+@dataclass(frozen=True)
+class _Kept(Generic[T]):
+    arrival: int
+    design: Design
+    changed_images: list[str]
+    value: T
 
 
 def outlines(study: Study) -> Iterator[Recording]:
@@ -37,7 +47,7 @@ def chosen(study: Study, keep: Callable[[Recording], T], progress: Progress = it
 
     Only that is held, so memory does not grow with the samples of all sessions.
     """
-    by_kind: dict[bool, dict[str, tuple[int, list[str], T]]] = {True: {}, False: {}}
+    by_kind: dict[bool, dict[str, _Kept[T]]] = {True: {}, False: {}}
     withdrawn = []
     for path in progress(study.recordings()):
         if is_withdrawn(study, path.stem):  # Before reading it, which may be what failed.
@@ -60,7 +70,8 @@ def chosen(study: Study, keep: Callable[[Recording], T], progress: Progress = it
             if is_real and (faults := judge(recording).faults):
                 log.warning("'%s' counts unless withdrawn, though %s.", code, "; ".join(faults))
             changed = study.changed_images(recording.images)
-            by_kind[is_real][code] = recording.session["arrival"], changed, keep(recording)
+            arrival, design = recording.session["arrival"], recorded_design(recording.session)
+            by_kind[is_real][code] = _Kept(arrival, design, changed, keep(recording))
 
     if withdrawn:
         log.warning("Withdrawn, and left out: %s.", listing(withdrawn))
@@ -70,14 +81,25 @@ def chosen(study: Study, keep: Callable[[Recording], T], progress: Progress = it
         raise InputError(
             f"{study.folder} has no sessions yet. Use `highlighter run` or `highlighter simulate`."
         )
-    for code, (_, changed, _) in sessions.items():
-        if changed:  # Another study's `pair_01` would be scored against the wrong gaze.
+    _require_comparable(sessions)
+    return [session.value for session in sessions.values()]
+
+
+def _require_comparable(sessions: dict[str, _Kept[T]]) -> None:
+    for code, session in sessions.items():
+        if session.changed_images:  # Another study's `pair_01` would meet the wrong gaze.
             raise InputError(
                 f"'{code}' was recorded with other images than the study now has: "
-                f"{listing(changed)}. Put the original images back, or move the recording to its "
-                "own study."
+                f"{listing(session.changed_images)}. Put the original images back, or move the "
+                "recording to its own study."
             )
-    arrivals = Counter(arrival for arrival, _, _ in sessions.values())
-    if twins := [code for code, (arrival, _, _) in sessions.items() if arrivals[arrival] > 1]:
+    arrivals = Counter(session.arrival for session in sessions.values())
+    if twins := [code for code, session in sessions.items() if arrivals[session.arrival] > 1]:
         log.warning("Run in two copies of the study, these share assignments: %s.", listing(twins))
-    return [kept for _, _, kept in sessions.values()]
+    first = min(sessions, key=lambda code: sessions[code].arrival)
+    changed = {c: differences(sessions[first].design, each.design) for c, each in sessions.items()}
+    if codes := [code for code, names in changed.items() if names]:
+        log.warning(
+            "%s had another design than %s, in %s. All count together.",
+            *(listing(codes), first, listing(changed[codes[0]])),
+        )

@@ -13,7 +13,7 @@ from experiments.viewings import viewings_of
 from highlighter.recording.model import COMPLETED, Recording
 
 MIN_SHARE_VALID = 0.75
-MAX_ERROR_DEG = 1.5  # Here most cues time out, and the error is three times the model's kernel.
+MAX_ERROR_DEG = 1.5  # Here most cues time out.
 MAX_SHARE_BAD = 0.25  # Of the cues, or of a phase's trials.
 MAX_SHARE_DROPPED = 0.01
 _RATE_TOLERANCE = 0.1

@@ -5,7 +5,17 @@ import sys
 
 import typer
 
-from experiments.cli import demo, export, participants, replay, rig, scores, sessions, studies
+from experiments.cli import (
+    demo,
+    export,
+    participants,
+    replay,
+    reports,
+    rig,
+    scores,
+    sessions,
+    studies,
+)
 from experiments.cli.expertise import score_table
 from experiments.cli.fixations import fixations
 from experiments.cli.imports import import_files
@@ -31,6 +41,7 @@ for command in (
     participants.withdraw,
     sessions.simulate,
     scores.score,
+    reports.report,
     power,
     fixations,
     replay.replay,

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from experiments.cli import options
 from experiments.cli.output import progress, report, say
-from experiments.cli.scores import score_and_describe
+from experiments.cli.reports import report_and_describe
 from experiments.cli.sessions import add_simulated, run_and_describe
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def demo(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Watch a simulated participant for two minutes, then simulate and score a whole study.
+    """Watch a simulated participant for two minutes, then see a whole study to its report.
 
     Example: highlighter demo my-demo
     """
@@ -46,7 +46,7 @@ def demo(
 
     say("Simulating the study's participants...")
     add_simulated(study, seed)
-    result, text = score_and_describe(study)
+    result, text = report_and_describe(study, seed=seed)
     caveat = "All of this is simulated: it shows the program at work, and nothing about people."
     report(as_json, result | {"window_session": session}, f"\n{text}\n{caveat}")
 

@@ -16,6 +16,7 @@ def score(
     folder: options.StudyFolder,
     filter_name: options.Filter = "default",
     model: options.Model = "default",
+    seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
     """Score a study's pre and post trials, into its results folder.
@@ -28,7 +29,7 @@ def score(
     if study.protocol.records_reference:
         report(as_json, *_tabulate_reference(study, filter_name))
     else:
-        report(as_json, *score_and_describe(study, model, filter_name))
+        report(as_json, *_score(study, model, filter_name, seed))
 
 
 def _tabulate_reference(study: "Study", filter_name: str) -> tuple[dict[str, Any], str]:
@@ -48,13 +49,11 @@ def _tabulate_reference(study: "Study", filter_name: str) -> tuple[dict[str, Any
     return {"results": study.results, "observers": records(people)}, text
 
 
-def score_and_describe(
-    study: "Study", model: str = "default", filter_name: str = "default"
-) -> tuple[dict[str, Any], str]:
+def _score(study: "Study", model: str, filter_name: str, seed: int) -> tuple[dict[str, Any], str]:
     from analysis.training import pre_post
     from experiments.scoring import score_study
 
-    results = score_study(study, model, filter_name, lambda paths: progress(paths, "Scoring"))
+    results = score_study(study, model, filter_name, lambda paths: progress(paths, "Scoring"), seed)
     results.write(study.results)
     pre_post.plot(results.scores, results.provenance, study.results / "pre_post.png")
     summary, measure = pre_post.summarise(results.scores), pre_post.measure_of(results.scores)

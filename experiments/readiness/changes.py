@@ -1,42 +1,16 @@
 """Noticing that a study is no longer the one that its earlier participants took."""
 
-import json
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from experiments.cohort import outlines
+from experiments.design import differences, recorded_design
 from experiments.participants import REAL
-from experiments.protocol_files import parse_protocol
 from experiments.readiness import Check, advised, required
 from experiments.study import Study
 from highlighter.errors import listing
 from highlighter.trackers.base import TrackerInfo
 
-Design = dict[str, Any]
-
 _TOLERANCE = 0.03
-
-
-def recorded_design(session: Mapping[str, Any]) -> Design:
-    """Return what must be equal in all of a study's sessions. Comments and layout are not in it."""
-    protocol = parse_protocol(session["protocol"], "A recorded protocol")
-    design = _flat(protocol.model_dump(), "protocol") | {"seed": session["seed"]}
-    design["the order of phases"] = list(protocol.phases)
-    if "reference_sha256" in session:
-        design["reference"] = session["reference_sha256"]
-    return design
-
-
-def differences(before: Design, now: Design) -> list[str]:
-    """Format 1 did not record the reference, so a change in it cannot be told."""
-    names = [
-        name for name in before | now if name != "reference" or (name in before and name in now)
-    ]
-    return [
-        f"{name} (was {json.dumps(before[name])})" if _is_short(before.get(name)) else name
-        for name in names
-        if before.get(name) != now.get(name)
-    ]
 
 
 class Changes:
@@ -87,17 +61,3 @@ class Changes:
             fix = "Undo that, or run with --accept-changes if later participants are to differ."
             return required(name, f"{text} {fix}", "")
         return advised(name, text, "As in the last session.")
-
-
-def _flat(value: Any, name: str) -> Design:
-    if isinstance(value, tuple) and any(isinstance(each, dict) for each in value):
-        parts = {f"{name}[{number}]": each for number, each in enumerate(value, start=1)}
-    elif isinstance(value, dict):
-        parts = {f"{name}.{key}": each for key, each in value.items()}
-    else:
-        return {name: value}
-    return {key: leaf for part, each in parts.items() for key, leaf in _flat(each, part).items()}
-
-
-def _is_short(value: Any) -> bool:
-    return value is not None and len(json.dumps(value)) <= 20

@@ -22,7 +22,7 @@ def looking(gaze_px_at):
 def test_a_known_gaze_gets_the_score_of_the_equations(study_with):
     study = study_with()
     run_with(study, looking(lambda t_ms: (620.0, 475.0)))
-    results = score_study(study)
+    results = score_study(study, "roads2016")
     assert results.fixations[["x", "y"]].drop_duplicates().to_numpy().tolist() == [[500, 400]]
     assert results.fixations["duration_ms"].between(2950, 3001).all()
     assert len(results.scores) == 4

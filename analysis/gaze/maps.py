@@ -1,0 +1,55 @@
+"""Scanpaths and density maps, drawn over a stimulus."""
+
+import numpy as np
+from matplotlib import colormaps
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw
+
+Floats = NDArray[np.float64]
+
+_WIDTH_PX = 640
+_FADE = 0.45  # Toward white, so that the marks stand out from black ridges.
+_FULL_AT_SHARE = 0.25  # Of the peak density, from where the colour is at its most opaque.
+
+
+class Backdrop:
+    """A small, faded copy of a stimulus. Points are in the pixels of the original."""
+
+    def __init__(self, pixels: NDArray[np.uint8], px_per_deg: float) -> None:
+        small = Image.fromarray(pixels)
+        small.thumbnail((_WIDTH_PX, _WIDTH_PX))
+        self._scale = small.width / pixels.shape[1]
+        self._px_per_deg = px_per_deg * self._scale
+        self._image = Image.blend(
+            small.convert("RGB"), Image.new("RGB", small.size, "white"), _FADE
+        )
+
+    def density(self, points_px: Floats, sigma_deg: float) -> Image.Image:
+        """Colour a Gaussian density, relative to its own peak."""
+        from scipy.ndimage import gaussian_filter
+
+        width, height = self._image.size
+        x, y = (points_px * self._scale).T
+        counts = np.histogram2d(y, x, (height, width), ((0, height), (0, width)))[0]
+        share = gaussian_filter(counts, sigma_deg * self._px_per_deg, mode="constant")
+        share /= share.max() or 1
+        rgba = colormaps["inferno"](0.3 + 0.7 * share, bytes=True)
+        rgba[..., 3] = 220 * np.minimum(share / _FULL_AT_SHARE, 1)
+        return Image.alpha_composite(self._image.convert("RGBA"), Image.fromarray(rgba))
+
+    def scanpath(self, points_px: Floats, durations_ms: Floats) -> Image.Image:
+        """Join the fixations, from purple to yellow. A disc's area follows its duration."""
+        large = self._image.resize(
+            (2 * self._image.width, 2 * self._image.height)
+        )  # For smoothing.
+        draw = ImageDraw.Draw(large)
+        points = [(x, y) for x, y in (2 * self._scale * points_px).tolist()]
+        colours = colormaps["viridis"](np.linspace(0, 1, len(points)), bytes=True).tolist()
+        for start, end, colour in zip(points, points[1:], colours, strict=False):
+            draw.line([start, end], tuple(colour), 5)
+        radii = np.minimum(0.8 * np.sqrt(durations_ms), 40).tolist()
+        for (x, y), radius, colour in zip(points, radii, colours, strict=True):
+            draw.ellipse(
+                (x - radius, y - radius, x + radius, y + radius), tuple(colour), "black", 2
+            )
+        return large.reduce(2)

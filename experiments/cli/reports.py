@@ -1,0 +1,39 @@
+"""`report`."""
+
+from typing import TYPE_CHECKING, Any
+
+from experiments.cli import options, output
+
+if TYPE_CHECKING:
+    from experiments.study import Study
+
+
+def report(
+    folder: options.StudyFolder,
+    filter_name: options.Filter = "default",
+    model: options.Model = "default",
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Score a study, test what training did, and write results/report.html.
+
+    Example: highlighter report my-study
+    """
+    from experiments.study import Study
+
+    output.report(as_json, *report_and_describe(Study.open(folder), model, filter_name, seed))
+
+
+def report_and_describe(
+    study: "Study", model: str = "default", filter_name: str = "default", seed: int = 0
+) -> tuple[dict[str, Any], str]:
+    from experiments.reporting.assembly import report_study
+
+    made = report_study(
+        study, model, filter_name, seed, lambda paths: output.progress(paths, "Reading")
+    )
+    page = made.report
+    text = "\n".join(
+        [f"{page.label}." * bool(page.label), page.answer, f"The report is {made.path}"]
+    )
+    return made.summary | {"report": made.path, "label": page.label}, text.strip()

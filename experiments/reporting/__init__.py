@@ -1,0 +1,1 @@
+"""A study's report: gathering what it needs from the recordings, and its own sections."""

@@ -1,0 +1,174 @@
+"""From a study's recordings, read once, to its report."""
+
+import logging
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from analysis import expertise, training
+from analysis.report.blocks import Report, Section, Table, Text
+from analysis.report.writing import require_replaceable, write_report
+from analysis.training import pre_post
+from experiments.cohort import Progress, chosen
+from experiments.conditions import conditions_table
+from experiments.participants import REAL
+from experiments.protocol_files import parse_protocol
+from experiments.reporting import facts, gaze, methods, quality, robustness
+from experiments.reporting.notes import notes_kept, notes_muted
+from experiments.scoring import Results, Scoring
+from experiments.study import Study
+from experiments.verdict import judge
+from experiments.viewings import Viewing
+from highlighter.errors import InputError
+from highlighter.expertise.reference import RECORDED, SIMULATED, origin
+from highlighter.expertise.validation import TooFewObservers, validate
+from highlighter.recording.model import Recording
+
+log = logging.getLogger(__name__)
+
+_PAPER = "roads2016"
+
+
+class Reported(NamedTuple):
+    path: Path
+    report: Report
+    summary: dict[str, Any]
+
+
+class _Session(NamedTuple):
+    viewings: list[Viewing]
+    papers_viewings: list[Viewing]
+    training: pd.DataFrame
+    launches: list[dict[str, Any]]
+    person: dict[str, Any]
+    protocol_text: str
+
+
+def report_study(
+    study: Study,
+    model: str = "default",
+    filter_name: str = "default",
+    seed: int = 0,
+    progress: Progress = iter,
+) -> Reported:
+    require_replaceable(study.results)
+    if study.protocol.records_reference:
+        raise InputError(
+            f"{study.folder} records a reference, so there is no training to report. Use: "
+            f'highlighter expertise validate "{study.folder}"'
+        )
+    with notes_kept() as notes:
+        scoring = Scoring(study, model, filter_name, seed)
+        paper = None if model == filter_name == _PAPER else _papers_scoring(study)
+
+        def keep(recording: Recording) -> _Session:
+            return _Session(
+                scoring.viewings(recording),
+                paper.viewings(recording) if paper else [],
+                facts.training_trials(recording),
+                facts.launch_facts(recording),
+                facts.participant_facts(recording, judge(recording)),
+                recording.session["protocol"],
+            )
+
+        sessions = chosen(study, keep, progress)
+        viewings = [viewing for each in sessions for viewing in each.viewings]
+        results = scoring.results(viewings)
+
+    conditions, measure = conditions_table(study.protocol), pre_post.measure_of(results.scores)
+    cued = pd.concat([each.training for each in sessions], ignore_index=True)
+    findings = training.analyse(
+        *(results.scores, results.fixations, cued, study.stimuli),
+        measure=measure,
+        conditions=conditions,
+        seed=seed,
+    )
+    with notes_muted():
+        others = {
+            "Without each participant's trainer": scoring.results(viewings, without_trainer=True)
+        }
+        if paper:
+            papers = [viewing for each in sessions for viewing in each.papers_viewings]
+            others["The paper's filter and model"] = paper.results(papers)
+        on_reference = _on_reference(study, results, model, seed)
+
+    people = pd.DataFrame([each.person for each in sessions])
+    launches = pd.DataFrame([launch for each in sessions for launch in each.launches])
+    protocol = parse_protocol(sessions[0].protocol_text, "The recorded protocol")
+    main = training.sections(findings)
+    sections = [
+        *main[:1],
+        robustness.section(study, results, others, conditions),
+        *main[1:],
+        gaze.section(study, results),
+        *on_reference,
+        quality.exclusions(study, results),
+        quality.by_participant(results, people),
+        methods.section(protocol, results, launches, people),
+        _data(results, cued),
+    ]
+    report = Report(
+        title=f"{study.folder.resolve().name}: did training change gaze?",
+        answer=findings.answer,
+        sections=[section for section in sections if section.blocks],
+        label=_label(results),
+        cautions=[*findings.cautions, *dict.fromkeys(notes)],
+    )
+    results.write(study.results)
+    summary = findings.summary | {
+        "participants": len(sessions),
+        "model": model,
+        "filter": filter_name,
+    }
+    return Reported(write_report(report, study.results), report, summary)
+
+
+def _papers_scoring(study: Study) -> Scoring | None:
+    try:
+        with notes_muted():
+            return Scoring(study, _PAPER, _PAPER)
+    except InputError:
+        log.warning("The paper's filter finds no fixations in the reference, so it is not shown.")
+        return None
+
+
+def _on_reference(study: Study, results: Results, model: str, seed: int) -> list[Section]:
+    try:
+        return expertise.sections(validate(results.reference, study.stimuli, model, seed=seed))
+    except TooFewObservers as fault:
+        return [Section("The reference", [Text(f"It cannot be validated. {fault}", "caution")])]
+
+
+def _data(results: Results, cued: pd.DataFrame) -> Section:
+    headings = {"observer": "Participant", "condition": "Condition", "phase": "Phase", "set": "Set"}
+    headings |= {"trials": "Trials", "expertise": "Expertise", "expertise_low": "CI from"}
+    headings |= {"expertise_high": "to", "llr": "LLR", "distance_deg": "Distance (°)"}
+    measure = pre_post.measure_of(results.scores)
+    wide = results.scores.pivot(
+        index=["observer", "condition"], columns=["phase", "set"], values=measure
+    )
+    wide = wide.set_axis(["_".join([measure, *cell]) for cell in wide.columns], axis=1)
+    return Section(
+        "Data",
+        [
+            Text("Each table and figure is also a file, in the folders beside this page."),
+            Table("scores", results.scores, "Scores, one a row, as R takes them.", headings, True),
+            Table(
+                "scores_wide",
+                wide.reset_index(),
+                "One participant a row, as JASP takes them.",
+                is_folded=True,
+            ),
+            Table("cued_trials", cued, "Every cued trial.", is_folded=True),
+        ],
+    )
+
+
+def _label(results: Results) -> str:
+    sources = set(results.scores["source"])
+    if REAL not in sources:
+        return (
+            "Simulated participants" if sources == {SIMULATED} else "Rehearsals, not real sessions"
+        )
+    return "" if origin(results.reference) == RECORDED else "Reference not from real observers"

@@ -1,0 +1,148 @@
+"""The methods paragraph. It covers the 14 items of Dunn et al.'s minimal reporting guideline."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from analysis.report.blocks import Section, Text
+from experiments.protocol import TEST_PHASES, Protocol
+from experiments.scoring import Results
+from experiments.session.attempt import VALIDATION_PLACES
+from highlighter import __version__
+from highlighter.errors import listing
+from highlighter.expertise.reference import EXPERT, NOVICE
+
+_GAP = "[not recorded: please fill in]"
+_TRACKERS = {
+    "tobii": "a Tobii video-based pupil and corneal reflection tracker",
+    "iohub": "a tracker read through PsychoPy's ioHub [please add its maker and technique]",
+    "mouse": "the mouse, in place of a tracker",
+    "simulated": "a simulated tracker",
+}
+_FILTERS = {
+    "default": "a velocity filter with a threshold of 3 times the local median sample-to-sample "
+    "shift (at least 25°/s), which bridged gaps of up to 75 ms, merged neighbours within 75 ms and "
+    "0.5° (or 2.5 times the noise), and kept fixations of 60 ms or more",
+    "roads2016": "the filter of Roads et al. (2016): a 3-sample median, then runs under 10°/s that "
+    "lasted 67 ms or more",
+    "tobii": "an I-VT filter with Tobii Pro Lab's steps: a 3-sample median, velocity over 20 ms, a "
+    "threshold of 30°/s, merging within 75 ms and 0.5°, and a minimum of 60 ms",
+}
+
+
+def section(
+    protocol: Protocol, results: Results, launches: pd.DataFrame, people: pd.DataFrame
+) -> Section:
+    paragraphs = [
+        _design(protocol, results),
+        _apparatus(launches),
+        _calibration(protocol, people, launches["tracker"]),
+        _processing(results),
+    ]
+    advice = "Filled in from the recordings. Where sessions differ, each value is given."
+    return Section(
+        "Methods", [Text(advice, "caution"), *(Text(" ".join(each.split())) for each in paragraphs)]
+    )
+
+
+def _each(values: Iterable[object], form: str = "{}") -> str:
+    """Give every distinct value, so that a rig that changed is not reported as one."""
+    known = (value for value in values if value != "" and value == value)
+    return " or ".join(dict.fromkeys(form.format(value) for value in known)) or _GAP
+
+
+def _design(protocol: Protocol, results: Results) -> str:
+    counts = results.scores.groupby("condition", sort=False)["observer"].nunique()
+    sets = listing((f"{count} {name}" for name, count in protocol.sets.items()), 20)
+    phases = []
+    for name, phase in protocol.phases.items():
+        shown_ms = next(step.duration_ms for step in phase.steps if step.show == "image")
+        timing = f"for {shown_ms / 1000:g} s" if shown_ms else "untimed"
+        how = "with cues" if phase.is_cued else timing
+        phases.append(f"{name} ({phase.blocks} × the {' and '.join(phase.sets)} stimuli, {how})")
+    cue = protocol.cue
+    cues = f"""
+        A cue (a Gaussian {cue.style} of SD {cue.sd_deg:g}°, lit for {cue.on_ms:g} of every
+        {cue.period_ms:g} ms) marked each fixation of one reference observer in turn. It went once
+        gaze had been within {cue.hit_radius_deg:g}° of it for {cue.hit_ms:g} ms and its first flash
+        was over, or after {cue.timeout_ms:g} ms; the next came {cue.gap_ms:g} ms later.
+    """
+    return f"""
+        The method follows Roads, Mozer and Busey (2016), as protocol '{protocol.name}'.
+        Participants by condition: {listing((f"{n} {c}" for c, n in counts.items()), 20)}. Stimuli
+        for each: {sets or "all"}. The phases were {listing(phases, 20)}.
+        {cues if protocol.cued_count else ""}
+    """
+
+
+def _apparatus(launches: pd.DataFrame) -> str:
+    def each(column: str, form: str = "{}") -> str:
+        return _each(launches.get(column, []), form)
+
+    size = (
+        launches["screen_width_px"].astype(str) + " × " + launches["screen_height_px"].astype(str)
+    )
+    cm_per_px = launches["screen_width_cm"] / launches["screen_width_px"]
+    height_cm = cm_per_px * launches["screen_height_px"]
+    is_device = launches["tracker"].isin(["tobii", "iohub"]).any()
+    device = (
+        f" (model {each('model')}, firmware {each('firmware_version')}, SDK {each('sdk_version')})"
+    )
+    return f"""
+        Gaze of {each("eyes")} was recorded at {each("tracker_rate_hz", "{:g}")} Hz with
+        {_each(launches["tracker"].map(_TRACKERS))}{device * bool(is_device)}, by highlighter
+        {each("highlighter")} with PsychoPy {each("psychopy-lib")}. Samples kept the tracker's
+        timestamps, and positions were screen pixels from the top left, with y downward. The screen
+        ({_each(size)} pixels, {each("screen_width_cm", "{:.1f}")} × {_each(height_cm, "{:.1f}")}
+        cm, {each("refresh_hz", "{:.0f}")} Hz) was {each("screen_distance_cm", "{:g}")} cm from the
+        eyes. Chin rest: {each("chin_rest")}. Lighting: {each("lighting")}. The median delay from a
+        sample's capture to the first buffer swap that could reflect it was
+        {launches["delay_ms"].median():.0f} ms; the monitor's own lag was not measured.
+    """
+
+
+def _calibration(protocol: Protocol, people: pd.DataFrame, trackers: Iterable[str]) -> str:
+    settings, accuracy_deg = protocol.calibration, people["validation_accuracy_deg"].dropna()
+    if accuracy_deg.empty:
+        return f"Calibration and accuracy: {_GAP}."
+    dots = f"on {settings.points} shrinking dots"
+    how = _each("by its maker's procedure" if kind == "iohub" else dots for kind in trackers)
+    return f"""
+        The tracker was calibrated {how} at the start{" and halfway" * settings.halfway}, and
+        validated on {len(VALIDATION_PLACES)} other dots then and after each test phase, with a pass
+        mark of {settings.max_error_deg:g}°. An error over that at {settings.crosses_in_a_row}
+        fixation crosses in a row, or {settings.timeouts_in_a_row} timeouts in a row, prompted a new
+        calibration. Validated accuracy averaged {accuracy_deg.mean():.2f}° (participants
+        {accuracy_deg.min():.2f} to {accuracy_deg.max():.2f}°), and precision
+        {people["validation_rms_s2s_deg"].mean():.2f}° RMS-S2S.
+    """
+
+
+def _processing(results: Results) -> str:
+    made, trials = results.scores.iloc[0], results.trials
+    run = trials[trials["share_valid"].notna()]
+    groups = results.reference.groupby("group")["observer"].nunique()
+    filtered = (
+        "had been found by other means"
+        if made["reference_filter"] != made["filter"]
+        else "were found in the same way"
+    )
+    model = (
+        "Each fixation was scored by its log likelihood ratio under kernel density estimates of "
+        f"the novices' and experts' fixations on that image (σ = {made['sigma_deg']:g}°, uniform "
+        f"weight {made['uniform']:g}; highlighter's '{made['model']}' model), and by"
+        if NOVICE in groups
+        else "Each fixation was scored by"
+    )
+    return f"""
+        In the {" and ".join(TEST_PHASES)} trials, {1 - run["share_valid"].mean():.1%} of the
+        expected samples were lost (an effective rate of {run["effective_rate_hz"].mean():.1f} Hz),
+        and {run["share_off"].mean():.1%} of the rest lay off the image and were removed. The eyes
+        were averaged, with one standing in for both. Fixations were found by
+        {_FILTERS[made["filter"]]}. A trial was dropped, with its partner in the other phase, if
+        over half of its samples were lost or off the image, or it had no fixation:
+        {(run["reason"] != "").sum()} of {len(run)} completed trials. The reference had
+        {groups[EXPERT]} experts and {groups.get(NOVICE, 0)} novices, whose fixations {filtered}.
+        {model} its mean distance to the experts' fixations. Scores were averaged within and then
+        over trials, with highlighter {__version__}.
+    """
