@@ -13,15 +13,16 @@ from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import NOVICE, on_image, unit_doubt
 from highlighter.expertise.reference_files import of_viewings, write_reference
 from highlighter.files import drafted_folder
+from highlighter.formats.names import image_called
 from highlighter.geometry import Screen, Size, fits
+from highlighter.tables.marks import ZOOM, without_origins
 from stimuli.fit import fit
-from stimuli.images import SUFFIXES
 from stimuli.saving import write_folder
 from stimuli.stimulus import Stimulus
 
 log = logging.getLogger(__name__)
 
-_AXES = dict.fromkeys(("x", "left_x", "right_x", "px_per_deg"), "width")
+_AXES = dict.fromkeys(("x", "left_x", "right_x", "px_per_deg", ZOOM), "width")
 _AXES |= dict.fromkeys(("y", "left_y", "right_y"), "height")
 
 
@@ -83,11 +84,7 @@ def _on_study_images(
     original_px: dict[str, Size],
 ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     """Give the reference the study's stimulus names, and its pixels where images were resampled."""
-    by_loose_name = {_loose(name): name for name in original_px}
-    names = {
-        typed: typed if typed in original_px else by_loose_name.get(_loose(typed))
-        for typed in reference["stimulus"].unique()
-    }
+    names = {typed: image_called(typed, original_px) for typed in reference["stimulus"].unique()}
     unknown = [typed for typed, name in names.items() if name is None]
     if len(unknown) == len(names):
         raise InputError(
@@ -100,6 +97,7 @@ def _on_study_images(
     scale = stimuli.set_index("stimulus")[["width", "height"]] / original
 
     def moved(table: pd.DataFrame) -> pd.DataFrame:
+        table = without_origins(table)  # Or the study's copy would pass for a command's output.
         table = table.assign(stimulus=table["stimulus"].map(names)).dropna(subset="stimulus")
         factors = {axis: table["stimulus"].map(scale[axis]) for axis in scale.columns}
         return table.assign(
@@ -115,13 +113,6 @@ def _on_study_images(
     if off := int((~on_image(reference, stimuli)).sum()):
         log.warning("%d of the reference's fixations lie off their image, and are not cued.", off)
     return reference, samples
-
-
-def _loose(name: str) -> str:
-    """Eye-tracking programs often name a stimulus by its file."""
-    name = name.casefold()
-    stem, dot, suffix = name.rpartition(".")
-    return stem if dot + suffix in SUFFIXES else name
 
 
 def _report_gaps(study: Study) -> None:

@@ -12,6 +12,7 @@ class GazeFile(NamedTuple):
     samples: pd.DataFrame
     stimuli: pd.DataFrame | None
     description: str
+    suspect: str = ""
 
 
 def read_gaze(
@@ -22,10 +23,7 @@ def read_gaze(
         return _recorded(path, px_per_deg, stimuli)
     from highlighter.formats.reading import read_export
 
-    sizes = None
-    if stimuli is not None:
-        sizes = {row["stimulus"]: (row["width"], row["height"]) for _, row in stimuli.iterrows()}
-    export = read_export(path, px_per_deg=px_per_deg, images=sizes, **choices)
+    export = read_export(path, px_per_deg=px_per_deg, **choices)
     if export.kind != "samples":
         raise InputError(
             f"{path} holds ready-made fixations, and no samples to find them in. "
@@ -36,8 +34,7 @@ def read_gaze(
             f"The gaze of {path} is on the screen, so --stimuli cannot tell what is off an image. "
             "Give --px-per-deg instead, or the images' place with --image-at."
         )
-    # The reader sets a table's own `run` aside under this name, and it tells trials apart.
-    return GazeFile(export.table.rename(columns={"run_": "run"}), stimuli, export.describe())
+    return GazeFile(export.table, stimuli, export.describe(), export.suspect)
 
 
 def _is_recording(path: Path) -> bool:

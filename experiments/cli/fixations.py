@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
     from highlighter.fixations.splitting import Trials
 
-_ORIGIN = "detected_in"  # The last column. It names the input, and so marks our own output.
 _MOST_ROWS = 40
 
 
@@ -46,9 +45,11 @@ def fixations(
     ] = 0,
     screen: imports.Screen = None,
     keep_all: imports.All = False,
+    images: imports.Images = None,
     image_at: imports.ImageAt = None,
     stimulus: imports.Stimulus = None,
     units: imports.Units = None,
+    lost_at: imports.LostAt = None,
     trial_start: imports.TrialStart = None,
     trial_end: imports.TrialEnd = None,
     column: options.Columns = None,
@@ -65,25 +66,29 @@ def fixations(
     from highlighter.fixations.splitting import split_trials
     from highlighter.fixations.suspicion import suspicions
     from highlighter.tables import STIMULI, read_table, write_table
+    from highlighter.tables.marks import DETECTED_IN
 
     if (trial or plot_from_ms) and not plot:
         raise InputError("--trial and --plot-from-ms choose what is drawn. Add --plot trace.png.")
+    if images and stimuli:
+        raise InputError("--images and --stimuli both give the images' sizes. Leave one out.")
     if quality and quality.resolve() == output.resolve():
         raise InputError(f"-o and --quality are both {output}. Give each its own name.")
-    _require_ours(output, ".csv", f"x,y,filter,{_ORIGIN}\r\n")
-    _require_ours(quality, ".csv", f"fixations,filter,{_ORIGIN}\r\n")
+    _require_ours(output, ".csv", f"x,y,filter,{DETECTED_IN}\r\n")
+    _require_ours(quality, ".csv", f"fixations,filter,{DETECTED_IN}\r\n")
     if plot:
         from analysis.gaze.trace import SOFTWARE
 
         _require_ours(plot, ".png", SOFTWARE)
     names = options.column_names(column)
     theirs = {ours: name for ours, name in names.items() if ours in STIMULI.kinds}
+    table = read_table(stimuli, STIMULI, columns=theirs, encoding=encoding) if stimuli else None
+    sized = imports.stimuli_in(images, encoding) if images else table
     gaze = read_gaze(
         file,
         px_per_deg,
-        stimuli=read_table(stimuli, STIMULI, columns=theirs, encoding=encoding)
-        if stimuli
-        else None,
+        stimuli=table,
+        images=None if sized is None else imports.sizes_of(sized),
         screen_px=options.screen_size_px(screen) if screen else None,
         columns=names,
         encoding=encoding,
@@ -91,6 +96,7 @@ def fixations(
         image_at=image_at,
         stimulus=stimulus,
         units=units,
+        lost_at=imports.lost_point(lost_at),
         trial_start=trial_start,
         trial_end=trial_end,
     )
@@ -98,7 +104,9 @@ def fixations(
     found = fixations_of(trials, filter_name)
     by_trial = quality_of(trials)
     by_trial["fixations"] = found.index.value_counts().reindex(by_trial.index, fill_value=0)
-    suspect, origin = suspicions(trials, len(found)), {_ORIGIN: file.name}
+    suspect, origin = suspicions(trials, len(found)), {DETECTED_IN: file.name}
+    if gaze.suspect and gaze.suspect not in " ".join(suspect):
+        suspect.append(gaze.suspect)
 
     # These two are written even with no fixations, as they help to find out why.
     drawn = _draw(trials, found, filter_name, trial or [], plot_from_ms, plot) if plot else []
@@ -133,17 +141,10 @@ def fixations(
 
 
 def _require_ours(path: Path | None, suffix: str, mark: str) -> None:
-    """An earlier output can be made again, so it may be replaced. Nothing else may."""
-    if path is None:
-        return
-    if path.suffix.lower() != suffix:
-        raise InputError(f"End the name {path} with {suffix}.")
-    if not path.parent.is_dir():
-        raise InputError(f"There is no folder {path.parent} for {path.name}. Make it first.")
-    if path.exists() and (path.is_dir() or path.stat().st_size):
-        with path.open("rb") as file:
-            if mark.encode() not in file.read(4096):
-                raise InputError(f"{path} exists, and is no earlier output. Choose a new name.")
+    from highlighter.tables.reading import contents
+
+    if path is not None:
+        imports.require_output(path, [suffix], lambda old: mark.encode() in contents(old, 4096))
 
 
 def _draw(
@@ -174,7 +175,7 @@ def _draw(
 
 def _chosen(labels: "pd.DataFrame", wanted: list[str]) -> int:
     """Return the first trial that has all of these labels."""
-    from highlighter.fixations.splitting import label_names
+    from highlighter.tables.labels import label_names
 
     texts = labels[label_names(labels)].astype(object).map(str)
     for text in wanted:

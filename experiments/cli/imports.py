@@ -1,5 +1,6 @@
 """`import`, and the options of any command that reads another program's export."""
 
+from collections.abc import Callable, Sequence
 from math import inf, nan
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from experiments.cli import options
-from experiments.cli.output import progress, report
+from experiments.cli.output import progress, report, say
 from highlighter.errors import InputError, listing
 
 if TYPE_CHECKING:
@@ -33,6 +34,9 @@ Units = Annotated[
         metavar="NAME", help="Of x and y: screen, fraction, or PsychoPy's pix, height, norm, deg."
     ),
 ]
+LostAt = Annotated[
+    str | None, Option(metavar="X,Y", help="What the file writes for lost gaze, such as 0,0.")
+]
 TrialStart = Annotated[
     str | None, Option(metavar="TEXT", help="How Titta's or ioHub's message at each start begins.")
 ]
@@ -50,6 +54,7 @@ def import_files(
     image_at: ImageAt = None,
     stimulus: Stimulus = None,
     units: Units = None,
+    lost_at: LostAt = None,
     trial_start: TrialStart = None,
     trial_end: TrialEnd = None,
     groups: Annotated[
@@ -82,7 +87,7 @@ def import_files(
         raise InputError("A reference is of trials on images. Give --images DIR, and no --all.")
     if not groups and (from_ms, to_ms, filter_name) != (None, None, "default"):
         raise InputError("--filter, --from-ms and --to-ms are for a reference. Add --groups CSV.")
-    _require_output(output, files, is_reference=groups is not None)
+    _require_table(output, files, is_reference=groups is not None)
     paths = files_in(files, [groups] if groups else [])
     columns = options.column_names(column)
     if groups:
@@ -102,6 +107,7 @@ def import_files(
         image_at=image_at,
         stimulus=stimulus,
         units=units,
+        lost_at=lost_point(lost_at),
         px_per_deg=px_per_deg,
         trial_start=trial_start,
         trial_end=trial_end,
@@ -120,6 +126,9 @@ def import_files(
         lines += [text, f'Use it: highlighter new STUDY --images "{images}" --reference "{output}"']
     else:
         write_long_table(joined(exports), output)
+        for export in exports:
+            if export.suspect:
+                say(f"Suspect: {export.path}: {export.suspect}")
         lines += [f"Saved {result['rows']:,} {result['kind']} in {output}."]
     report(as_json, result, "\n".join(lines))
 
@@ -139,23 +148,46 @@ def sizes_of(stimuli: "pd.DataFrame") -> dict[str, tuple[int, int]]:
     return {row["stimulus"]: (row["width"], row["height"]) for row in stimuli.to_dict("records")}
 
 
-def _require_output(output: Path, inputs: list[Path], is_reference: bool) -> None:
-    """An earlier import can be made again, so it may be replaced. Nothing else may."""
+def lost_point(typed: str | None) -> tuple[float, float] | None:
+    if typed is None:
+        return None
+    try:
+        x, y = map(float, typed.split(","))
+    except ValueError:
+        raise InputError(f"--lost-at {typed} is no point. Write it as --lost-at 0,0.") from None
+    return x, y
+
+
+def require_output(path: Path, suffixes: Sequence[str], is_ours: Callable[[Path], bool]) -> None:
+    """An earlier output can be made again, so it may be replaced. Nothing else may."""
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"End the name {path} with {' or '.join(suffixes)}.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent} for {path.name}. Make it first.")
+    if not path.exists():
+        return
+    if path.resolve().with_name("study.toml").exists():
+        raise InputError(
+            f"{path} is in a study, whose files are never replaced. Choose a new name."
+        )
+    if path.is_dir() or (path.stat().st_size and not is_ours(path)):
+        raise InputError(
+            f"{path} exists, and is no earlier output of this command. Choose a new name."
+        )
+
+
+def _require_table(output: Path, inputs: list[Path], is_reference: bool) -> None:
+    from highlighter.expertise.reference_files import samples_path
     from highlighter.formats.batch import is_imported
 
-    suffixes = [".csv"] if is_reference else [".csv", ".parquet"]
-    if output.suffix.lower() not in suffixes:
-        raise InputError(f"End the name {output} with {' or '.join(suffixes)}.")
-    if not output.parent.is_dir():
-        raise InputError(f"There is no folder {output.parent} for {output.name}. Make it first.")
     if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
         raise InputError(f"{output} is one of the files to read. Choose a new name for the output.")
-    samples = output.with_suffix(".samples.parquet")
-    if samples.exists() and output.suffix.lower() == ".csv" and not is_reference:
+    require_output(output, [".csv"] if is_reference else [".csv", ".parquet"], is_imported)
+    samples = samples_path(output)
+    if is_reference:
+        require_output(samples, [".parquet"], is_imported)
+    elif samples.exists() and output.suffix.lower() == ".csv":
         raise InputError(f"{samples} would pass for this table's samples. Choose a new name.")
-    for path in (output, samples) if is_reference else (output,):
-        if path.exists() and (path.is_dir() or (path.stat().st_size and not is_imported(path))):
-            raise InputError(f"{path} exists, and `import` did not write it. Choose a new name.")
 
 
 def _totals(files: list[dict[str, Any]]) -> dict[str, Any]:

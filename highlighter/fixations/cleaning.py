@@ -23,12 +23,16 @@ class CleanGaze:
 
     @property
     def fault(self) -> str:
-        """Why the trial must be dropped, or nothing."""
-        if 1 - self.share_valid > MAX_SHARE_INVALID:
-            return f"{1 - self.share_valid:.1%} of samples invalid"
-        if self.share_off > MAX_SHARE_OFF:
-            return f"{self.share_off:.1%} of valid samples off the stimulus"
-        return ""
+        return fault_of(self.share_valid, self.share_off)
+
+
+def fault_of(share_valid: float, share_off: float) -> str:
+    """Say why a trial must be dropped, or nothing."""
+    if 1 - share_valid > MAX_SHARE_INVALID:
+        return f"{1 - share_valid:.1%} of samples invalid"
+    if share_off > MAX_SHARE_OFF:
+        return f"{share_off:.1%} of valid samples off the stimulus"
+    return ""
 
 
 def clean(

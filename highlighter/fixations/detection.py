@@ -30,7 +30,8 @@ def detect_fixations(
         such as `observer, stimulus, trial`, in order of time. With `left_x, left_y, right_x,
         right_y`, the default filter makes up for the loss of one eye.
     px_per_deg : float, optional
-        Without it, that of the samples' column `px_per_deg`, or else of `stimuli`.
+        The screen's. It is multiplied by the samples' column `px_per_screen_px`, if any.
+        Without it, the scale is the samples' column `px_per_deg`, or else that of `stimuli`.
     filter : {"default", "roads2016", "tobii"}
     stimuli : DataFrame, optional
         `stimulus, width, height, px_per_deg`. Gaze off the image then counts as lost.

@@ -4,23 +4,18 @@ import numpy as np
 import pandas as pd
 
 from highlighter.fixations.batch import Batch, Floats, longest_step_ms, samples_in, steps_ms
-from highlighter.fixations.splitting import Trials, split_trials
+from highlighter.fixations.cleaning import fault_of
+from highlighter.fixations.splitting import Trials
+from highlighter.tables.labels import PERSON
 
 _WINDOW_MS = 100.0  # So short that most windows hold no saccade.
-_PERSON = ("observer", "participant", "subject")
-
-
-def trial_quality(
-    samples: pd.DataFrame, px_per_deg: float | None = None, stimuli: pd.DataFrame | None = None
-) -> pd.DataFrame:
-    """Return a row a trial: its labels, and the quality of its gaze, on the image or off it.
-
-    The arguments are those of `detect_fixations`. What cannot be measured is NaN.
-    """
-    return quality_of(split_trials(samples, px_per_deg, stimuli))
 
 
 def quality_of(trials: Trials) -> pd.DataFrame:
+    """Return a row a trial: its labels, and the quality of its gaze, on the image or off it.
+
+    What cannot be measured is NaN.
+    """
     batch = trials.batch
     received, valid = np.diff(batch.bounds), batch.totals(batch.valid)
     duration_ms = batch.t_ms[batch.bounds[1:] - 1] - batch.t_ms[batch.bounds[:-1]]
@@ -35,6 +30,13 @@ def quality_of(trials: Trials) -> pd.DataFrame:
         effective_rate_hz=1000 * valid / duration_ms,
         rms_s2s_deg=rms_s2s_deg(batch),
     )
+
+
+def faults_of(trials: Trials) -> list[str]:
+    """Return why each trial must be dropped, or nothing, by the rule for a study's own."""
+    valid, on_image = (batch.totals(batch.valid) for batch in (trials.batch, trials.on_image))
+    shares_off = (valid - on_image) / np.maximum(valid, 1)
+    return list(map(fault_of, 1 - quality_of(trials)["data_loss"], shares_off))
 
 
 def rms_s2s_deg(batch: Batch) -> Floats:
@@ -60,11 +62,11 @@ def rms_s2s_deg(batch: Batch) -> Floats:
 
 
 def observer_quality(trials: pd.DataFrame) -> pd.DataFrame:
-    """Sum up `trial_quality` by observer, or in one row if it names none.
+    """Sum up `quality_of` by observer, or in one row if it names none.
 
     Loss and effective rate weigh each trial by its duration. Rate and RMS-S2S are medians.
     """
-    people = [name for name in trials.columns if str(name).lower() in _PERSON]
+    people = [name for name in trials.columns if str(name).lower() in PERSON]
     shares = ["data_loss", "effective_rate_hz"]
     weighted = trials.assign(**{name: trials[name] * trials["duration_ms"] for name in shares})
     by = [trials[name] for name in people] or pd.Series(0, trials.index)

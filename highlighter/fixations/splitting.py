@@ -19,13 +19,11 @@ from highlighter.fixations.batch import (
 )
 from highlighter.fixations.filters import COLUMNS
 from highlighter.tables import SAMPLES, STIMULI, conform
+from highlighter.tables.labels import LABELS, label_names
+from highlighter.tables.marks import zoom_of
 
 log = logging.getLogger(__name__)
 
-LABELS = (
-    *(name for name, kind in SAMPLES.kinds.items() if not kind.is_number),
-    *("participant", "subject", "session", "recording", "run", "block", "attempt"),
-)
 _EYES = ("left_x", "left_y", "right_x", "right_y")
 _MIN_PAUSE_MS = 200.0
 _MAX_JITTER_MS = 10.0  # Time that falls by more is another clock, or rows out of order.
@@ -40,10 +38,6 @@ class Trials(NamedTuple):
     @property
     def on_image(self) -> Batch:
         return self.batch if self.image_px is None else self.batch.on_image(self.image_px)
-
-
-def label_names(table: pd.DataFrame) -> list[str]:
-    return [name for name in table.columns if str(name).lower() in LABELS]
 
 
 def trial_name(labels: "pd.Series[str]") -> str:
@@ -70,7 +64,7 @@ def split_trials(
     images = None if stimuli is None else _images(labels, stimuli)
     scale: Floats
     if px_per_deg is not None:
-        scale = np.full(len(labels), float(px_per_deg))
+        scale = float(px_per_deg) * zoom_of(samples.take(bounds[:-1]))
     elif "px_per_deg" in samples:
         scale = _numbers(samples, "px_per_deg")[bounds[:-1]]
     else:

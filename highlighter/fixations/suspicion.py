@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from highlighter.fixations.batch import Batch, is_finite
+from highlighter.fixations.batch import Batch, Columns, is_finite
 from highlighter.fixations.splitting import Trials
+from highlighter.tables.marks import zoom_of
 
 _LOOKED_AT = 1000  # Samples enough to tell units by.
 _RATES_HZ = 10, 5000
+_MOST_PX_PER_DEG = 200  # A 5K screen at a metre has 150.
 
 
 def suspicions(trials: Trials, fixation_count: int) -> list[str]:
     """Return a message for each thing that is suspect, with its likely cause and fix."""
-    causes = [cause for cause in (_time(trials.batch), _place(trials.batch)) if cause]
+    causes = [cause for cause in (_time(trials.batch), _place(trials)) if cause]
     if fixation_count:
         return causes
     return [f"No fixations were found. {' '.join(causes) or _other_cause(trials)}"]
@@ -32,9 +34,14 @@ def _time(batch: Batch) -> str:
     return ""
 
 
-def _place(batch: Batch) -> str:
-    x, y = (axis[:: len(axis) // _LOOKED_AT + 1] for axis in batch.gaze_px)
-    x, y = x[is_finite((x, y))], y[is_finite((x, y))]
+def _some(point: Columns) -> Columns:
+    x, y = (axis[:: len(axis) // _LOOKED_AT + 1] for axis in point)
+    return x[is_finite((x, y))], y[is_finite((x, y))]
+
+
+def _place(trials: Trials) -> str:
+    batch = trials.batch
+    x, y = _some(batch.gaze_px)
     if not len(x):
         return ""
     reach = np.sort(np.maximum(np.abs(x), np.abs(y)))[len(x) * 95 // 100]
@@ -54,12 +61,25 @@ def _place(batch: Batch) -> str:
             f"At {px_per_deg:g} pixels a degree, gaze has an SD of {spread_deg:,.0f} degrees. "
             "Check the scale, which is 30 to 60 on most screens, and that lost samples are empty."
         )
+    if spread_deg < 1 and (batch.px_per_deg / zoom_of(trials.labels)).min() > _MOST_PX_PER_DEG:
+        return (
+            f"At {px_per_deg:g} pixels a degree, gaze has an SD of only {spread_deg:.2g} degrees. "
+            "Check the scale, which is 30 to 60 on most screens."
+        )
+    return lost_mark(batch.gaze_px)
+
+
+def lost_mark(point: Columns) -> str:
+    """Say so if lost gaze seems to be stored as a position."""
+    x, y = _some(point)
+    if len(np.unique(x)) <= 10:  # Made-up gaze may well rest anywhere.
+        return ""
     for mark in (0, -1):
-        share = np.mean((x == mark) & (y == mark))
-        if share > 0.01 and len(np.unique(x)) > 50:  # Made-up gaze may well rest there.
+        if (share := np.mean((x == mark) & (y == mark))) > 0.01:
             return (
-                f"About {share:.0%} of the samples are at exactly ({mark}, {mark}). If that marks "
-                "lost gaze, empty those cells, or blinks will pass for fixations."
+                f"About {share:.0%} of the gaze is at exactly ({mark}, {mark}). If that marks "
+                f"lost gaze, give --lost-at {mark},{mark} or empty those cells, or blinks will "
+                "pass for fixations."
             )
     return ""
 

@@ -5,32 +5,33 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from highlighter.errors import InputError, listing
-from highlighter.formats.model import LABELS, NoExport, NothingToImport
-from highlighter.formats.names import messages_path
-from highlighter.formats.reading import Export, read_export
+from highlighter.formats.model import NoExport, NothingToImport
+from highlighter.formats.names import file_stem, messages_path, unzipped
+from highlighter.formats.reading import Export, constant, read_export
+from highlighter.tables.labels import LABELS
+from highlighter.tables.marks import IMPORTED_FROM, PIXELS, ZOOM, zoom_of
 from highlighter.tables.reading import PARQUET, contents
 
 log = logging.getLogger(__name__)
 
-ORIGIN = "imported_from"  # The column that names each row's file, and so marks our own output.
 _SUFFIXES = (".tsv", ".csv", ".txt", ".xls", ".xlsx", ".gazedata", ".h5", ".hdf5", ".parquet")
 
 
 def is_imported(path: Path) -> bool:
     head = contents(path, 2**16)
     if not head.startswith(PARQUET):
-        return ORIGIN.encode() in head.partition(b"\n")[0]
+        return IMPORTED_FROM.encode() in head.partition(b"\n")[0]
     from pyarrow import ArrowException, parquet
 
     try:
-        return ORIGIN in parquet.read_schema(path).names
+        return IMPORTED_FROM in parquet.read_schema(path).names
     except (ArrowException, OSError):
         return False
 
@@ -58,7 +59,7 @@ def files_in(typed: Iterable[Path], others: Collection[Path] = ()) -> dict[Path,
 
 def _may_be_export(file: Path, folder: Path) -> bool:
     is_hidden = any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
-    return file.suffix.lower() in _SUFFIXES and not is_hidden
+    return unzipped(file).suffix.lower() in _SUFFIXES and not is_hidden
 
 
 def read_exports(
@@ -67,14 +68,10 @@ def read_exports(
     **choices: Any,
 ) -> tuple[list[Export], dict[str, str]]:
     """Return the exports, and why each file that was passed over holds nothing."""
-    # Where each participant has a folder, their files have the same names.
-    stems = Counter(stem for stem, _ in {(path.stem, path.resolve().parent) for path in files})
-    by_folder = max(stems.values(), default=0) > 1
     exports, passed_over = [], {}
     for path in progress(list(files)):
         try:
-            observer = path.resolve().parent.name if by_folder else None
-            exports.append(read_export(path, observer=observer, **choices))
+            exports.append(read_export(path, **choices))
         except NothingToImport as error:
             if len(files) == 1 or (files[path] and isinstance(error, NoExport)):
                 raise
@@ -84,7 +81,28 @@ def read_exports(
         raise InputError(f"No file holds anything to import. {first}")
     for reason in passed_over.values():
         log.warning(f"Passed over: {reason}")
-    return exports, passed_over
+    return _named_apart(exports), passed_over
+
+
+def _named_apart(exports: list[Export]) -> list[Export]:
+    """Where observers are called by file names that repeat, bring in the folders' names."""
+    folders = {e.path: e.path.resolve().parent.parts for e in exports if not e.names_observer}
+    places = {(file_stem(path).casefold(), folder) for path, folder in folders.items()}
+    if len({stem for stem, _ in places}) == len(places):
+        return exports
+    levels = zip(*folders.values(), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    held = Counter(folders.values())
+
+    def named(export: Export) -> Export:
+        folder = folders[export.path]
+        is_alone = held[folder] == 1 and len(folder) > shared
+        name = "_".join([*folder[shared:], *[file_stem(export.path)] * (not is_alone)])
+        return replace(
+            export, table=export.table.assign(observer=constant(name, len(export.table)))
+        )
+
+    return [export if export.names_observer else named(export) for export in exports]
 
 
 def joined(exports: Sequence[Export]) -> pd.DataFrame:
@@ -99,20 +117,20 @@ def joined(exports: Sequence[Export]) -> pd.DataFrame:
             f"Several files are of one observer: {listing(several)}. Their trials start with "
             "the file's number, as in f2-1. If they are different people, rename them."
         )
-    tables = []
+    tables, is_zoomed = [], any(ZOOM in export.table for export in exports)
     for number, export in enumerate(exports, start=1):
         table = export.table.copy(deep=False)
         if not set(several).isdisjoint(table["observer"].unique()):
             trials = table.get("trial", constant("1", len(table))).astype("category")
             table["trial"] = trials.cat.rename_categories(f"f{number}-{{}}".format)
-        if export.pixels == "screen":
-            table["pixels"] = constant("screen", len(table))
-        table[ORIGIN] = constant(export.path.name, len(table))
+        table[IMPORTED_FROM] = constant(export.path.name, len(table))
+        if is_zoomed:
+            table[ZOOM] = zoom_of(table)
         tables.append(table)
     if len(tables) == 1:
         return tables[0]
     # With the same categories in all, the labels need never become a string for each row.
-    texts = [name for name in (*LABELS, "pixels", ORIGIN) if any(name in t for t in tables)]
+    texts = [name for name in (*LABELS, PIXELS, IMPORTED_FROM) if any(name in t for t in tables)]
     for name in texts:
         columns = [t.get(name, constant("", len(t))).astype("category") for t in tables]
         words = list(dict.fromkeys(word for column in columns for word in column.cat.categories))
@@ -123,7 +141,3 @@ def joined(exports: Sequence[Export]) -> pd.DataFrame:
 
 def with_table(export: Export, table: pd.DataFrame) -> Export:
     return replace(export, table=table.reset_index(drop=True))
-
-
-def constant(word: str, rows: int) -> "pd.Series[Any]":
-    return pd.Series(pd.Categorical([word]).take(np.zeros(rows, np.intp)))

@@ -9,17 +9,16 @@ from typing import Literal
 import pandas as pd
 
 from highlighter.errors import InputError
-from highlighter.tables import SAMPLES
+from highlighter.tables.labels import LABELS
 
 Size = tuple[int, int]
 RowKind = Literal["samples", "fixations"]
 
-LABELS = [name for name, kind in SAMPLES.kinds.items() if not kind.is_number]
 EYES = ("left", "right")
 POINTS = (("x", "y"), ("left_x", "left_y"), ("right_x", "right_y"))
 TIME = {"samples": "t_ms", "fixations": "onset_ms"}
 # These stay the same for many rows on end. `media` is a stimulus's file.
-RUN_TEXTS = (*LABELS, "recording", "media", "resolution")
+RUN_TEXTS = (*LABELS, "media", "resolution")
 SCREEN = ["screen_width", "screen_height"]
 CORNER = ["image_left", "image_top"]  # On the screen.
 SHOWN = ["shown_width", "shown_height"]
@@ -84,7 +83,7 @@ class Options:
     image_at: str | None = None  # centre, fit, fill, LEFT,TOP or LEFT,TOP,WxH.
     images: Mapping[str, Size] | None = None  # Each image's name and original size.
     stimulus: str | None = None
-    observer: str | None = None  # In place of the file's name, where it names nobody.
+    lost_at: tuple[float, float] | None = None  # The x and y that the file writes for lost gaze.
     units: str | None = None  # One of the values of `Units`.
     px_per_deg: float | None = None  # Of the screen.
     trial_start: str | None = None  # How the messages start that open and close a trial.

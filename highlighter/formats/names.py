@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from functools import cache
 from pathlib import Path
 
 from highlighter.tables import tidy_name
@@ -14,9 +15,18 @@ _PLACEHOLDER = re.compile(
 _IMAGE_SUFFIX = re.compile(r"\.(png|jpe?g|tiff?|bmp|wsq|gif|webp)$", re.IGNORECASE)
 
 
+def unzipped(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def file_stem(path: Path) -> str:
+    return tidy_name(unzipped(path).stem)
+
+
 def messages_path(path: Path) -> Path:
     """Return where Titta keeps the messages that go with a TSV file."""
-    return path.with_name(f"{path.stem}_msg{path.suffix}")
+    stem = unzipped(path).stem
+    return path.with_name(f"{stem}_msg{path.name.removeprefix(stem)}")
 
 
 def is_placeholder(stimulus: str) -> bool:
@@ -45,6 +55,7 @@ def image_called(name: str, images: Collection[str]) -> str | None:
     return None
 
 
+@cache
 def _stem(name: str) -> str:
     return _IMAGE_SUFFIX.sub("", tidy_name(name)).casefold()
 

@@ -21,13 +21,15 @@ from highlighter.formats.model import (
     Options,
     Units,
 )
-from highlighter.formats.points import mean_of_eyes
+from highlighter.formats.points import eyes_in, mean_of_eyes
 from highlighter.formats.recognition import PLAIN, Recogniser
 from highlighter.formats.rows import read_rows, size_in
 from highlighter.formats.values import changes
 from highlighter.tables import FIXATIONS, SAMPLES, Kind, Schema, read_table
 from highlighter.tables.blocks import Sheet, open_sheet
 from highlighter.tables.cells import Cells
+from highlighter.tables.labels import LABELS, PERSON
+from highlighter.tables.marks import IMPORTED_FROM, PIXELS, ZOOM, on_screen, without_origins
 from highlighter.tables.reading import contents
 
 log = logging.getLogger(__name__)
@@ -104,7 +106,8 @@ def _from_hdf5(path: Path, options: Options) -> Found:
 def _from_plain(path: Path, form: Format, options: Options) -> Found:
     time = "t_ms" if form.kind == "samples" else "duration_ms"
     kinds = dict((SAMPLES if form.kind == "samples" else FIXATIONS).kinds)
-    kinds |= {"x": Kind.POSITION, "y": Kind.POSITION}
+    kinds |= {name: Kind.NAME for name in LABELS if name not in kinds}
+    kinds |= {"x": Kind.POSITION, "y": Kind.POSITION, ZOOM: Kind.SIZE}
     schema = Schema(kinds, optional=tuple(name for name in kinds if name != time))
     rows = read_table(path, schema, columns=options.columns, encoding=options.encoding)
     for x, y in POINTS:
@@ -112,8 +115,7 @@ def _from_plain(path: Path, form: Format, options: Options) -> Found:
             lost = rows[x].isna() | rows[y].isna()
             rows[x], rows[y] = rows[x].mask(lost), rows[y].mask(lost)
     if "x" not in rows or "y" not in rows:
-        eyes = rows.reindex(columns=[*POINTS[1], *POINTS[2]])
-        rows = rows.assign(**mean_of_eyes({str(n): c.to_numpy() for n, c in eyes.items()}))
+        rows = rows.assign(**mean_of_eyes(eyes_in(rows)))
     for ours, heading in (options.columns or {}).items():
         if ours.endswith("_ms") and ours in rows:
             tick_ms = clocks.stated_tick_ms(heading) or 1
@@ -122,13 +124,29 @@ def _from_plain(path: Path, form: Format, options: Options) -> Found:
             if tick_ms != 1:
                 log.warning(f"{path}: a unit of '{heading}' is taken as {tick_ms:g} ms.")
                 rows[ours] = rows[ours] * tick_ms
-    labels = rows.filter([name for name, kind in kinds.items() if not kind.is_number])
+    units = _plain_units(rows, options, str(path))
+    labels = rows.filter(LABELS)
     starts = changes(labels)
-    rows = rows.drop(columns=labels.columns).rename(columns={"run": "run_"})
+    rows = without_origins(rows).drop(columns=[*labels, *[PIXELS] * bool(on_screen(rows).any())])
     rows["run"] = np.cumsum(starts) - 1
     runs = labels[starts].reset_index(drop=True)
-    # Our own tables say so if their positions are the screen's.
-    on_screen = "pixels" in rows and bool((rows["pixels"] == "screen").all())
-    rows = rows.drop(columns=["pixels"] * on_screen)
-    units = Units.SCREEN_PX if on_screen else form.units
+    if person := next((name for name in PERSON if name in runs), None):
+        runs["observer"] = runs[person]
     return Found(str(path), form, units, rows, runs, is_plain=True)
+
+
+def _plain_units(rows: pd.DataFrame, options: Options, source: str) -> Units:
+    """Our own tables say if their positions are the screen's. Of others', --image-at does."""
+    marked = on_screen(rows)
+    if marked.any() and not marked.all():
+        raise InputError(
+            f"By its column {PIXELS}, only some rows of {source} are in the screen's pixels. "
+            "Import each sort by itself."
+        )
+    is_placed = bool(options.image_at) and not options.keep_all
+    if is_placed and IMPORTED_FROM in rows and not (marked.any() or options.units):
+        raise InputError(
+            f"{source} was imported in its images' pixels, so --image-at would move them again. "
+            "Leave it out, or add --units screen if they are the screen's after all."
+        )
+    return Units.SCREEN_PX if marked.any() or is_placed else Units.IMAGE_PX

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from highlighter.errors import InputError, listing, suggestion
+from highlighter.errors import InputError, listing
 from highlighter.formats.model import (
     CORNER,
     ORIGINAL,
@@ -18,6 +18,7 @@ from highlighter.formats.model import (
     Options,
     Units,
 )
+from highlighter.formats.units import position_units
 
 log = logging.getLogger(__name__)
 
@@ -69,21 +70,27 @@ class _Geometry:
 
 def placement(found: Found, options: Options) -> Placement:
     """Work out each run's placement. A run whose image had no place gets a `reason`."""
-    runs, units, known = found.runs, _units(found, options), _Geometry(found, options)
+    runs, units, known = found.runs, position_units(found, options), _Geometry(found, options)
+    is_on_image, where = units in _ON_IMAGE, (options.image_at or "").lower().replace(" ", "")
+    if where and not options.keep_all:
+        known.shown = _told_size(where, known)
     scale, shift = _to_pixels(units, known, options)
     used, corner, shown = known.used, known.corner, known.shown
-    is_on_image = units in _ON_IMAGE
     names_images = (runs["stimulus"][used] != "").any() or np.isfinite(corner[used]).any()
     wants_images = names_images and not (found.is_plain and options.images is None)
     if options.keep_all or not (options.image_at or wants_images or is_on_image):
         return Placement("image" if is_on_image else "screen", scale, shift, known.ones[:, 0])
 
-    if options.image_at:
-        # A plain table's positions are then the screen's, as are those on a screen recording.
-        shift = shift + (_or(corner, known.zeros) if is_on_image else 0)
-        corner, shown = _as_told(options.image_at, known)
-    elif is_on_image:
+    if is_on_image:
         corner = known.zeros
+        if where and not options.units:
+            other = Units.SCREEN_PX if units is Units.IMAGE_PX else Units.SCREEN_FRACTION
+            log.warning(
+                f"{found.source} gives positions on the image, so only the size is taken from "
+                f"--image-at. If it is a recording of the whole screen, add --units {other.value}."
+            )
+    elif where:
+        corner = _told_corner(where, known)
     elif np.isnan(corner[used]).all():
         known.needed(corner, "where its images were on the screen", _WHERE)
     unplaced = used & np.isnan(corner + scale).any(axis=1)
@@ -105,20 +112,25 @@ def _to_pixels(units: Units, known: _Geometry, options: Options) -> tuple[Pairs,
     return _psychopy_unit_px(units, screen, options) * (1, -1), screen / 2
 
 
-def _as_told(image_at: str, known: _Geometry) -> tuple[Pairs, Pairs]:
-    """Return the images' corners and their sizes on the screen."""
-    where = image_at.lower().replace(" ", "")
+def _told_size(where: str, known: _Geometry) -> Pairs:
+    """Return the images' sizes on the screen."""
     if where == "fill":
-        return known.zeros, known.screen_px()
-    if where in ("centre", "center", "fit"):
-        shown = known.original_px()
-        if where == "fit":
-            shown = shown * (known.screen_px() / shown).min(axis=1, keepdims=True)
-        return (known.screen_px() - shown) / 2, shown
+        return known.screen_px()
+    if where in ("centre", "center"):
+        return known.original_px()
+    if where == "fit":
+        original = known.original_px()
+        factor: Pairs = (known.screen_px() / original).min(axis=1, keepdims=True)
+        return original * factor
     if box := re.fullmatch(_RECTANGLE, where):
-        shown = known.ones * (float(box[3]), float(box[4])) if box[3] else known.original
-        return known.ones * (float(box[1]), float(box[2])), shown
-    raise InputError(f"--image-at {image_at} is no place. {_WHERE}")
+        return known.ones * (float(box[3]), float(box[4])) if box[3] else known.original
+    raise InputError(f"--image-at {where} is no place. {_WHERE}")
+
+
+def _told_corner(where: str, known: _Geometry) -> Pairs:
+    if box := re.fullmatch(_RECTANGLE, where):
+        return known.ones * (float(box[1]), float(box[2]))
+    return (known.screen_px() - known.shown) / 2
 
 
 def _zoom(found: Found, zoom: Pairs, used: NDArray[np.bool_], options: Options) -> Pairs:
@@ -144,24 +156,6 @@ def move(found: Found, place: Placement) -> None:
         scale, shift = place.scale[:, axis].take(run), place.shift[:, axis].take(run)
         for name in (point[axis] for point in POINTS if point[axis] in rows):
             rows[name] = rows[name].to_numpy() * scale + shift
-
-
-def _units(found: Found, options: Options) -> Units:
-    names = [units.value for units in Units]
-    if options.units and options.units not in names:
-        raise InputError(
-            f"There are no --units {options.units}. {suggestion(options.units, names)}"
-        )
-    units = Units(options.units) if options.units else found.units
-    if units in (Units.SCREEN_FRACTION, Units.IMAGE_FRACTION, Units.HEIGHT, Units.NORM):
-        typical = found.rows[["x", "y"]].dropna().abs().median().max()
-        if typical > 5:
-            raise InputError(
-                f"{found.source} should give gaze as a share of the screen, but a typical value is "
-                f"{typical:g}. If a spreadsheet has dropped its decimal marks, use the original "
-                "export. If these are pixels, give --units screen, or pix if from the centre."
-            )
-    return units
 
 
 def _psychopy_unit_px(units: Units, screen: Pairs, options: Options) -> Pairs:

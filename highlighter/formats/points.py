@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from highlighter.errors import listing
-from highlighter.formats.model import EYES, Format
+from highlighter.formats.model import EYES, POINTS, Format
 from highlighter.formats.values import Block
 from highlighter.tables.numbers import EMPTY
 
@@ -38,6 +39,23 @@ def mean_of_eyes(eyes: Mapping[str, Floats]) -> dict[str, Floats]:
     # Where one eye is NaN, both fmin and fmax give the other.
     pairs = {axis: (eyes[f"left_{axis}"], eyes[f"right_{axis}"]) for axis in "xy"}
     return {axis: (np.fmin(*pair) + np.fmax(*pair)) / 2 for axis, pair in pairs.items()}
+
+
+def blank_lost(rows: pd.DataFrame, lost_at: tuple[float, float]) -> None:
+    """Empty the points that read `lost_at`, in place."""
+    eye_is_lost = np.zeros(len(rows), bool)
+    for point in (list(point) for point in POINTS if set(point) <= set(rows)):
+        lost = (rows[point].to_numpy() == lost_at).all(axis=1)
+        rows.loc[lost, point] = np.nan
+        eye_is_lost |= lost & (point != ["x", "y"])
+    # The mark must not stay in the mean of the eyes.
+    for axis, mean in mean_of_eyes(eyes_in(rows[eye_is_lost])).items():
+        rows.loc[eye_is_lost, axis] = mean
+
+
+def eyes_in(rows: pd.DataFrame) -> dict[str, Floats]:
+    eyes = rows.reindex(columns=[*POINTS[1], *POINTS[2]])
+    return {str(name): column.to_numpy() for name, column in eyes.items()}
 
 
 def _point(x: Floats, y: Floats, form: Format, lost: NDArray[np.bool_] | bool) -> list[Floats]:

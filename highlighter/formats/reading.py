@@ -6,13 +6,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from highlighter.errors import InputError
+from highlighter.fixations.suspicion import lost_mark
 from highlighter.formats import clocks
-from highlighter.formats.model import LABELS, Options, RowKind
+from highlighter.formats.model import POINTS, Options, RowKind
 from highlighter.formats.opening import find_gaze
 from highlighter.formats.placement import move, placement
+from highlighter.formats.points import blank_lost
 from highlighter.formats.trials import labelled, only_trials
+from highlighter.formats.units import require_milliseconds
+from highlighter.tables.labels import LABELS
+from highlighter.tables.marks import PIXELS, ZOOM, zoom_of
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,7 @@ class Export:
     left_out: dict[str, int]  # Rows, by the reason.
     names_observer: bool  # If not, the observer is called by the file's name.
     times_from_trial_start: bool
+    suspect: str  # Why its gaze should not be believed, if there is a reason.
 
     def summary(self) -> dict[str, Any]:
         table = self.table
@@ -42,6 +49,7 @@ class Export:
             "stimuli": [name for name in table.get("stimulus", table["x"][:0]).unique() if name],
             "pixels": self.pixels,
             "left_out": self.left_out,
+            "suspect": self.suspect or None,
         }
 
     def describe(self) -> str:
@@ -66,16 +74,26 @@ def read_export(path: Path | str, **choices: Any) -> Export:
     found = find_gaze(Path(path), options)
     names_observer = "observer" in found.runs and bool((found.runs["observer"] != "").any())
     kind = found.format.kind
+    if kind == "fixations":
+        require_milliseconds(found, options)
+    if options.lost_at:
+        blank_lost(found.rows, options.lost_at)
     rate_hz = clocks.rate_hz(found.rows["t_ms"].to_numpy()) if kind == "samples" else None
     found = labelled(found, options)
     place = placement(found, options)
     if not options.keep_all:
         found = only_trials(found)
+    # Once moved, a mark for lost gaze is a position like any other.
+    points = (point for point in POINTS if set(point) <= set(found.rows))
+    marks = (lost_mark(tuple(found.rows[axis].to_numpy() for axis in point)) for point in points)
+    suspect = next(filter(None, marks), "")
     move(found, place)
 
     table, run = found.rows, found.rows.pop("run").to_numpy()
-    if options.px_per_deg and kind == "samples":
-        table["px_per_deg"] = options.px_per_deg * place.zoom[run]
+    if kind == "samples":
+        _add_scale(table, place.zoom[run], options.px_per_deg)
+    if place.pixels == "screen":
+        table[PIXELS] = constant("screen", len(table))
     is_used = np.bincount(run, minlength=len(found.runs)) > 0
     runs = found.runs[is_used]
     labels = [name for name in LABELS if name in runs and (runs[name] != "").any()]
@@ -93,4 +111,19 @@ def read_export(path: Path | str, **choices: Any) -> Export:
         dict(found.left_out),
         names_observer,
         not (found.is_plain or options.keep_all),
+        suspect,
     )
+
+
+def _add_scale(table: pd.DataFrame, zoom: NDArray[np.float64], px_per_deg: float | None) -> None:
+    """Keep the zoom with the samples, so that the screen's scale can be given later too."""
+    if (zoom != 1).any():
+        table[ZOOM] = zoom_of(table) * zoom
+        if "px_per_deg" in table:
+            table["px_per_deg"] = table["px_per_deg"] * zoom
+    if px_per_deg:
+        table["px_per_deg"] = px_per_deg * zoom_of(table)
+
+
+def constant(word: str, rows: int) -> "pd.Series[Any]":
+    return pd.Series(pd.Categorical([word]).take(np.zeros(rows, np.intp)))

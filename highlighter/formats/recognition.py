@@ -9,7 +9,8 @@ from functools import cache
 from highlighter.errors import InputError, listing, suggestion
 from highlighter.formats.clocks import without_unit
 from highlighter.formats.known import FORMATS
-from highlighter.formats.model import EYES, LABELS, POINTS, Format, NoExport, Units
+from highlighter.formats.model import EYES, POINTS, Format, NoExport, Units
+from highlighter.tables.labels import LABELS
 from highlighter.tables.schema import KNOWN_COLUMNS
 
 log = logging.getLogger(__name__)
@@ -21,7 +22,8 @@ PLAIN = (
         "plain table", "fixations", Units.IMAGE_PX, _OUR_POINTS | {"duration_ms": "duration_ms"}
     ),
 )
-_MAPPABLE = (*LABELS, "t_ms", "onset_ms", "duration_ms", *_OUR_POINTS)
+_LABELS = [name for name in LABELS if name in KNOWN_COLUMNS]
+_MAPPABLE = (*_LABELS, "t_ms", "onset_ms", "duration_ms", *_OUR_POINTS)
 # The format's own columns that give way to one that the user names.
 _REPLACES = {"x": (*_OUR_POINTS, *EYES), "left_x": EYES, "right_x": EYES, "stimulus": ("media",)}
 

@@ -5,22 +5,28 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from highlighter.errors import InputError, listing
-from highlighter.expertise.reference import on_image
-from highlighter.fixations.detection import detect_fixations
+from highlighter.errors import InputError
+from highlighter.expertise.reference import WHOLE_IMAGE_PERIOD, on_image
+from highlighter.fixations.detection import fixations_of
+from highlighter.fixations.quality import faults_of
+from highlighter.fixations.splitting import split_trials
+from highlighter.fixations.suspicion import suspicions
 from highlighter.formats.batch import joined, with_table
-from highlighter.formats.model import LABELS
-from highlighter.formats.names import listed_as
+from highlighter.formats.model import TIME
+from highlighter.formats.observers import with_listed_names
 from highlighter.formats.reading import Export
 from highlighter.tables import Kind, Schema, read_table
+from highlighter.tables.labels import VIEWING, folded_into_trial, label_names
+from highlighter.tables.marks import require_image_pixels
 
 log = logging.getLogger(__name__)
 
 GROUPS = Schema({"observer": Kind.NAME, "group": Kind.LABEL}, ("group",), unique="observer")
-_VIEWING = ["observer", "stimulus", "trial"]
+_SOON_MS = 1000  # A first fixation starts within this of its trial's start.
 
 
 @dataclass(frozen=True)
@@ -49,11 +55,15 @@ def make_reference(
     """`stimuli` has `stimulus, width, height, px_per_deg`, by the names that the exports use."""
     if not window_ms[0] < window_ms[1]:
         raise InputError("The time window is empty. Give a --to-ms that is above --from-ms.")
-    named, unlisted = _with_listed_names(exports, groups)
+    named, unlisted = with_listed_names(exports, groups)
+    for export in named:
+        require_image_pixels(export.table, str(export.path))
+        if export.suspect:
+            raise InputError(f"{export.path} is suspect. {export.suspect}")
     table = joined([_within(export, window_ms) for export in named])
     if "trial" not in table:
         table["trial"] = "1"
-    table = table.astype({name: str for name in LABELS if name in table})
+    table = folded_into_trial(table.astype(dict.fromkeys(label_names(table), str)))
     table = table.drop(columns="group", errors="ignore")
     table.insert(1, "group", table["observer"].map(groups))
     if table.empty:
@@ -63,96 +73,88 @@ def make_reference(
         )
 
     if exports[0].kind == "samples":
-        of_image = table["stimulus"].map(stimuli.set_index("stimulus")["px_per_deg"])
-        table["px_per_deg"] = table.get("px_per_deg", of_image).fillna(of_image)
-        if table["px_per_deg"].isna().any():
-            raise InputError(
-                "Fixations are found in degrees. Give --px-per-deg N: the screen's pixels per cm "
-                "× the eyes' distance in cm / 57.3."
-            )
-        scales = table.groupby("stimulus", as_index=False)[["px_per_deg"]].median()
-        shown = stimuli.drop(columns="px_per_deg").merge(scales)
-        samples, fixations = table, detect_fixations(table, None, filter_name, shown)
+        samples = _with_scale(table, stimuli)
+        fixations, poor = _cleaned_fixations(samples, stimuli, filter_name)
+        samples = samples[~_viewings(samples).isin(list(poor))].reset_index(drop=True)
     else:
-        samples, fixations = None, table.assign(filter="")
+        samples, fixations, poor = None, table.assign(filter=""), {}
     if fixations.empty or not on_image(fixations, stimuli).any():
         raise InputError(
             "No fixation was found on any image, which is suspect. Check --px-per-deg, --screen "
             "and --image-at, and that --images holds the images that were shown."
         )
-    viewed, fixated = (
-        set(map(tuple, t[_VIEWING].drop_duplicates().to_numpy())) for t in (table, fixations)
-    )
+    viewed, fixated = (set(_viewings(each).unique()) for each in (table, fixations))
     left_over = {
         "observers_not_in_groups": unlisted,
         "observers_without_gaze": [
             n for n in groups if groups[n] and n not in {v[0] for v in fixated}
         ],
         "images_without_gaze": sorted(set(stimuli["stimulus"]) - set(fixations["stimulus"])),
-        "trials_without_fixations": [" ".join(viewing) for viewing in sorted(viewed - fixated)],
+        "trials_without_fixations": [" ".join(v) for v in sorted(viewed - fixated - set(poor))],
+        "trials_left_out_for_poor_gaze": [f"{' '.join(v)} ({why})" for v, why in poor.items()],
     }
     return Reference(fixations, samples, left_over)
 
 
-def _with_listed_names(
-    exports: Sequence[Export], groups: Mapping[str, str]
-) -> tuple[list[Export], list[str]]:
-    """Call each observer as the groups do. Leave out and return those who are not among them."""
-    named, unlisted = [], []
-    taken: dict[str, str] = {}
-    for export in exports:
-        table, names = export.table, {}
-        if "stimulus" not in table or (table["stimulus"] == "").any():
-            raise InputError(
-                f"{export.path} does not say which image each trial showed. Name the column "
-                "that does with --column stimulus=NAME, or the one image with --stimulus NAME."
-            )
-        observers = list(table["observer"].unique())
-        for observer in observers:
-            clues = [export.path.stem, export.path.resolve().parent.name] * (len(observers) == 1)
-            # The 2 in Recording2.tsv is not observer 2, if the file names somebody else.
-            wordy = [name for name in groups if not (name.isdigit() and export.names_observer)]
-            matches = listed_as(observer, groups), *(listed_as(clue, wordy) for clue in clues)
-            found = next(filter(None, matches), [])
-            if len(found) > 1:
-                raise InputError(
-                    f"'{observer}' in {export.path} could be {' or '.join(found)} of --groups. "
-                    "Write the name there exactly as it is here."
-                )
-            if not found or not groups[found[0]]:
-                unlisted.append(observer)
-                continue
-            name = names[observer] = found[0]
-            # Files such as P1_block1 and P1_block2 are one person's. E1 and N1 are not both '1'.
-            if taken.setdefault(name, observer) != observer and (
-                export.names_observer or name.isdigit()
-            ):
-                raise InputError(
-                    f"Both '{taken[name]}' and '{observer}' could be '{name}' of --groups. "
-                    "Give each a row there, with the name written exactly."
-                )
-        if names:
-            own = table[table["observer"].isin(names)]
-            named.append(with_table(export, own.assign(observer=own["observer"].map(names))))
-    if not named:
+def _viewings(table: pd.DataFrame) -> pd.MultiIndex:
+    return pd.MultiIndex.from_frame(table[list(VIEWING)])
+
+
+def _with_scale(samples: pd.DataFrame, stimuli: pd.DataFrame) -> pd.DataFrame:
+    of_image = samples["stimulus"].map(stimuli.set_index("stimulus")["px_per_deg"])
+    scale = samples.get("px_per_deg", of_image).fillna(of_image)
+    if scale.isna().any():
         raise InputError(
-            f"None of the exports' observers ({listing(unlisted)}) has a group in --groups, "
-            f"which lists {listing(groups)}. Use the same names in both."
+            "Fixations are found in degrees. Give --px-per-deg N: the screen's pixels per cm "
+            "× the eyes' distance in cm / 57.3."
         )
-    if guessed := [f"'{theirs}' as '{name}'" for name, theirs in taken.items() if name != theirs]:
-        log.warning(f"Taking {listing(guessed, 50)}.")
-    return named, list(dict.fromkeys(unlisted))
+    return samples.assign(px_per_deg=scale)
+
+
+def _cleaned_fixations(
+    samples: pd.DataFrame, stimuli: pd.DataFrame, filter_name: str
+) -> tuple[pd.DataFrame, dict[tuple[str, ...], str]]:
+    """Return the good viewings' fixations, and what is wrong with each of the others."""
+    scales = samples.groupby("stimulus", as_index=False)[["px_per_deg"]].median()
+    trials = split_trials(samples, stimuli=stimuli.drop(columns="px_per_deg").merge(scales))
+    found = fixations_of(trials, filter_name)
+    if suspect := suspicions(trials, len(found)):
+        raise InputError(f"The reference is suspect, and was not written. {' '.join(suspect)}")
+    faults = pd.Series(faults_of(trials), _viewings(trials.labels))
+    if "period" in trials.labels:  # Only the period that is used can spoil a viewing.
+        periods = trials.labels["period"]
+        is_used = periods.isin([WHOLE_IMAGE_PERIOD, ""]) | (periods.nunique() == 1)
+        faults = faults[is_used.to_numpy()]
+    poor: dict[Any, str] = faults[faults != ""].to_dict()
+    found = found[~_viewings(found).isin(list(poor))].reset_index(drop=True)
+    if found.empty:
+        first = next(iter(poor.values()))
+        raise InputError(
+            f"Every trial has poor gaze, which is suspect: the first has {first}. "
+            "Check the tracking, --screen and --image-at."
+        )
+    return found, poor
+
+
+def _from_trial_start(export: Export) -> pd.DataFrame:
+    """Count a plain table's times from each trial's first row, unless its onsets do already."""
+    table, time = export.table, TIME[export.kind]
+    if export.times_from_trial_start or time not in table or table[time].isna().all():
+        return table
+    trials = table.groupby(label_names(table), observed=True)[time]
+    if export.kind == "fixations":
+        if (trials.min().dropna() < _SOON_MS).mean() >= 0.75:
+            return table
+        log.warning(f"{export.path}: onsets now count from each trial's first fixation.")
+    return table.assign(**{time: table[time] - trials.transform("min")})
 
 
 def _within(export: Export, window_ms: tuple[float, float]) -> Export:
     """Keep the samples in the window, or the fixations that start in it."""
-    table = export.table
-    if export.kind == "samples" and not export.times_from_trial_start:
-        trials = table.groupby([name for name in LABELS if name in table], observed=True)
-        table = table.assign(t_ms=table["t_ms"] - trials["t_ms"].transform("min"))
+    table = _from_trial_start(export)
     if window_ms == (-inf, inf):
         return with_table(export, table)
-    times_ms = table.get("t_ms" if export.kind == "samples" else "onset_ms")
+    times_ms = table.get(TIME[export.kind])
     if times_ms is None or times_ms.isna().any():
         raise InputError(
             f"{export.path} does not say when each fixation began, so it cannot be cut to a time "

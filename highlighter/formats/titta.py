@@ -12,6 +12,7 @@ import pandas as pd
 from highlighter.formats.messages import Message
 from highlighter.formats.names import messages_path
 from highlighter.tables import Kind, Schema, read_table
+from highlighter.tables.reading import contents
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ def messages_beside(path: Path, encoding: str | None) -> list[Message]:
         log.warning(f"Titta keeps the trials of {path} in {beside.name}, which is not beside it.")
         return []
     # With no message Titta writes the header alone.
-    if len(beside.read_bytes().split()) <= len(_MESSAGES.kinds):
+    if len(contents(beside).split()) <= len(_MESSAGES.kinds):
         return []
     return _messages(read_table(beside, _MESSAGES, encoding=encoding))
 

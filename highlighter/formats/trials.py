@@ -9,7 +9,7 @@ import pandas as pd
 
 from highlighter.errors import listing
 from highlighter.formats.model import ORIGINAL, TIME, Found, NothingToImport, Options
-from highlighter.formats.names import image_called, is_placeholder, without_folders
+from highlighter.formats.names import file_stem, image_called, is_placeholder, without_folders
 from highlighter.formats.values import changes
 from highlighter.tables import tidy_name
 
@@ -24,7 +24,7 @@ def labelled(found: Found, options: Options) -> Found:
     found = found if found.is_plain else _split_at_restarts(found)
     runs = found.runs.copy()
     blank = pd.Series("", runs.index)
-    name = options.observer or tidy_name(Path(found.source).stem)
+    name = file_stem(Path(found.source))
     runs["observer"] = runs.get("observer", blank).replace("", name)
     media = runs.get("media", blank)
     stimuli = runs.get("stimulus", blank).mask(runs.get("stimulus", blank) == "", media)
@@ -48,6 +48,7 @@ def labelled(found: Found, options: Options) -> Found:
     runs["stimulus"] = stimuli
     if not found.is_plain:
         _number(runs)
+        runs = runs.drop(columns="recording", errors="ignore")  # `trial` now tells them apart.
     if options.images is not None and not options.keep_all:
         _match_images(runs, media, options)
     return replace(found, runs=runs)

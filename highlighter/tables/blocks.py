@@ -1,6 +1,7 @@
 """A few columns of a recording, a block of rows at a time, so that its size does not matter."""
 
 import codecs
+import io
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -21,7 +22,7 @@ from highlighter.tables.delimited import (
     likely_encoding,
 )
 from highlighter.tables.header import HeaderSearch
-from highlighter.tables.reading import BINARY, contents, read_binary
+from highlighter.tables.reading import BINARY, contents, opened, read_binary
 
 log = logging.getLogger(__name__)
 
@@ -50,11 +51,7 @@ def open_sheet(path: Path, search: HeaderSearch, encoding: str | None = None) ->
     head = contents(path, SAMPLE_BYTES + 4)
     if head.startswith(BINARY):
         return Sheet.of(read_binary(contents(path), search))
-    if path.stat().st_size > MAX_TEXT_BYTES:
-        raise InputError(
-            f"{path} is over the limit of {MAX_TEXT_BYTES / 1e9:g} GB. "
-            "Export one file for each recording."
-        )
+    _refuse_large(path.stat().st_size, path)
     codec = encoding or likely_encoding(head, search.source)
     as_utf8(b"\0" * 4, search.source, codec)  # Refuses a name that is no encoding.
     head = head.decode(codec, errors="ignore").encode()
@@ -66,6 +63,14 @@ def open_sheet(path: Path, search: HeaderSearch, encoding: str | None = None) ->
         "".join(layout.preamble),
         codec,
     )
+
+
+def _refuse_large(size_bytes: int, path: Path) -> None:
+    if size_bytes > MAX_TEXT_BYTES:
+        raise InputError(
+            f"{path} is over the limit of {MAX_TEXT_BYTES / 1e9:g} GB. "
+            "Export one file for each recording."
+        )
 
 
 def _one_ahead(blocks: Iterator[Cells]) -> Iterator[Cells]:
@@ -96,20 +101,21 @@ def _blocks(path: Path, encoding: str, layout: Layout, kept: Sequence[int]) -> I
 
 def _whole_lines(path: Path, encoding: str) -> Iterator[bytes]:
     """Yield the text in blocks of UTF-8."""
-    if encoding == "utf_8":
-        with path.open("rb") as file:
-            while file.peek(1):
-                # Finding the line's end first spares a copy of the whole block.
-                start = file.tell()
-                file.seek(BLOCK_BYTES, os.SEEK_CUR)
-                size = BLOCK_BYTES + len(file.readline())
-                file.seek(start)
-                yield file.read(size)
-        return
     try:
-        with path.open(encoding=encoding, newline="") as text:
-            while block := text.read(BLOCK_BYTES):
-                yield (block + text.readline()).encode()
+        with opened(path) as file:
+            if encoding == "utf_8" and isinstance(file, io.BufferedReader):
+                while file.peek(1):
+                    # Finding the line's end first spares a copy of the whole block.
+                    start = file.tell()
+                    file.seek(BLOCK_BYTES, os.SEEK_CUR)
+                    size = BLOCK_BYTES + len(file.readline())
+                    file.seek(start)
+                    yield file.read(size)
+                return
+            with io.TextIOWrapper(file, encoding, newline="") as text:
+                while block := text.read(BLOCK_BYTES):
+                    _refuse_large(file.tell(), path)  # Of gzip, this is the size unpacked.
+                    yield (block + text.readline()).encode()
     except UnicodeError:
         raise InputError(
             f"{path} is not {encoding} text throughout. Export it again, or name its encoding, "

@@ -1,9 +1,12 @@
 """The one reader of tables: delimited text, Excel workbooks and Parquet."""
 
+import gzip
 import io
 import logging
 import zipfile
-from collections.abc import Mapping
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,6 +28,7 @@ MAX_BYTES = 10**9
 MAX_PARQUET_ROWS = 20_000_000
 ZIP, OLD_EXCEL, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 BINARY = ZIP, OLD_EXCEL, PARQUET
+_GZIP = b"\x1f\x8b"
 
 
 def read_table(
@@ -69,12 +73,26 @@ def _named(cells: Cells, wanted: Wanted) -> Cells:
 
 def contents(path: Path, first_bytes: int | None = None) -> bytes:
     """Return a whole file, or the start of one of any size."""
+    with opened(path) as file:
+        if first_bytes or not isinstance(file, gzip.GzipFile):
+            _refuse_large(first_bytes or path.stat().st_size, str(path))
+            return file.read(first_bytes)
+        data = io.BytesIO()
+        while data.write(file.read(2**24)):  # Only unpacking it tells its size.
+            _refuse_large(data.tell(), f"{path}, even partly unpacked,")
+        return data.getvalue()
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
+    """Open a file's bytes, unpacked if they are in gzip."""
     try:
         if path.is_dir():
             raise InputError(f"{path} is a folder. Give the table's file.")
-        _refuse_large(first_bytes or path.stat().st_size, str(path))
         with path.open("rb") as file:
-            return file.read(first_bytes)
+            yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path} is a damaged gzip file ({error}). Copy it again.") from None
     except OSError as error:
         raise InputError(
             f"{path} cannot be opened ({error.strerror}). "

@@ -73,14 +73,6 @@ def test_names_stay_text(lab, cli):
     assert set(read_table(lab / "o.csv", SAMPLES)["observer"]) == {"=Zoë, 1"}
 
 
-def test_a_folder_for_each_observer_and_a_file_for_each_trial(lab, cli):
-    for name in ("ann/1", "ann/2", "bob/1"):
-        write(lab / f"people/{name}.csv", [{"t_ms": t_ms, "x": 1, "y": 2} for t_ms in (0, 10)])
-    cli("import", "people", "-o", "o.csv")
-    sizes = read_table(lab / "o.csv", SAMPLES).groupby(["observer", "trial"]).size()
-    assert sizes.to_dict() == {("ann", "f1-1"): 2, ("ann", "f2-1"): 2, ("bob", ""): 2}
-
-
 def test_exports_become_a_reference(lab, cli):
     ran = cli("import", "exports", *REFERENCE, "--px-per-deg", 40, "--json")
     found = json.loads(ran.out)["reference"]

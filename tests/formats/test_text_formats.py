@@ -220,8 +220,8 @@ def test_studio_fixations_that_repeat_or_lie_off_the_image(tmp_path):
 def test_studio_fixations_take_the_screen_from_the_preamble(tmp_path):
     header = "FixationIndex|Timestamp|FixationDuration|MappedFixationPointX|MappedFixationPointY|"
     path = text(tmp_path, ["Screen resolution: 1000 x 500", header, "1|70|200|500|250|"])
-    export = read_export(path, stimulus="a", image_at="centre", images={"a": (100, 50)})
-    check(export.table, x=[50], y=[25])
+    shown = {"stimulus": "a", "image_at": "centre", "images": {"a": (100, 50)}}
+    check(read_export(path, units="screen", **shown).table, x=[50], y=[25])
 
 
 def test_data_viewer_reports(tmp_path):

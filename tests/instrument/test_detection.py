@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from highlighter import InputError, detect_fixations
-from highlighter.fixations.quality import observer_quality, trial_quality
+from highlighter.fixations.quality import observer_quality, quality_of
+from highlighter.fixations.splitting import split_trials
 from highlighter.fixations.trial import trial_fixations
 from tests.gaze import PX_PER_DEG, held, viewing
 
@@ -89,6 +90,10 @@ def test_the_likely_cause_of_nonsense_is_named(caplog, name, change, cause):
     assert not caplog.text
     detect_fixations(change(samples), PX_PER_DEG, name)
     assert cause in caplog.text
+
+
+def trial_quality(samples, px_per_deg=None):
+    return quality_of(split_trials(samples, px_per_deg))
 
 
 @pytest.mark.parametrize("rate_hz", [30, 60, 300, 750, 1200])

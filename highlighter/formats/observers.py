@@ -1,0 +1,64 @@
+"""Which person in a table of groups each export's observer is."""
+
+import logging
+from collections.abc import Mapping, Sequence
+
+from highlighter.errors import InputError, listing
+from highlighter.formats.batch import with_table
+from highlighter.formats.names import file_stem, listed_as
+from highlighter.formats.reading import Export
+
+log = logging.getLogger(__name__)
+
+
+def with_listed_names(
+    exports: Sequence[Export], groups: Mapping[str, str]
+) -> tuple[list[Export], list[str]]:
+    """Call each observer as the groups do. Leave out and return those who are not among them."""
+    named, unlisted = [], []
+    taken: dict[str, str] = {}
+    by_stem: dict[tuple[str, str], str] = {}
+    for export in exports:
+        table, stem, names = export.table, file_stem(export.path), {}
+        if "stimulus" not in table or (table["stimulus"] == "").any():
+            raise InputError(
+                f"{export.path} does not say which image each trial showed. Name the column "
+                "that does with --column stimulus=NAME, or the one image with --stimulus NAME."
+            )
+        observers = list(table["observer"].unique())
+        for observer in observers:
+            clues = [stem, export.path.resolve().parent.name] * (len(observers) == 1)
+            # The 2 in Recording2.tsv is not observer 2, if the file names somebody else.
+            wordy = [name for name in groups if not (name.isdigit() and export.names_observer)]
+            matches = listed_as(observer, groups), *(listed_as(clue, wordy) for clue in clues)
+            found = next(filter(None, matches), [])
+            if len(found) > 1:
+                raise InputError(
+                    f"'{observer}' in {export.path} could be {' or '.join(found)} of --groups. "
+                    "Write the name there exactly as it is here."
+                )
+            if not found or not groups[found[0]]:
+                unlisted.append(observer)
+                continue
+            name = names[observer] = found[0]
+            # Files such as P1_block1 and P1_block2 are one person's. E1 and N1 are not both '1'.
+            # Nor need experts/P1 and novices/P1 be one person.
+            is_namesake = by_stem.setdefault((name, stem.casefold()), observer) != observer
+            if taken.setdefault(name, observer) != observer and (
+                export.names_observer or name.isdigit() or is_namesake
+            ):
+                raise InputError(
+                    f"Both '{taken[name]}' and '{observer}' could be '{name}' of --groups. "
+                    "Give each a row there, with the name written exactly."
+                )
+        if names:
+            own = table[table["observer"].isin(names)]
+            named.append(with_table(export, own.assign(observer=own["observer"].map(names))))
+    if not named:
+        raise InputError(
+            f"None of the exports' observers ({listing(unlisted)}) has a group in --groups, "
+            f"which lists {listing(groups)}. Use the same names in both."
+        )
+    if guessed := [f"'{theirs}' as '{name}'" for name, theirs in taken.items() if name != theirs]:
+        log.warning(f"Taking {listing(guessed, 50)}.")
+    return named, list(dict.fromkeys(unlisted))
