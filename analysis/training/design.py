@@ -45,16 +45,18 @@ class Design(NamedTuple):
     tests_training: bool  # Whether `first` has experts' own scanpaths, and `control` has not.
 
     @classmethod
-    def of(cls, conditions: pd.DataFrame) -> "Design":
+    def of(cls, conditions: pd.DataFrame, scores: pd.DataFrame) -> "Design":
         names = conditions["condition"]
+        # A condition may have left the protocol since its sessions were run.
+        every = [*names, *sorted(set(scores["condition"]) - set(names))]
         by_experts = conditions["trainers"] == EXPERT
         is_treatment = by_experts & (conditions["scanpaths"] == "own")
         # Incongruent cues are still experts', and the paper's participants gained from them.
         controls = [*names[~by_experts], *names[by_experts & ~is_treatment]]
         treatments = list(names[is_treatment])
         if treatments and controls:
-            return cls(list(names), treatments[0], controls[0], True)
-        return cls(list(names), names.iloc[0], names.iloc[1] if len(names) > 1 else None, False)
+            return cls(every, treatments[0], controls[0], True)
+        return cls(every, names.iloc[0], names.iloc[1] if len(names) > 1 else None, False)
 
     @property
     def others(self) -> list[str]:
@@ -68,7 +70,7 @@ def paired(scores: pd.DataFrame, measure: str) -> pd.DataFrame:
     wide = scores.pivot(index=["condition", "set", "observer"], columns="phase", values=measure)
     wide = wide.reindex(columns=PHASES).astype(float).rename_axis(columns=None)
     wide["change"] = wide["post"] - wide["pre"]
-    return wide[np.isfinite(wide["change"])].reset_index()
+    return wide[wide["change"].abs() < np.inf].reset_index()
 
 
 def sets_of(table: pd.DataFrame) -> list[str]:

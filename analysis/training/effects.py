@@ -67,6 +67,6 @@ def main_comparison(pairs: pd.DataFrame, design: Design) -> tuple[str, str | Non
 def effect_table(scores: pd.DataFrame, measure: str, conditions: pd.DataFrame) -> pd.DataFrame:
     """Return the main result: over all sets in the first row, and then set by set."""
     pairs = paired(scores, measure)
-    table = effects(pairs, [main_comparison(pairs, Design.of(conditions))])
+    table = effects(pairs, [main_comparison(pairs, Design.of(conditions, scores))])
     table.insert(0, "measure", measure)
     return table

@@ -67,7 +67,7 @@ def draw_differences(findings: Findings, figure: "Figure") -> None:
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0)
     first = findings.design.first
-    axes.set_xlabel(f"Change in {first}, less the other's\n{MEASURES[findings.measure].axis}")
+    axes.set_xlabel(f"{MEASURES[findings.measure].axis}:\nchange in {first}, less the other's")
 
 
 def draw_distances(findings: Findings, figure: "Figure") -> None:

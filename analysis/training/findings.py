@@ -77,10 +77,7 @@ def analyse(
     training : one row a cued trial, with `block, cues, timeouts, duration_ms, time_to_hit_ms`.
     conditions : `condition, trainers, scanpaths`, in the protocol's order.
     """
-    design, pairs = Design.of(conditions), paired(scores, measure)
-    # A condition may have left the protocol since its sessions were run.
-    retired = sorted(set(scores["condition"]) - set(design.conditions))
-    design = design._replace(conditions=design.conditions + retired)
+    design, pairs = Design.of(conditions, scores), paired(scores, measure)
     fixations = fixations.reset_index(drop=True)
     untrained = untrained_sets(sets_of(pairs), fixations, training)
     conclusion = conclude(pairs, measure, design, untrained)

@@ -66,7 +66,7 @@ def _swapped_p(sample: pd.DataFrame, seed: int) -> float:
     moved, pre_total, post_total = post - pre, pre.sum(axis=0), post.sum(axis=0)
 
     def largest_gap(is_swapped: NDArray[Any], _: NDArray[Any], axis: int) -> Any:
-        shift = is_swapped @ moved
+        shift = np.einsum("...i,ij", is_swapped, moved)  # Too small for the threads of `@` to pay.
         before, after = pre_total + shift, post_total - shift
         return np.abs(before / before[..., -1:] - after / after[..., -1:]).max(axis=axis)
 
@@ -78,6 +78,6 @@ def _swapped_p(sample: pd.DataFrame, seed: int) -> float:
         n_resamples=_SWAPS,
         batch=_BATCH,
         alternative="greater",
-        random_state=np.random.default_rng(seed),
+        rng=seed,
     )
     return float(test.pvalue)
