@@ -8,16 +8,23 @@ ifeq ($(shell uname -s)$(DISPLAY),Linux)
 SCREEN = xvfb-run -a -s "-screen 0 1920x1200x24"
 endif
 
-.PHONY: demo test pytest old-tobii lint bench system
+.PHONY: demo test pytest torch old-tobii lint bench system
 
 demo: $(VENV)/installed
 	rm -rf build/demo
 	$(SCREEN) $(BIN)/highlighter demo build/demo
 
-test: lint pytest
+test: torch lint pytest
 
 pytest: $(VENV)/installed
 	$(BIN)/python -m pytest
+
+# It is several GB, so only `test` and `bench` install it. Without it, its tests are skipped.
+torch: $(VENV)/torch-installed
+
+$(VENV)/torch-installed: $(VENV)/installed
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[derm,derm-dev]"
+	touch $@
 
 # The Tobii tests again on SDK 1.11, which the T60 XL needs. The environment must be Python 3.10.
 old-tobii: $(VENV)/installed $(VENV)/tobii-1.11
@@ -32,7 +39,7 @@ lint: $(VENV)/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/installed
+bench: torch
 	$(BIN)/python -m pip install --quiet --editable ".[bench]"
 	$(SCREEN) $(BIN)/python -m benchmarks
 

@@ -5,7 +5,18 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import fixations, frames, imports, kills, memory, scoring, simulation
+from benchmarks import (
+    conclusions,
+    embedding,
+    fixations,
+    frames,
+    imports,
+    kills,
+    memory,
+    models,
+    scoring,
+    simulation,
+)
 
 PARTS = {
     "frames": frames.run,
@@ -14,8 +25,11 @@ PARTS = {
     "kills": kills.run,
     "simulation": simulation.run,  # After those, since it adds sessions to the study.
     "scoring": scoring.run,
+    "models": models.run,
     "fixations": fixations.run,
     "imports": imports.run,
+    "embedding": embedding.run,
+    "conclusions": conclusions.run,
 }
 
 parser = argparse.ArgumentParser(description="Exits with 1 if a target is missed.")

@@ -1,0 +1,131 @@
+"""The thesis's map and clusters: t-SNE to two dimensions, then k-means on the map."""
+
+import hashlib
+import logging
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from analysis.readers.embedding.store import LABELS
+from highlighter.errors import InputError, listing
+from highlighter.tables import Kind, Schema, read_table
+
+log = logging.getLogger(__name__)
+
+K, PERPLEXITY = 100, 30.0
+FEWEST_IMAGES = 4
+MANY_IMAGES = 2000  # Up to here a map takes seconds, and threads can cost more than they save.
+USEFUL_CLUSTER_SIZE = 15  # Only for advice. The thesis has 78 images to a cluster.
+
+
+def read_embeddings(
+    path: Path, columns: Mapping[str, str] | None = None, encoding: str | None = None
+) -> pd.DataFrame:
+    """Return `image`, `file` if there is one, and every column of numbers."""
+
+    def read(numbers: list[str]) -> pd.DataFrame:
+        kinds = {"image": Kind.NAME} | dict.fromkeys(numbers, Kind.NUMBER)
+        return read_table(path, Schema(kinds, unique="image"), columns=columns, encoding=encoding)
+
+    table = read([])
+    # pandas and R write row numbers with no heading, and those would outweigh all else.
+    names = [n for n in table if n not in LABELS and not re.match("unnamed", n, re.IGNORECASE)]
+    numbers = [name for name in names if _holds_numbers(table[name])]
+    if not numbers:
+        raise InputError(
+            f"{path} has no columns of numbers. Give the output of `readers embed`, or a table "
+            "with an image column and numbers that describe each image."
+        )
+    if others := [str(name) for name in table if name not in {*LABELS, *numbers}]:
+        log.warning(f"Not using these columns, which hold no features: {listing(others)}.")
+    doubtful = [n for n in numbers if table[n].dtype.kind == "O" or not np.isfinite(table[n]).all()]
+    if doubtful:  # Asked for numbers, the reader converts them or names the cell at fault.
+        table = read(doubtful)
+    return table[[name for name in ("image", "file") if name in table] + numbers]
+
+
+def _holds_numbers(column: "pd.Series[float]") -> bool:
+    if column.dtype.kind in "biuf":
+        return bool(column.notna().any())
+    texts = column.dropna().astype(str)
+    return bool(texts.str.fullmatch(r"\s*[-+−]?[\d.,]+([eE][-+]?\d+)?\s*").mean() > 0.5)
+
+
+def cluster(
+    embeddings: pd.DataFrame,
+    k: int = K,
+    perplexity: float = PERPLEXITY,
+    seed: int = 0,
+    earlier_map: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """Return `image, cluster, x, y` in the order given, with clusters numbered from 1.
+
+    `embeddings` has `image` and columns of numbers, which are used unscaled. An `earlier_map` with
+    the same `map_mark` saves the t-SNE, which takes nearly all the time.
+    """
+    from sklearn.cluster import KMeans
+    from sklearn.manifold import TSNE
+
+    features = _features(embeddings)
+    values = features.to_numpy()
+    _check_settings(values, k, perplexity)
+    _note_ruling_column(features)
+    state = seed % 2**32
+    if earlier_map is None:
+        tsne = TSNE(perplexity=perplexity, max_iter=1000, init="pca", random_state=state)
+        # Two threads' sums add up alike in either order; with more, the seed would not fix the map.
+        with threadpool_limits(2 if len(values) > MANY_IMAGES else 1):
+            points = tsne.fit_transform(values).astype(np.float64)
+    else:
+        points = earlier_map.set_index("image").loc[features.index, ["x", "y"]].to_numpy()
+    means = KMeans(k, init="random", n_init=10, max_iter=300, tol=1e-4, random_state=state)
+    with threadpool_limits(1):
+        means.fit(points)
+    found = {"cluster": means.labels_.astype(np.int64) + 1, "x": points[:, 0], "y": points[:, 1]}
+    return pd.DataFrame(found, features.index).loc[embeddings["image"]].reset_index()
+
+
+def map_mark(embeddings: pd.DataFrame, perplexity: float, seed: int) -> str:
+    """Return a text that changes with anything that the map depends on."""
+    features = _features(embeddings)
+    digest = hashlib.sha256(repr(features.index.tolist()).encode() + features.to_numpy().tobytes())
+    return f"t-SNE of {digest.hexdigest()[:12]} with perplexity {perplexity:g} and seed {seed}"
+
+
+def _features(embeddings: pd.DataFrame) -> pd.DataFrame:
+    """Sorted by name, so that the order of the rows cannot change the result."""
+    numbers = embeddings.set_index("image").drop(columns="file", errors="ignore")
+    return numbers.select_dtypes(["number", "bool"]).sort_index().astype(np.float32)
+
+
+def _check_settings(values: NDArray[np.float32], k: int, perplexity: float) -> None:
+    count, distinct = len(values), len({row.tobytes() for row in values})
+    have = f"{count:,} images" + f" ({distinct:,} with distinct values)" * (distinct < count)
+    if values.shape[1] < 2:
+        raise InputError("A map needs two or more columns of numbers. Add some to the table.")
+    if distinct < FEWEST_IMAGES:
+        raise InputError(f"A map needs {FEWEST_IMAGES} different images, not {have}. Add more.")
+    good_k = min(k, max(2, distinct // USEFUL_CLUSTER_SIZE))
+    # t-SNE looks at three times as many neighbours as its perplexity.
+    good_perplexity = min((count - 1) // 3, perplexity)
+    advice = f"--k {good_k} --perplexity {good_perplexity:g}"
+    if k > distinct or not perplexity < count:
+        raise InputError(
+            f"{have} are too few for {k} clusters at perplexity {perplexity:g}. Try {advice}."
+        )
+    if k > 2 * good_k or perplexity > good_perplexity:
+        log.warning(f"{have} are few for these settings. {advice} would suit them better.")
+
+
+def _note_ruling_column(features: pd.DataFrame) -> None:
+    variances = features.var()
+    if len(variances) > 2 and variances.max() > 0.8 * variances.sum():
+        log.warning(
+            f"The column '{variances.idxmax()}' varies so much that it decides the map almost "
+            "alone. If it is no feature, delete it; if it is in other units, scale it."
+        )

@@ -1,0 +1,138 @@
+"""Embedding a folder, with no image embedded twice."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.readers.embedding import store
+from analysis.readers.embedding.folder import digest_of, find_photographs, image_names
+from highlighter.errors import InputError, listing
+
+if TYPE_CHECKING:
+    from analysis.readers.embedding.networks import Network
+
+log = logging.getLogger(__name__)
+
+Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
+
+
+@dataclass(frozen=True)
+class Embedded:
+    model: str
+    device: str
+    images: int  # The table's rows.
+    values: int  # For each image.
+    embedded: int  # Those that went through the network in this run.
+    broken: dict[str, str]  # Each file that was left out, and why.
+
+
+def embed_folder(
+    folder: Path,
+    output: Path,
+    load_network: Callable[[], "Network"],
+    progress: Progress = lambda items, description, total: items,
+) -> Embedded:
+    """Bring the table at `output` up to date with the images in `folder`."""
+    paths = find_photographs(folder)
+    names = dict(zip(paths, image_names(paths, folder), strict=True))
+    earlier = store.read_earlier(output)
+    network = load_network()  # It is slow, so the quick refusals come first.
+    store.require_model(network.label, earlier["model"], output)
+
+    broken: dict[Path, str] = {}
+    digests = _digests(paths, broken, progress)
+    rows = [(names[p], store.path_from(output.parent, p), d) for p, d in digests.items()]
+    labels = pd.DataFrame(rows, columns=["image", "file", "sha256"]).assign(model=network.label)
+    _check_gone(earlier, labels, folder, output)
+
+    with store.journal_for(output, network.label) as journal:
+        vectors = store.vectors_in(earlier) | journal.vectors()
+        due = {digest: path for path, digest in digests.items() if digest not in vectors}
+        for batch in _embed(list(due.values()), network, broken, progress):
+            new = {digests[path]: vector for path, vector in batch.items()}
+            journal.add(new)
+            vectors |= new
+        for path, digest in digests.items():
+            if digest not in vectors and path not in broken:
+                broken[path] = f"{path} is a copy of {due[digest]}, which cannot be read."
+        labels = labels[labels["sha256"].isin(list(vectors))]
+        if len(labels):
+            store.write_embeddings(labels, vectors, output)
+    if labels.empty:
+        raise InputError(f"No image in {folder} can be read. {broken[paths[0]]}")
+    return Embedded(
+        network.label,
+        network.device,
+        images=len(labels),
+        values=len(vectors[labels["sha256"].iloc[0]]),
+        embedded=len(due.keys() & vectors.keys()),
+        broken={str(path): broken[path] for path in sorted(broken)},
+    )
+
+
+def _check_gone(earlier: pd.DataFrame, now: pd.DataFrame, folder: Path, output: Path) -> None:
+    """Rows go with their deleted images, but another folder's are never written over."""
+    gone = earlier[~earlier["sha256"].isin(now["sha256"]) & ~earlier["file"].isin(now["file"])]
+    if gone.empty:
+        return
+    paths = [(output.parent / file).resolve() for file in gone["file"]]
+    if len(gone) == len(earlier) or any(
+        path.exists() and not path.is_relative_to(folder.resolve()) for path in paths
+    ):
+        raise InputError(
+            f"{output} holds images that are not in {folder}: {listing(gone['image'])}. "
+            "Choose a new name, or give a folder that holds them all."
+        )
+    log.warning(f"No longer in {folder}, and so left out: {listing(gone['image'])}.")
+
+
+def _digests(paths: list[Path], broken: dict[Path, str], progress: Progress) -> dict[Path, str]:
+    with _threads(4) as pool:
+        found = pool.map(lambda path: _each(digest_of, [path], broken), paths)
+        shown = progress(found, "Looking for new images", len(paths))
+        return {path: digest for each in shown for path, digest in each.items()}
+
+
+def _embed(
+    paths: list[Path], network: "Network", broken: dict[Path, str], progress: Progress
+) -> Iterator[dict[Path, store.Vector]]:
+    """Each thread takes a batch from files to values, so decoded images never pile up."""
+
+    def embed_batch(batch: list[Path]) -> dict[Path, store.Vector]:
+        inputs = _each(network.prepare, batch, broken)
+        values = network.embed(list(inputs.values())) if inputs else np.empty(0, np.float32)
+        return dict(zip(inputs, values, strict=True))
+
+    size = network.batch_size
+    with _threads(network.workers) as pool:
+        jobs = [pool.submit(embed_batch, paths[i : i + size]) for i in range(0, len(paths), size)]
+        for job in progress(as_completed(jobs), f"Embedding {len(paths):,} images", len(jobs)):
+            yield job.result()
+
+
+def _each(
+    read: Callable[[Path], Any], paths: list[Path], broken: dict[Path, str]
+) -> dict[Path, Any]:
+    results = {}
+    for path in paths:
+        try:
+            results[path] = read(path)
+        except InputError as error:
+            broken[path] = str(error)
+    return results
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)  # Or Ctrl+C would wait for the whole folder.

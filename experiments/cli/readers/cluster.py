@@ -1,0 +1,85 @@
+"""`readers cluster`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from experiments.cli import options
+from experiments.cli.fixations import _require_ours
+from experiments.cli.output import report, say
+from highlighter.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MARK = "mapped_by"  # The last column. It says how the map was made, and so marks our own output.
+
+
+def cluster(
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="Embeddings, or any table of image and numbers.")
+    ],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="CSV", help="Where to write the clusters.")
+    ],
+    k: Annotated[int, Option("--k", min=2, metavar="N", help="How many clusters.")] = 100,
+    perplexity: Annotated[
+        float, Option(min=1, metavar="N", help="About how many neighbours place an image.")
+    ] = 30,
+    seed: options.Seed = 0,
+    column: options.Columns = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
+) -> None:
+    """Lay the images out on a map, and group those that look alike.
+
+    Example: highlighter readers cluster embeddings.parquet -o clusters.csv
+    """
+    from analysis.readers import clustering
+    from analysis.readers.embedding.store import path_from
+    from highlighter.tables import write_table
+
+    if output.resolve() == file.resolve():
+        raise InputError(f"-o {output} is also the input. Choose a new name.")
+    _require_ours(output, ".csv", f",{_MARK}\r\n")
+    embeddings = clustering.read_embeddings(file, options.column_names(column), encoding)
+    mark = clustering.map_mark(embeddings, perplexity, seed)
+    earlier = _earlier_map(output, mark, set(embeddings["image"]))
+    if earlier is None and len(embeddings) > clustering.MANY_IMAGES:
+        say(f"Mapping {len(embeddings):,} images, which takes up to a minute for each 7,000.")
+    clusters = clustering.cluster(embeddings, k, perplexity, seed, earlier)
+    if "file" in embeddings:
+        clusters["file"] = [
+            path_from(output.parent, file.parent / name) if isinstance(name, str) else ""
+            for name in embeddings["file"]
+        ]
+    write_table(clusters.assign(**{_MARK: mark}), output)
+
+    sizes = clusters["cluster"].value_counts()
+    result = {
+        "output": output,
+        "images": len(clusters),
+        "values": len(embeddings.columns.difference(["image", "file"])),
+        "clusters": len(sizes),
+        "smallest_cluster": int(sizes.min()),
+        "largest_cluster": int(sizes.max()),
+        "perplexity": perplexity,
+        "seed": seed,
+        "map_reused": earlier is not None,
+    }
+    text = (
+        f"Saved {output}: {len(clusters):,} images, mapped by {result['values']:,} values each, "
+        f"in {len(sizes)} clusters of {sizes.min():,} to {sizes.max():,}."
+    )
+    report(as_json, result, text)
+
+
+def _earlier_map(output: Path, mark: str, images: set[str]) -> "pd.DataFrame | None":
+    from highlighter.tables import Kind, Schema, read_table
+
+    if not output.exists() or mark.encode() not in output.read_bytes():
+        return None
+    kinds = {"image": Kind.NAME, "x": Kind.NUMBER, "y": Kind.NUMBER, _MARK: Kind.NAME}
+    earlier = read_table(output, Schema(kinds, unique="image"))
+    return earlier if (earlier[_MARK] == mark).all() and set(earlier["image"]) == images else None
