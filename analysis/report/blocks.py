@@ -52,7 +52,33 @@ class Gallery:
     is_folded: bool = False
 
 
-Block = Text | Table | Chart | Gallery
+@dataclass(frozen=True, eq=False)
+class Picker:
+    """A list to choose from, and the chosen one's profile: an estimate for each of many items.
+
+    `frame` has a row for each choice and item, and is also written to `tables/NAME.csv`. Its `flag`
+    is a key of `flags`, or empty. A flagged item is shown with its pictures.
+    """
+
+    name: str
+    frame: pd.DataFrame
+    caption: str
+    choice: str  # The column that names the choices.
+    item: str  # The one that names the items.
+    estimate: tuple[str, str, str]  # Those of the estimate, and of the ends of its interval.
+    axis: str  # What the estimate is.
+    unit: str
+    headings: Mapping[str, str]  # The columns of numbers to list beside it.
+    flags: Mapping[str, str]  # A heading for the flag of low estimates, then for that of high ones.
+    choices: pd.DataFrame  # In the list's order: the `choice` column, `label` and `summary`.
+    first: str  # The choice that the page opens with.
+    points: pd.DataFrame  # A map: the `item` column, `x` and `y`. It may have no rows.
+    pictures: pd.DataFrame  # The `item` column, `label`, and `picture` (an Image).
+    remarks: pd.DataFrame  # The `choice` column, `picture` (a row number there), and `remark`.
+    no_remark: str  # What stands under the other pictures.
+
+
+Block = Text | Table | Chart | Gallery | Picker
 
 
 @dataclass(frozen=True)

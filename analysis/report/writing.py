@@ -1,6 +1,7 @@
 """Writing a report: `report.html`, `tables/` and `figures/`."""
 
 import base64
+import hashlib
 import io
 import re
 import warnings
@@ -14,16 +15,19 @@ import pandas as pd
 from matplotlib.figure import Figure
 from PIL import Image
 
-from analysis.report.blocks import COLOURS, Block, Chart, Gallery, Report, Table
+from analysis.report.blocks import COLOURS, Block, Chart, Gallery, Picker, Report, Table
 from analysis.report.numbers import cell
+from analysis.report.picker import picker_data
 from highlighter import __version__
 from highlighter.errors import InputError
 from highlighter.files import written_whole
 from highlighter.tables import write_table
+from highlighter.tables.writing import write_long_table
 
 PAGE = "report.html"
 MOST_ROWS = 400  # On the page. The file has them all.
 
+_LONG_ROWS = 20_000  # From here on, the quick writer saves seconds.
 _MARK = b'<meta name="generator" content="highlighter'
 _FILE = re.compile(r'data-file="((?:tables|figures)/\w+\.(?:csv|svg))"')
 _STYLE: dict[Any, Any] = {
@@ -32,6 +36,7 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.titlesize": "medium",
     "legend.frameon": False,
+    "savefig.dpi": 160,  # For photographs, and for points too many to draw one by one.
     "text.parse_math": False,  # A name with a $ in it is no formula.
     "svg.fonttype": "none",  # Text stays text, to be edited and in any script.
     "svg.hashsalt": "highlighter",
@@ -56,8 +61,15 @@ def write_report(report: Report, folder: Path) -> Path:
     sections = [(each.title, list(map(writer.render, each.blocks))) for each in report.sections]
     template = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    # The page's policy lets this one script run, by its hash, and none at all without a picker.
+    has_picker = any(isinstance(b, Picker) for each in report.sections for b in each.blocks)
+    script = files(__package__).joinpath("picker.js").read_text(encoding="utf-8") * has_picker
     page = environment.from_string(template).render(
-        report=report, sections=sections, version=__version__
+        report=report,
+        sections=sections,
+        version=__version__,
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -70,7 +82,8 @@ def write_report(report: Report, folder: Path) -> Path:
     for name in stale:
         (folder / name).unlink(missing_ok=True)
     for name, frame in writer.tables.items():
-        write_table(frame, folder / "tables" / f"{name}.csv")
+        write = write_table if len(frame) < _LONG_ROWS else write_long_table
+        write(frame, folder / "tables" / f"{name}.csv")
     for name, svg in writer.charts.items():
         with written_whole(folder / "figures" / f"{name}.svg") as temporary:
             temporary.write_bytes(svg)
@@ -97,11 +110,17 @@ class _Writer:
             shown["uri"] = _data_uri(self._chart(block), "image/svg+xml")
         elif isinstance(block, Gallery):
             shown["pictures"] = [(label, jpeg_uri(image)) for label, image in block.pictures]
+        elif isinstance(block, Picker):
+            self._keep(block.name, block.frame)
+            shown |= picker_data(block, list(map(jpeg_uri, block.pictures["picture"])))
         return shown
+
+    def _keep(self, name: str, frame: pd.DataFrame) -> None:
+        self.tables[name] = frame.assign(label=self._label) if self._label else frame
 
     def _table(self, table: Table) -> dict[str, Any]:
         frame = table.frame
-        self.tables[table.name] = frame.assign(label=self._label) if self._label else frame
+        self._keep(table.name, frame)
         headings = table.headings or {name: name for name in frame.columns}
         columns = [
             [cell(value, name) for value in frame[name].head(MOST_ROWS)] for name in headings
