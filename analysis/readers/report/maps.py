@@ -1,0 +1,130 @@
+"""The figures that show images as points on the map."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.readers.findings import ReaderFindings
+from analysis.report.blocks import COLOURS
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+MEASURES = {
+    "accuracy": "Accuracy",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "d_prime": "d\N{PRIME}",
+    "criterion": "Criterion",
+}
+MAP_SIZE_IN = (8, 6)
+_UNKNOWN = "#d5dbe1"
+_POINTS_IN_A_SMALL_MAP = 1500
+_MOST_NAMED_CLUSTERS = 200
+
+
+def points_of(findings: ReaderFindings) -> pd.DataFrame:
+    """Return the images that have a place on the map, which may be none."""
+    return findings.images.reindex(columns=["cluster", "x", "y", "truth"]).dropna(subset=["x", "y"])
+
+
+def measures_of(findings: ReaderFindings) -> dict[str, str]:
+    """Return those that some cluster has: one with a single class has no d' or criterion."""
+    return {name: text for name, text in MEASURES.items() if findings.clusters[name].notna().any()}
+
+
+def short(name: str, most: int = 18) -> str:
+    """Return a name that fits a figure, and has no character that SVG forbids."""
+    text = "".join(letter if letter.isprintable() else " " for letter in name)
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def draw_lesions(findings: ReaderFindings, examples: pd.DataFrame, figure: "Figure") -> None:
+    """Fig 3.1A."""
+    from matplotlib.lines import Line2D
+    from matplotlib.offsetbox import AnnotationBbox, OffsetImage
+
+    axes, points = figure.subplots(), points_of(findings)
+    colours = dict(enumerate(COLOURS[:2]))
+    _scatter(axes, points, c=[colours.get(truth, _UNKNOWN) for truth in points["truth"]])
+    keys = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in colours.values()]
+    figure.legend(keys, list(map(short, findings.answers)), loc="outside lower center", ncols=2)
+
+    shown = examples.dropna(subset=["x", "y"]).drop_duplicates("cluster")
+    side_pt = 46 if len(shown) <= 30 else 30
+    axes.margins(0.06, 0.13 if len(shown) else 0.06)
+    spans = np.ptp([axes.get_xlim(), axes.get_ylim()], axis=1)
+    apart = spans * (side_pt + 7) / 72 / MAP_SIZE_IN
+    taken = np.empty((0, 2))
+    for row in shown.to_dict("records"):
+        place = row["x"], row["y"]
+        if (np.abs(taken - place) < apart).all(axis=1).any():
+            continue
+        taken = np.vstack([taken, place])
+        colour = colours.get(row["truth"], _UNKNOWN)
+        box = AnnotationBbox(
+            OffsetImage(row["picture"], zoom=side_pt / max(row["picture"].size)),
+            place,
+            (0, side_pt * 0.75),
+            boxcoords="offset points",
+            pad=0.06,
+            bboxprops={"edgecolor": colour, "linewidth": 1.4},
+            arrowprops={"arrowstyle": "-", "color": "black", "linewidth": 0.7, "shrinkB": 0},
+        )
+        axes.add_artist(box)
+
+
+def draw_clusters(findings: ReaderFindings, figure: "Figure") -> None:
+    """Fig 3.1B."""
+    axes, points = figure.subplots(), points_of(findings)
+    _scatter(axes, points, c=points["cluster"].factorize()[0] % 20, cmap="tab20", vmin=0, vmax=19)
+    centres = points.groupby("cluster")[["x", "y"]].median()
+    if len(centres) <= _MOST_NAMED_CLUSTERS:
+        paper = {"color": "white", "alpha": 0.75, "pad": 0.8, "linewidth": 0}
+        for name, x, y in centres.itertuples():
+            axes.text(x, y, short(name), size=8, ha="center", va="center", bbox=paper)
+
+
+def draw_measures(findings: ReaderFindings, titles: dict[str, str], figure: "Figure") -> None:
+    """Figs 3.2 and 5.1: each image in the colour of its cluster's value."""
+    points, clusters = points_of(findings), findings.clusters.set_index("cluster")
+    for place, (name, title) in enumerate(titles.items(), 1):
+        axes = figure.add_subplot((len(titles) + 1) // 2, 2, place)
+        dots = _scatter(axes, points, 0.5, c=points["cluster"].map(clusters[name]), cmap="viridis")
+        figure.colorbar(dots, ax=axes, shrink=0.8)
+        axes.set_title(title)
+
+
+def draw_fingerprints(findings: ReaderFindings, readers: list[str], figure: "Figure") -> None:
+    """Figs 3.3 and 5.2 to 5.5: a row a measure, and a column a reader."""
+    points = points_of(findings)
+    points = points.sample(min(len(points), _POINTS_IN_A_SMALL_MAP), random_state=0)
+    own = findings.profiles[findings.profiles["reader"].isin(readers)]
+    clusters = findings.clusters.set_index("cluster")
+    measures = measures_of(findings)
+    panels = figure.subplots(len(measures), len(readers), squeeze=False)
+    for row, (name, title) in zip(panels, measures.items(), strict=True):
+        relative = own[name] - own["cluster"].map(clusters[name])
+        reach = max(0.05, relative.abs().fillna(0).max())
+        for axes, reader in zip(row, readers, strict=True):
+            values = relative.set_axis(own["cluster"])[(own["reader"] == reader).to_numpy()]
+            colours = points["cluster"].map(values)
+            dots = _scatter(axes, points, 0.15, c=colours, cmap="RdYlBu", vmin=-reach, vmax=reach)
+            axes.set_facecolor("#f3f5f7")
+        row[0].set_ylabel(title)
+        figure.colorbar(dots, ax=row, aspect=10)
+    for axes, reader in zip(panels[0], readers, strict=True):
+        axes.set_title(short(reader, 14))
+
+
+def _scatter(axes: "Axes", points: pd.DataFrame, scale: float = 1, **colours: Any) -> Any:
+    """The map's units mean nothing, so it has no ticks."""
+    axes.set(xticks=[], yticks=[])
+    axes.spines[:].set_visible(False)
+    area_pt2 = scale * np.clip(40_000 / len(points), 3, 30)
+    style: dict[str, Any] = {"linewidths": 0, "rasterized": True, "plotnonfinite": True}
+    dots = axes.scatter(points["x"], points["y"], area_pt2, **style, **colours)
+    dots.set_cmap(dots.get_cmap().with_extremes(bad=_UNKNOWN))
+    return dots

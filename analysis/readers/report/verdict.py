@@ -1,0 +1,54 @@
+"""The verdict in words. It rests on the calibrated test alone."""
+
+from analysis.readers.findings import Idiosyncrasy, ReaderFindings
+from analysis.report.numbers import p_value
+
+
+def answer(findings: ReaderFindings) -> str:
+    """Return one sentence."""
+    test = findings.idiosyncrasy
+    if test is None:
+        return "These data cannot test whether readers have blind spots of their own."
+    size = (
+        f"{test.sd_points:.1f} points of accuracy (95% CI {test.sd_points_low:.1f} to "
+        f"{test.sd_points_high:.1f}, {p_value(test.p)}, {test.readers:,} readers)"
+    )
+    if findings.verdict == "inconclusive":
+        return (
+            f"Inconclusive: the readers' own biases have an estimated SD of {size}, which neither "
+            "shows nor rules out blind spots; the smallest bias that this study could find, four "
+            f"times in five, is {test.detectable_sd_points:.1f} points."
+        )
+    if test.control_failed:
+        return (
+            f"Doubtful: the test finds biases with an SD of {size}, but it also finds them too "
+            "often when the clusters are shuffled."
+        )
+    return (
+        "Readers have blind spots of their own: beyond their ability, their criterion and the "
+        f"images' difficulty, their biases by kind of image have an SD of {size}."
+    )
+
+
+def cautions(findings: ReaderFindings) -> list[str]:
+    test = findings.idiosyncrasy
+    found = []
+    if test is None:
+        found.append(findings.why_untested)
+    elif test.control_failed:
+        found.append(
+            f"{control(test)} Do not trust its p or the profiles. Look for photographs of one "
+            "lesion under several names, and give them the same value in a lesion column."
+        )
+    if findings.simulated:
+        found.append(
+            "These readers are simulated: this shows the program at work, and nothing about people."
+        )
+    return [*found, *findings.notes]
+
+
+def control(test: Idiosyncrasy) -> str:
+    return (
+        "With clusters shuffled inside each true class, the test fired in "
+        f"{test.shuffles_significant} of {test.shuffles} shuffles; about one in 20 is expected."
+    )
