@@ -122,13 +122,14 @@ class Family:
 
         kinds = [int(index >= layout[2]) for index in range(layout[3] + 1)]
         start = np.array(max(product(*(_STARTS[kind] for kind in kinds)), key=objective), float)
-        simplex: Any = np.vstack([start, start + np.diag(np.take(_FIRST_STEP, kinds))])
+        simplex = np.vstack([start, start + np.diag(np.take(_FIRST_STEP, kinds))])
+        options: Any = {"initial_simplex": simplex, "xatol": 0.05, "fatol": 1e-4}
         found = minimize(
             lambda x: -objective(x),
             start,
             method="Nelder-Mead",
             bounds=[(_OCTAVES, _ROOT)[kind] for kind in kinds],
-            options={"initial_simplex": simplex, "xatol": 0.05, "fatol": 1e-4},
+            options=options,
         )
         between, uniforms = decoded(found.x)
         rungs = [round(each) for each in between]
