@@ -14,6 +14,7 @@ from benchmarks import (
     kills,
     memory,
     models,
+    readers,
     scoring,
     simulation,
 )
@@ -30,6 +31,7 @@ PARTS = {
     "imports": imports.run,
     "embedding": embedding.run,
     "conclusions": conclusions.run,
+    "readers": readers.run,
 }
 
 parser = argparse.ArgumentParser(description="Exits with 1 if a target is missed.")

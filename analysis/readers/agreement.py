@@ -10,7 +10,8 @@ from analysis.readers.arrays import Floats, Ints, Mask, sums
 from analysis.readers.logistic import log_odds
 from analysis.readers.panel import Panel, others_ease
 
-SPLITS = 20
+SPLITS = 20, 200  # The fewest and the most.
+SPLIT_ROWS = 1_000_000  # Small studies get more splits, so that the seed matters less.
 LEAST_INFORMATION = 1e-6
 
 
@@ -42,9 +43,10 @@ def image_ease(panel: Panel) -> Floats:
 
 
 def agreement(
-    panel: Panel, rng: np.random.Generator, splits: int = SPLITS, peers: Ints | None = None
+    panel: Panel, rng: np.random.Generator, splits: int | None = None, peers: Ints | None = None
 ) -> Agreement:
     """Average over random splits. What readers with the same `peers` code share is not their own."""
+    splits = splits or int(np.clip(SPLIT_ROWS // max(len(panel.image), 1), *SPLITS))
     x1, cell = image_ease(panel), panel.cell_of[panel.image]
     peers = np.zeros(panel.readers, np.intp) if peers is None else peers
     totals = np.zeros((2, panel.readers, 2 * panel.clusters))

@@ -47,13 +47,18 @@ def analyse_readers(
         jobs: list[Callable[[], Any]] = [lambda: replicate(prepared, thesis_rng)]
         try:
             calibrated.check(panel)
-            totals = calibrated.measured(agreement(panel, verdict_rng))
+            totals = calibrated.totals(agreement(panel, verdict_rng))
         except Unanswerable as reason:
             skipped: list[tuple[Any, str]] = [(None, str(reason))] * 3
         else:
             skipped, expected = [], expectation(panel)
+            tested = tested.where(totals.informed[tested.reader])
+            steps.append(
+                tested.step("By readers of two lesions of a cluster and class", "calibrated")
+            )
+            readers = totals.of(totals.informed)
             jobs += [
-                lambda: calibrated.idiosyncrasy(panel, totals, expected.slope_points, verdict_rng),
+                lambda: calibrated.idiosyncrasy(panel, readers, expected.slope_points, verdict_rng),
                 lambda: compare(panel, reads.group_of, expected.slope_points, groups_rng),
                 lambda: biases(panel, expected),
             ]

@@ -57,15 +57,15 @@ def _all_agree(panel: Panel) -> bool:
     return bool((panel.accuracy == someones[panel.image]).all())
 
 
-def measured(by_cluster: Agreement) -> Agreement:
-    """Return the totals of the readers who saw some cell in both halves."""
-    totals = by_cluster.over()
-    if totals.informed.sum() < LEAST_READERS:
+def totals(by_cluster: Agreement) -> Agreement:
+    """Sum over clusters, if enough readers saw some cell in both halves."""
+    summed = by_cluster.over()
+    if summed.informed.sum() < LEAST_READERS:
         raise Unanswerable(
             f"Fewer than {LEAST_READERS} readers have read two lesions of one cluster and class. "
             "Use fewer clusters, and check the lesion column if there is one."
         )
-    return totals.of(totals.informed)
+    return summed
 
 
 def p_value(readers: Agreement) -> float:
@@ -101,8 +101,8 @@ def shuffled_p(panel: Panel, rng: np.random.Generator) -> float:
     images = np.flatnonzero(panel.seen)
     truth, cluster_of = panel.truth_of[images], panel.cluster_of.copy()
     cluster_of[images[np.argsort(truth)]] = cluster_of[images[shuffled_by(truth, rng)]]
-    totals = agreement(replace(panel, cluster_of=cluster_of), rng, CONTROL_SPLITS).over()
-    return p_value(totals.of(totals.informed))
+    summed = agreement(replace(panel, cluster_of=cluster_of), rng, CONTROL_SPLITS).over()
+    return p_value(summed.of(summed.informed))
 
 
 def idiosyncrasy(

@@ -74,8 +74,9 @@ def biases(panel: Panel, expected: Expectation) -> pd.DataFrame:
     reader, cluster = np.divmod(keys, panel.clusters)
     freedom = _freedom(expected, own, reader)
     information = np.bincount(own, expected.variance)
-    # The other readers' level in the cluster is an estimate too, and adds its noise.
-    trust = 1 - information / (np.bincount(cluster, information)[cluster] + 1e-12)
+    # The other readers' level in the cluster is an estimate too. Its noise is counted twice,
+    # since their own biases blur it as well.
+    trust = (1 - information / (np.bincount(cluster, information)[cluster] + 1e-12)) ** 2
 
     correct, reads = (
         np.bincount(own, expected.weight * panel.accuracy),

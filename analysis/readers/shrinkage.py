@@ -13,10 +13,10 @@ GRID = np.linspace(-5, 5, 101)  # Biases, in log-odds.
 SHAPES = [(0.0, sd) for sd in (0.08, 0.2, 0.4, 0.8, 1.6)] + [
     (sign * mean, mean / 4) for mean in (1.0, 1.5, 2.25) for sign in (-1, 1)
 ]
-UNBIASED_HEAD_START = 10  # As if this many profiles' cells were known to have no bias.
+UNBIASED_HEAD_START = 4  # As if this many profiles' cells were known to have no bias.
 RARE_SHAPE = 0.05  # As many cells are granted to each other shape, so that none is ruled out.
 EM_STEPS = 300
-FALSE_SHARE = 0.07  # Below the 10% that is promised, as the prior is itself an estimate.
+FALSE_SHARE = 0.085  # Below the 10% that is promised, as the prior is itself an estimate.
 
 
 def posterior(log_likelihood: Floats) -> Floats:
