@@ -91,7 +91,7 @@ def enrol(study: Study, code: str, source: str, group: str = "") -> Entry:
         if entry is None:
             arrival = _next_arrival(study, _peers(register, source))
             entry = Entry(participant=code, source=source, arrival=arrival, group=group)
-            with written_whole(study.register_path) as temporary:
+            with written_whole(study.register_path, is_sole_writer=True) as temporary:
                 temporary.write_bytes(_REGISTER.dump_json([*register, entry], indent=1))
     return entry
 

@@ -85,6 +85,8 @@ def run_and_describe(
 
 
 def _what_is_kept(study: "Study", code: str) -> str:
+    if (finished := study.recording_path(code)).exists():
+        return f"It was already complete, in {finished}."
     if not (path := study.journal_path(code)).exists():
         return "It had not begun to record."
     return f"All that was recorded is kept in {path}; the same command resumes it."
