@@ -28,6 +28,11 @@ _FILTERS = {
     "tobii": "an I-VT filter with Tobii Pro Lab's steps: a 3-sample median, velocity over 20 ms, a "
     "threshold of 30°/s, merging within 75 ms and 0.5°, and a minimum of 60 ms",
 }
+_STATISTICS = """
+    The unit of analysis was the participant. The primary test compared the change from pre to post,
+    averaged over sets, between two conditions by Student's t (the condition × phase interaction),
+    or with zero where there was one condition. Tests were two-sided, and intervals are 95%.
+"""
 
 
 def section(
@@ -38,6 +43,7 @@ def section(
         _apparatus(launches),
         _calibration(protocol, people, launches["tracker"]),
         _processing(results),
+        _STATISTICS,
     ]
     advice = "Filled in from the recordings. Where sessions differ, each value is given."
     return Section(
