@@ -120,12 +120,15 @@ class Family:
         def objective(x: Any) -> float:
             return sum(map(term, range(2), *decoded(x)))
 
+        def loss(x: Any, *_: Any, **__: Any) -> float:
+            return -objective(x)
+
         kinds = [int(index >= layout[2]) for index in range(layout[3] + 1)]
         start = np.array(max(product(*(_STARTS[kind] for kind in kinds)), key=objective), float)
         simplex = np.vstack([start, start + np.diag(np.take(_FIRST_STEP, kinds))])
         options: Any = {"initial_simplex": simplex, "xatol": 0.05, "fatol": 1e-4}
         found = minimize(
-            lambda x: -objective(x),
+            loss,
             start,
             method="Nelder-Mead",
             bounds=[(_OCTAVES, _ROOT)[kind] for kind in kinds],
