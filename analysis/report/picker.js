@@ -75,7 +75,7 @@ function startPicker(root) {
     const estimated = new Map(own.filter((row) => row.estimate !== null).map((row) => [row.item, row]));
     find(".map").hidden = !points.length || !estimated.size;
     find(".map figcaption").textContent = `${about.axis}, on the map: orange below 0, blue above, and ` +
-      `full colour at ${about.largest} ${about.unit}. Flagged ones are named. Those with no estimate are left out.`;
+      `full colour from ${about.saturated} ${about.unit}. Flagged ones are named. Those with no estimate are left out.`;
     const canvas = find("canvas"), pen = canvas.getContext("2d"), sums = new Map();
     const radius = points.length > 2000 ? 4 : 7;
     pen.clearRect(0, 0, canvas.width, canvas.height);
@@ -85,7 +85,7 @@ function startPicker(root) {
       const x = canvas.width * (0.05 + 0.009 * across), y = canvas.height * (0.95 - 0.009 * up);
       pen.beginPath();
       pen.arc(x, y, radius, 0, 2 * Math.PI);
-      const layers = [["#dde1e5", 1], [flags[+(row.estimate > 0)].colour, Math.abs(row.estimate) / about.largest]];
+      const layers = [["#dde1e5", 1], [flags[+(row.estimate > 0)].colour, Math.min(Math.abs(row.estimate) / about.saturated, 1)]];
       for ([pen.fillStyle, pen.globalAlpha] of layers) pen.fill();
       const [sumX, sumY, count] = sums.get(item) ?? [0, 0, 0];
       if (row.flag) sums.set(item, [sumX + x, sumY + y, count + 1]);

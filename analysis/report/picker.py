@@ -27,7 +27,7 @@ def picker_data(picker: Picker, uris: list[str]) -> dict[str, Any]:
         "no_remark": picker.no_remark,
         # One scale for everyone, so that a flat profile looks flat.
         "reach": int(sizes.max()),
-        "largest": int(sizes[0]),
+        "saturated": int(np.ceil(sizes[0] / 2)),  # One extreme should not leave the rest pale.
         "flags": list(zip(picker.flags, picker.flags.values(), COLOURS[1::-1], strict=True)),
         "decimals": [0 if frame[name].dtype.kind in "iu" else 2 for name in picker.headings],
         "choices": picker.choices[["label", "summary"]].to_numpy().tolist(),

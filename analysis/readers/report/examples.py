@@ -70,7 +70,7 @@ def choose_examples(findings: ReaderFindings, files: dict[str, Path]) -> pd.Data
     ranked = ranked[is_present & (ranked["reads"] > 0)].sort_values("distance", kind="stable")
     ranked["is_middle"] = ~ranked["cluster"].duplicated()
     ranked = ranked.sort_values(["is_middle", "misses", "reads"], ascending=False)
-    chosen = ranked.groupby("cluster").head(each)[images.columns]
+    chosen: pd.DataFrame = ranked.groupby("cluster").head(each)[images.columns]
     with ThreadPoolExecutor(_THREADS) as pool:
         pictures = list(pool.map(_picture, (files[name] for name in chosen["image"])))
     chosen = chosen.assign(picture=pd.Series(pictures, chosen.index, object))

@@ -1,0 +1,79 @@
+"""`readers demo`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from experiments.cli import options
+from experiments.cli.output import progress, report, say
+from experiments.cli.readers.analyse import write_and_describe
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_IMAGES, _SIZE_PX = 600, (200, 160)
+_READERS, _READS_PER_READER = 60, 900
+
+
+def demo(
+    folder: Annotated[Path, Argument(metavar="[DIR]", help="A new folder.")] = Path("readers-demo"),
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """See simulated readers with planted blind spots analysed, from images to the report.
+
+    Example: highlighter readers demo my-demo
+    """
+    from analysis.readers.analyse import analyse_readers
+    from analysis.readers.report.examples import photographs
+    from analysis.readers.report.planted import compare_with_planted
+    from analysis.readers.simulation import Design, simulate_readers
+    from analysis.report.writing import PAGE
+    from highlighter.files import drafted_folder
+    from highlighter.tables import write_table
+
+    design = Design(
+        readers=_READERS,
+        reads_per_reader=_READS_PER_READER,
+        most_lapses=0.1,
+        ease_multiplier_log_sd=0.2,
+        weaknesses_per_reader=1,
+    )
+    with drafted_folder(folder, PAGE) as draft:
+        say("Painting synthetic lesions, and clustering them...")
+        images = _clustered_lesions(draft, seed)
+        say("Simulating readers, and analysing them...")
+        simulated = simulate_readers(design, seed, images)
+        write_table(simulated.diagnoses, draft / "diagnoses.csv")
+        findings = analyse_readers(
+            simulated.diagnoses, images, seed, lambda jobs: progress(jobs, "Analysing")
+        )
+        counts, sentence, section = compare_with_planted(simulated.planted, findings)
+        files = photographs(images, draft / "clusters.csv", None)
+        result, text = write_and_describe(findings, files, draft, section)
+    page = folder / PAGE
+    report(as_json, result | counts | {"report": page}, f"{text}\n{sentence}\nThe report is {page}")
+
+
+def _clustered_lesions(folder: Path, seed: int) -> "pd.DataFrame":
+    """Write the images, their embeddings and their clusters, and return those with the truth."""
+    import sklearn.manifold  # noqa: F401  Only a loaded library can have its threads limited.
+    from PIL import Image
+    from threadpoolctl import threadpool_limits
+
+    from analysis.readers.clustering import cluster
+    from highlighter.tables import write_table
+    from stimuli.lesions import FAMILIES, features, paint, synthetic_lesions
+
+    lesions = synthetic_lesions(_IMAGES, seed)
+    files = [f"images/{lesion.name}.jpg" for lesion in lesions]
+    (folder / "images").mkdir(parents=True)
+    for lesion, file in progress(zip(lesions, files, strict=True), "Painting", len(files)):
+        Image.fromarray(paint(lesion, _SIZE_PX)).save(folder / file, quality=90)
+    embeddings = features(lesions).assign(file=files)
+    write_table(embeddings, folder / "embeddings.csv")
+    with threadpool_limits(1):  # On so few points, threads mostly wait for each other.
+        clusters = cluster(embeddings, k=len(FAMILIES), seed=seed).assign(file=files)
+    write_table(clusters, folder / "clusters.csv")
+    return clusters.assign(truth=[lesion.truth for lesion in lesions])
