@@ -12,7 +12,7 @@ from PIL import Image
 from benchmarks.timing import apart, show, show_load
 from experiments.cli.readers.embed import DEFAULT_MODEL
 
-COUNT = 96
+COUNT = 64
 SIZE_PX = 6000, 4000  # The commonest in the ISIC 2020 set.
 
 

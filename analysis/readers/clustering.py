@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -34,7 +33,7 @@ def read_embeddings(
 
     table = read([])
     # pandas and R write row numbers with no heading, and those would outweigh all else.
-    names = [n for n in table if n not in LABELS and not re.match("unnamed", n, re.IGNORECASE)]
+    names = [n for n in table.columns if n not in LABELS and not n.lower().startswith("unnamed")]
     numbers = [name for name in names if _holds_numbers(table[name])]
     if not numbers:
         raise InputError(
@@ -98,9 +97,10 @@ def map_mark(embeddings: pd.DataFrame, perplexity: float, seed: int) -> str:
 
 
 def _features(embeddings: pd.DataFrame) -> pd.DataFrame:
-    """Sorted by name, so that the order of the rows cannot change the result."""
+    """Sorted by name, so that the order of rows and columns cannot change the result."""
     numbers = embeddings.set_index("image").drop(columns="file", errors="ignore")
-    return numbers.select_dtypes(["number", "bool"]).sort_index().astype(np.float32)
+    numbers = numbers.select_dtypes(["number", "bool"]).rename(columns=str)
+    return numbers.sort_index().sort_index(axis="columns").astype(np.float32)
 
 
 def _check_settings(values: NDArray[np.float32], k: int, perplexity: float) -> None:

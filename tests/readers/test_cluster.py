@@ -18,12 +18,12 @@ def table():
     return frame.assign(image=[f"{index:03}" for index in range(45)])
 
 
-def test_planted_kinds_are_found_whatever_the_rows_order(table):
+def test_planted_kinds_are_found_in_any_order_of_rows_and_columns(table):
     found = cluster(table, k=3, perplexity=8)
     assert list(found) == ["image", "cluster", "x", "y"]
     assert set(found["cluster"]) == {1, 2, 3}
     assert len(set(zip(found["cluster"], KINDS, strict=True))) == 3
-    backwards = cluster(table[::-1], k=3, perplexity=8)
+    backwards = cluster(table.iloc[::-1, ::-1], k=3, perplexity=8)
     pd.testing.assert_frame_equal(backwards[::-1].reset_index(drop=True), found, check_exact=True)
 
 

@@ -170,13 +170,14 @@ def test_no_network_and_no_weights_is_refused(cli, images, tmp_path, monkeypatch
     assert not list(tmp_path.glob("e.csv*"))
 
 
-def test_real_weights_tell_melanomas_from_nevi(cli, shared, tmp_path):
+def test_real_weights_tell_melanomas_from_nevi(cli, shared, tmp_path, monkeypatch):
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
     from threadpoolctl import threadpool_limits
 
+    monkeypatch.setattr("time.sleep", lambda _: None)  # Offline, the hub's client retries for long.
     try:
         named_network("efficientnet_b0.ra_in1k")
     except InputError as error:
@@ -194,5 +195,4 @@ def test_real_weights_tell_melanomas_from_nevi(cli, shared, tmp_path):
         auc = cross_val_score(
             classifier, values_in(output), is_malignant, cv=folds, scoring="roc_auc"
         )
-    print(f"AUC {auc.mean():.3f}")
     assert auc.mean() >= 0.85

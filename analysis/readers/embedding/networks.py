@@ -36,7 +36,7 @@ class Network:
         self.batch_size = max(1, BATCH_PIXELS[self.device] // size_px**2)
         self.workers: int = min(joblib.cpu_count(), MOST_WORKERS)
         torch.set_num_threads(joblib.cpu_count() // self.workers)  # The workers fill the cores.
-        self._module = module.eval().to(self.device)
+        self._module = module.eval().to(self.device, memory_format=torch.channels_last)
         self._transform, self._size_px = transform, size_px
         # A GPU's memory has to hold only one batch.
         self._turn = threading.Lock() if self.device == "cuda" else nullcontext()
