@@ -19,12 +19,25 @@ function shape(tag, attributes, ...children) {
 const fixed = (value, decimals = 1) => value?.toFixed(decimals).replace("-", "−") ?? "";
 const span = (row) => (row.estimate === null ? "" : `${fixed(row.low)} to ${fixed(row.high)}`);
 
+// Each item's points as one shape, so that a new choice only has to colour them.
+function patchesOf(points, { width, height }) {
+  const patches = new Map(), radius = points.length > 2000 ? 4 : 7;
+  for (const [item, across, up] of points) {
+    const x = width * (0.05 + 0.009 * across), y = height * (0.95 - 0.009 * up);
+    const { path, sumX, sumY, count } = patches.get(item) ?? { path: new Path2D(), sumX: 0, sumY: 0, count: 0 };
+    path.moveTo(x + radius, y);
+    path.arc(x, y, radius, 0, 2 * Math.PI);
+    patches.set(item, { path, sumX: sumX + x, sumY: sumY + y, count: count + 1 });
+  }
+  return patches;
+}
+
 function startPicker(root) {
   const find = (selector) => root.querySelector(selector);
   const { about, rows, remarks, points } = JSON.parse(find("script").textContent);
   const flags = about.flags.map(([name, heading, colour]) => ({ name, heading, colour }));
   const pictured = new Set(about.pictures.map(([item]) => item));
-  const select = find("select");
+  const select = find("select"), canvas = find("canvas"), patches = patchesOf(points, canvas);
 
   function bar(row) {
     if (row.estimate === null) return "";
@@ -72,38 +85,34 @@ function startPicker(root) {
   }
 
   function drawMap(own) {
-    const estimated = new Map(own.filter((row) => row.estimate !== null).map((row) => [row.item, row]));
-    find(".map").hidden = !points.length || !estimated.size;
-    find(".map figcaption").textContent = `${about.axis}, on the map: orange below 0, blue above, and ` +
-      `full colour from ${about.saturated} ${about.unit}. Flagged ones are named. Those with no estimate are left out.`;
-    const canvas = find("canvas"), pen = canvas.getContext("2d"), sums = new Map();
-    const radius = points.length > 2000 ? 4 : 7;
+    const shown = own.filter((row) => row.estimate !== null && patches.has(row.item));
+    find(".map").hidden = !shown.length;
+    find(".map figcaption").textContent = `${about.axis}, on the map: orange below 0, blue above, and full colour ` +
+      `from ${about.saturated} ${about.unit}. Flagged ones are named. Those with no estimate are left out.`;
+    const pen = canvas.getContext("2d");
     pen.clearRect(0, 0, canvas.width, canvas.height);
-    for (const [item, across, up] of points) {
-      const row = estimated.get(item);
-      if (!row) continue;
-      const x = canvas.width * (0.05 + 0.009 * across), y = canvas.height * (0.95 - 0.009 * up);
-      pen.beginPath();
-      pen.arc(x, y, radius, 0, 2 * Math.PI);
-      const layers = [["#dde1e5", 1], [flags[+(row.estimate > 0)].colour, Math.min(Math.abs(row.estimate) / about.saturated, 1)]];
-      for ([pen.fillStyle, pen.globalAlpha] of layers) pen.fill();
-      const [sumX, sumY, count] = sums.get(item) ?? [0, 0, 0];
-      if (row.flag) sums.set(item, [sumX + x, sumY + y, count + 1]);
+    for (const { item, estimate } of shown) {
+      const strength = Math.min(Math.abs(estimate) / about.saturated, 1);
+      for (const [fillStyle, globalAlpha] of [["#dde1e5", 1], [flags[+(estimate > 0)].colour, strength]]) {
+        Object.assign(pen, { fillStyle, globalAlpha }).fill(patches.get(item).path);
+      }
     }
     Object.assign(pen, { globalAlpha: 1, font: "bold 28px sans-serif", textAlign: "center", textBaseline: "middle",
       fillStyle: "#1d2329", strokeStyle: "#fff", lineWidth: 6, lineJoin: "round" });
-    for (const [item, [sumX, sumY, count]] of sums) {
+    for (const { item } of shown.filter((row) => row.flag)) {
+      const { sumX, sumY, count } = patches.get(item);
       for (const draw of ["strokeText", "fillText"]) pen[draw](about.items[item], sumX / count, sumY / count, 240);
     }
   }
 
   function show() {
-    const isOwn = (row) => row[0] === select.selectedIndex;
+    const chosen = select.selectedIndex; // Read once: the browser walks the list to find it.
+    const isOwn = (row) => row[0] === chosen;
     const own = rows.filter(isOwn)
       .map(([, item, flag, estimate, low, high, ...more]) => ({ item, flag: flags[flag], estimate, low, high, more }))
       .sort((a, b) => a.estimate - b.estimate);
     const said = new Map(remarks.filter(isOwn).map(([, picture, wording]) => [picture, about.wordings[wording]]));
-    find(".summary").textContent = about.choices[select.selectedIndex][1];
+    find(".summary").textContent = about.choices[chosen][1];
     find(".flagged").replaceChildren(...flags.flatMap((flag) => {
       const flagged = own.filter((row) => row.flag === flag).sort((a, b) => Math.abs(b.estimate) - Math.abs(a.estimate));
       return flagged.length ? [make("h3", {}, flag.heading), ...flagged.map((row) => card(row, said))] : [];

@@ -107,6 +107,8 @@ def test_no_significance_reads_inconclusive_with_what_could_be_found(findings):
     test = replace(findings.idiosyncrasy, p=0.06, detectable_sd_points=4.5, **sizes)
     sentence = answer(replace(findings, idiosyncrasy=test))
     assert re.match(r"Inconclusive.* 1\.2 points.*0\.0 to 3\.4, p = \.060.* 4\.5 points", sentence)
+    negative = replace(test, tau2=-0.2, tau2_low=-0.3, tau2_high=-0.1)
+    assert "(95% CI −0.30 to −0.10)" in answer(replace(findings, idiosyncrasy=negative))
 
 
 def test_a_failed_control_withholds_the_claim(findings):

@@ -122,7 +122,9 @@ def hard_clusters(findings: ReaderFindings) -> list[Block]:
                 partial(figures.draw_thresholds, replication),
                 "The thesis's Fig 3.6C. Upright lines span 95% of the splits. Each subset of "
                 "clusters lies inside the one before, so a trend appears by chance in most "
-                "studies, and it has no p.",
+                "studies, and it has no p."
+                + " The table has the other pairs."
+                * (len(replication.trends) > figures.MOST_PAIRS),
                 (8, 0.8 + 2.6 * min(len(replication.trends), figures.MOST_PAIRS)),
             ),
             Table("replication_differences", trends, "The same in numbers.", headings, True),

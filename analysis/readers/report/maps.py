@@ -57,12 +57,12 @@ def draw_lesions(findings: ReaderFindings, examples: pd.DataFrame, figure: "Figu
     axes.margins(0.06, 0.13 if len(shown) else 0.06)
     spans = np.ptp([axes.get_xlim(), axes.get_ylim()], axis=1)
     apart = spans * (side_pt + 7) / 72 / MAP_SIZE_IN
-    taken = np.empty((0, 2))
+    taken: list[tuple[float, float]] = []
     for row in shown.to_dict("records"):
         place = row["x"], row["y"]
-        if (np.abs(taken - place) < apart).all(axis=1).any():
+        if any((np.abs(np.subtract(other, place)) < apart).all() for other in taken):
             continue
-        taken = np.vstack([taken, place])
+        taken.append(place)
         colour = colours.get(row["truth"], _UNKNOWN)
         box = AnnotationBbox(
             OffsetImage(row["picture"], zoom=side_pt / max(row["picture"].size)),

@@ -1,7 +1,7 @@
 """The verdict in words. It rests on the calibrated test alone."""
 
 from analysis.readers.findings import Idiosyncrasy, ReaderFindings
-from analysis.report.numbers import p_value
+from analysis.report.numbers import interval, p_value
 
 
 def answer(findings: ReaderFindings) -> str:
@@ -14,8 +14,12 @@ def answer(findings: ReaderFindings) -> str:
         f"{test.sd_points_high:.1f}, {p_value(test.p)}, {test.readers:,} readers)"
     )
     if findings.verdict == "inconclusive":
+        estimate = f"SD of {size}"
+        if test.tau2_high <= 0:  # As an SD this would be 0 to 0, which reads as proof of none.
+            spread = interval(test.tau2, test.tau2_low, test.tau2_high)
+            estimate = f"variance of {spread}, {p_value(test.p)}"
         return (
-            f"Inconclusive: the readers' own biases have an estimated SD of {size}, which neither "
+            f"Inconclusive: the readers' own biases have an estimated {estimate}, which neither "
             "shows nor rules out blind spots; the smallest bias that this study could find, four "
             f"times in five, is {test.detectable_sd_points:.1f} points."
         )
