@@ -36,11 +36,11 @@ def image_names(paths: list[Path], folder: Path) -> list[str]:
     """Name each by its stem; where those clash by its file name, and then by its path."""
     names = [tidy_name(path.stem) for path in paths]
     stems = list(names)
-    for longer in (lambda path: path.name, lambda path: path.relative_to(folder).as_posix()):
+    for longer in ([p.name for p in paths], [p.relative_to(folder).as_posix() for p in paths]):
         uses = Counter(name.casefold() for name in names)
         names = [
-            tidy_name(longer(path)) if uses[name.casefold()] > 1 else name
-            for path, name in zip(paths, names, strict=True)
+            tidy_name(other) if uses[name.casefold()] > 1 else name
+            for name, other in zip(names, longer, strict=True)
         ]
     if alike := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"{folder} has several files called {listing(alike)}. Rename them.")

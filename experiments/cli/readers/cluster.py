@@ -47,7 +47,7 @@ def cluster(
     mark = clustering.map_mark(embeddings, perplexity, seed)
     earlier = _earlier_map(output, mark, set(embeddings["image"]))
     if earlier is None and len(embeddings) > clustering.MANY_IMAGES:
-        say(f"Mapping {len(embeddings):,} images, which takes up to a minute for each 7,000.")
+        say(f"Mapping {len(embeddings):,} images, which takes about a minute for each 7,000.")
     clusters = clustering.cluster(embeddings, k, perplexity, seed, earlier)
     if "file" in embeddings:
         clusters["file"] = [
