@@ -13,7 +13,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _IMAGES, _SIZE_PX = 600, (200, 160)
-_READERS, _READS_PER_READER = 60, 900
+_DESIGN = {
+    "readers": 60,
+    "reads_per_reader": 900,
+    "most_lapses": 0.1,
+    "ease_multiplier_log_sd": 0.2,
+    "weaknesses_per_reader": 1,
+}
 
 
 def demo(
@@ -33,18 +39,11 @@ def demo(
     from highlighter.files import drafted_folder
     from highlighter.tables import write_table
 
-    design = Design(
-        readers=_READERS,
-        reads_per_reader=_READS_PER_READER,
-        most_lapses=0.1,
-        ease_multiplier_log_sd=0.2,
-        weaknesses_per_reader=1,
-    )
     with drafted_folder(folder, PAGE) as draft:
         say("Painting synthetic lesions, and clustering them...")
         images = _clustered_lesions(draft, seed)
         say("Simulating readers, and analysing them...")
-        simulated = simulate_readers(design, seed, images)
+        simulated = simulate_readers(Design.model_validate(_DESIGN), seed, images)
         write_table(simulated.diagnoses, draft / "diagnoses.csv")
         findings = analyse_readers(
             simulated.diagnoses, images, seed, lambda jobs: progress(jobs, "Analysing")
