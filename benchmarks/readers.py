@@ -116,9 +116,15 @@ def profiles():
         false, flags, found, planted = total[["false", "flags", "found", "planted"]]
         print(f"Profiles of {size} readers, {what}:")
         met.append(show("  False weak flags (10%)", _share(false, flags), false <= 0.1 * flags))
-        is_half = found >= planted / 2 if size == 81 else None
+        # Rarer weaknesses, and smaller studies, are shown for the limits that they set.
+        has_target = size == 81 and design["weaknesses_per_reader"] >= 1
+        is_half = found >= planted / 2 if has_target else None
         met.append(
-            show("  Weaknesses found (half, at 81 readers)", _share(found, planted), is_half)
+            show(
+                "  Weaknesses found (half, if 81 readers have one or more)",
+                _share(found, planted),
+                is_half,
+            )
         )
         show("  Intervals that hold the planted bias", f"{total['covered'] / total['cells']:.1%}")
     return all(met)

@@ -45,7 +45,7 @@ def image_ease(panel: Panel) -> Floats:
 def agreement(
     panel: Panel, rng: np.random.Generator, splits: int | None = None, peers: Ints | None = None
 ) -> Agreement:
-    """Average over random splits. What readers with the same `peers` code share is not their own."""
+    """Average over random splits. What readers with one `peers` code share is not their own."""
     splits = splits or int(np.clip(SPLIT_ROWS // max(len(panel.image), 1), *SPLITS))
     x1, cell = image_ease(panel), panel.cell_of[panel.image]
     peers = np.zeros(panel.readers, np.intp) if peers is None else peers

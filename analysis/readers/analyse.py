@@ -62,7 +62,8 @@ def analyse_readers(
                 lambda: compare(panel, reads.group_of, expected.slope_points, groups_rng),
                 lambda: biases(panel, expected),
             ]
-        replication, test, comparison, profiled = [*map(_attempt, progress(jobs)), *skipped]
+        outcomes = [_attempt(job) for job in progress(jobs)] + skipped
+    replication, test, comparison, profiled = outcomes
 
     if test[0] and test[0].readers < FEWEST_READERS_MEASURED:
         notes.append(

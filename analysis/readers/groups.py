@@ -16,7 +16,7 @@ def are_named(group_of: pd.Index[str]) -> bool:
 def members(
     group_of: pd.Index[str], accuracy: Floats, among: Mask, least: int, rng: np.random.Generator
 ) -> dict[str, Mask]:
-    """Return each group of at least `least` readers. Of an odd number, the median one is in none."""
+    """Return each group of at least `least` readers. A median reader is in none."""
     if are_named(group_of):
         groups = {name: among & (group_of == name) for name in sorted(set(group_of) - {""})}
     else:

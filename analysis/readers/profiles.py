@@ -1,4 +1,4 @@
-"""Each reader's bias in each cluster, beyond their ability, criterion and the images' difficulty."""
+"""Each reader's bias in each cluster, beyond ability, criterion and the images' difficulty."""
 
 from typing import NamedTuple
 

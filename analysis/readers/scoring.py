@@ -161,7 +161,7 @@ def _label_of(table: pd.DataFrame, name: str, owner: Ints, owners: pd.Index[str]
                 f"{listing(pairs['label'][pairs['owner'] == first])}. Give it one."
             )
         labels[pairs["owner"]] = pairs["label"]
-    return pd.Index(labels)
+    return pd.Index([str(label) for label in labels])
 
 
 def _first_images(lesions: pd.Index[str]) -> Ints:

@@ -36,7 +36,7 @@ def posterior(log_likelihood: Floats) -> Floats:
 
 
 def discoveries(probability: Floats) -> Mask:
-    """Pick the likeliest, while FALSE_SHARE of them are expected to be false and none is likely so."""
+    """Pick the likeliest, until FALSE_SHARE are expected to be false or the next is likely so."""
     doubts = np.sort(1 - probability)
     allowed = (doubts.cumsum() <= FALSE_SHARE * np.arange(1, len(doubts) + 1)) & (doubts < 0.5)
     return np.asarray(1 - probability <= doubts[allowed].max(initial=-1))

@@ -74,10 +74,10 @@ def given_images(images: pd.DataFrame, rng: np.random.Generator) -> Pool:
     words = table["truth"].map(plain)
     if (words == "").any():
         raise InputError(f"{source} lacks some reference answers. Give every image its truth.")
-    truth = words.map(sides(words, None, source)[0]).to_numpy(np.intp)
-    cluster, names = table["cluster"].factorize()
+    truth = np.array(words.map(sides(words, None, source)[0]), np.intp)
+    cluster, names = pd.Index(table["cluster"]).factorize()
     lesions = table.get("lesion", pd.Series("", table.index))
     lesion = lesions.where(lesions != "", "\n" + table["image"]).factorize()[0]
     cluster_ease = rng.normal(KIND_SHARES @ KIND_EASE, CLUSTER_EASE_SD, len(names))
     ease = cluster_ease[cluster] + rng.normal(0, IMAGE_EASE_SD, len(table))[lesion]
-    return Pool(table, names, cluster, truth, lesion, ease)
+    return Pool(table, pd.Index([str(name) for name in names]), cluster, truth, lesion, ease)

@@ -48,7 +48,7 @@ class Simulated:
     # reader, image, response, truth, rt_ms, source, and lesion where some images share one.
     diagnoses: pd.DataFrame
     clusters: pd.DataFrame  # image, cluster, x, y, truth; or the table that was given.
-    # reader, cluster, bias, bias_points (its effect on accuracy), weakness (whether one was planted)
+    # reader, cluster, bias, bias_points (its effect on accuracy), weakness (True where planted)
     planted: pd.DataFrame
 
 

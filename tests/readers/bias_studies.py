@@ -49,7 +49,7 @@ def readers_of(panel, seed=0, splits=None):
 
 
 def flags_of(simulated, panel):
-    """Return the planted biases beside the profiles. Both are in the order of reader and cluster."""
+    """Return the planted biases beside the profiles. Both are ordered by reader and cluster."""
     planted = simulated.planted.rename(columns={"bias_points": "planted_points"})
     return planted.join(biases(panel, expectation(panel)))
 

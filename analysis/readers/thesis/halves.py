@@ -11,6 +11,8 @@ from analysis.readers.scoring import Reads
 from analysis.readers.thesis.preprocessing import home_cells, units
 
 BATCH = 20
+BINS = 256
+Counts = Iterator[tuple[Ints, Ints]]  # The first half's reads and correct reads, by cell.
 Halves = Iterator[tuple[Floats, Floats]]  # Each of the two is (iterations, readers, clusters).
 
 
@@ -20,44 +22,54 @@ def halves(reads: Reads, iterations: int, rng: np.random.Generator) -> Halves:
     is_used = np.bincount(every) > 0
     cell = (is_used.cumsum() - 1)[every]
     count, correct = np.bincount(cell), np.bincount(cell[reads.correct], minlength=is_used.sum())
-    shape = (
-        -1,
-        np.count_nonzero(np.bincount(reads.reader)),
-        is_used.sum() // np.count_nonzero(np.bincount(reads.reader)),
-    )
+    readers = np.count_nonzero(np.bincount(reads.reader))
+    shape = -1, readers, len(count) // readers
+    sizes = [min(BATCH, iterations - start) for start in range(0, iterations, BATCH)]
     if reads.shares_lesions:
-        batches = _by_lesion(reads, cell, iterations, rng)
+        batches = _by_lesion(reads, cell, sizes, rng)
     else:
-        drawn = _correct_in_half(count, correct, iterations, rng)
-        starts = range(0, iterations, BATCH)
-        batches = ((count // 2, np.ascontiguousarray(drawn[:, i : i + BATCH].T)) for i in starts)
+        batches = _by_read(count, correct, sizes, rng)
     for size, right in batches:
         yield (right / size).reshape(shape), ((correct - right) / (count - size)).reshape(shape)
 
 
-def _correct_in_half(count: Ints, correct: Ints, iterations: int, rng: np.random.Generator) -> Ints:
-    """Return hypergeometric draws, (cells, iterations).
+def _by_read(count: Ints, correct: Ints, sizes: list[int], rng: np.random.Generator) -> Counts:
+    """Draw from the hypergeometric distribution, exactly, and several times faster than NumPy.
 
-    Drawing how often each value occurs, and then their order, is exact and several times quicker.
+    Each distinct cell's quantiles are tabled in BINS steps. Only a draw whose step holds more than
+    one value needs a search.
     """
+    kinds, kind = np.unique([count, correct], axis=1, return_inverse=True)
+    values, cumulative = _hypergeometric(*kinds[:, :, None])
+    values, edges = values.ravel(), (np.arange(len(values))[:, None] + cumulative).ravel()
+    places = np.searchsorted(edges, np.arange(len(cumulative) * BINS + 1) / BINS)
+    table = np.where(np.diff(places) == 0, values[places[1:]], -1).astype(np.int32)
+    for size in sizes:
+        step = (
+            kind.ravel() * BINS + rng.integers(BINS, size=(size, len(count)), dtype=np.uint8)
+        ).ravel()
+        drawn = table.take(step)
+        unsure = np.flatnonzero(drawn < 0)
+        exact = (step[unsure] + 1 - rng.random(len(unsure))) / BINS
+        drawn[unsure] = values[np.searchsorted(edges, exact)]
+        yield count // 2, drawn.reshape(size, -1)
+
+
+def _hypergeometric(count: Ints, correct: Ints) -> tuple[Ints, Floats]:
+    """Return a row for each cell: how many of half its reads may be correct, and the CDF."""
     half, wrong = count // 2, count - correct
-    least, most = np.maximum(half - wrong, 0)[:, None], np.minimum(half, correct)[:, None]
+    least, most = np.maximum(half - wrong, 0), np.minimum(half, correct)
     unlimited = least + np.arange((most - least).max() + 1)
     values = np.minimum(unlimited, most)
     log_factorial = gammaln(np.arange(count.max() + 1) + 1)
-    rest = half[:, None] - values
-    log_ways = -sum(
-        log_factorial[n] for n in (values, correct[:, None] - values, rest, wrong[:, None] - rest)
-    )
-    ways = np.exp(log_ways - np.max(log_ways, axis=1, keepdims=True)) * (unlimited <= most)
-    times = rng.multinomial(iterations, ways / ways.sum(axis=1, keepdims=True))
-    drawn = values.astype(np.int32).repeat(times.ravel()).reshape(-1, iterations)
-    return rng.permuted(drawn, axis=1, out=drawn)
+    parts = values, correct - values, half - values, wrong - half + values
+    log_ways = -np.sum([log_factorial[part] for part in parts], axis=0)
+    ways = np.exp(log_ways - log_ways.max(axis=1, keepdims=True)) * (unlimited <= most)
+    cumulative = ways.cumsum(axis=1)
+    return values, cumulative / cumulative[:, -1:]
 
 
-def _by_lesion(
-    reads: Reads, cell: Ints, iterations: int, rng: np.random.Generator
-) -> Iterator[tuple[Ints, Ints]]:
+def _by_lesion(reads: Reads, cell: Ints, sizes: list[int], rng: np.random.Generator) -> Counts:
     """Pair off the lesions of each cell at random, and toss a coin for each pair and iteration."""
     unit, first = units(reads)
     home, cells = cell[first], cell.max() + 1
@@ -65,10 +77,10 @@ def _by_lesion(
     padded = counts + counts % 2
     seats = np.arange(len(home)) + ((padded - counts).cumsum() - (padded - counts)).repeat(counts)
     pairs, seat = padded.sum() // 2, np.empty(len(home), np.intp)
-    for start in range(0, iterations, BATCH):
+    for iterations in sizes:
         seat[shuffled_by(home, rng)] = seats
         pair, is_second = np.divmod(seat[unit], 2)
-        heads = rng.integers(2, size=(pairs, min(BATCH, iterations - start)), dtype=np.int8)
+        heads = rng.integers(2, size=(pairs, iterations), dtype=np.int8)
         # The half holds each pair's second lesion, except that heads swaps it for the first.
         size, right = (
             sums(cell, values * is_second, cells).astype(np.intp)

@@ -48,9 +48,7 @@ def replicate(
         ignore_index=True,
     )
     if table.loc[0, ["within_r", "between_r"]].isna().any():
-        raise Unanswerable(
-            "Accuracy is the same in every cluster, so there is nothing to correlate."
-        )
+        raise Unanswerable("Accuracy is the same in every cluster, so it cannot be correlated.")
 
     split_half = table.drop_duplicates("group").drop(columns="threshold").reset_index(drop=True)
     pairs = [
@@ -81,7 +79,7 @@ def _check(data: Prepared) -> None:
     clusters = len(np.unique(data.rest.cluster_of[data.rest.image]))
     if clusters < LEAST_CLUSTERS:
         raise Unanswerable(
-            f"The thesis's correlations need {LEAST_CLUSTERS} clusters, and this study has {clusters}."
+            f"The thesis's correlations need {LEAST_CLUSTERS} clusters, and this has {clusters}."
         )
     if (left := data.steps[-1].readers) < LEAST_READERS:
         workable = workable_clusters(data.rest, LEAST_READERS)
@@ -101,7 +99,7 @@ def _accuracy(reads: Reads, index: Ints, length: int) -> Floats:
 
 
 def _percentile(values: Floats, share: float) -> Floats:
-    return pd.DataFrame(values).quantile(share).to_numpy()
+    return np.asarray(pd.DataFrame(values).quantile(share))
 
 
 def _summary(
@@ -127,7 +125,8 @@ def _difference(first: Correlations, second: Correlations) -> pd.DataFrame:
     gap = Correlations(*np.subtract(first, second))
 
     def adjusted_p(values: Floats, null: Floats) -> Floats:
-        return np.minimum(permutation_p(np.abs(mean(values)), np.abs(null)) * values.shape[1], 1)
+        p = permutation_p(np.abs(mean(values)), np.abs(null))
+        return np.asarray(np.minimum(p * len(p), 1))
 
     return pd.DataFrame(
         {
