@@ -17,7 +17,8 @@ demo: $(VENV)/installed
 test: torch lint pytest
 
 pytest: $(VENV)/installed
-	$(BIN)/python -m pytest
+	@sh scripts/debian-packages.sh "$(PYTHON)" chromium
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(TESTS)
 
 # It is several GB, so only `test` and `bench` install it. Without it, its tests are skipped.
 torch: $(VENV)/torch-installed

@@ -94,8 +94,11 @@ class Scoring:
                 for v in viewings
             ]
         ).assign(filter=self.filter_name)
-        # A session's gaze is never part of its study's reference, whatever the codes.
-        fixations = scorer.measured(fixations, False, "trainer" if without_trainer else None)
+        # A participant may have been one of the reference's novices, under the same code.
+        leave_out_own = scorer.model == "default"
+        fixations = scorer.measured(
+            fixations, leave_out_own, "trainer" if without_trainer else None
+        )
         means = fixations.groupby(["observer", "trial"], as_index=False)[MEASURES].mean()
         trials = pd.DataFrame(
             [
@@ -108,6 +111,7 @@ class Scoring:
         people = trials[["observer", "trainer", "source"]].drop_duplicates()
         cells = trials.sort_values(["observer", "phase", "set"], ascending=[True, False, True])
         scores = scorer.scores(cells, _CELL).merge(people)
+        scores["separates"] = bool(scorer.separation and scorer.separation.separates)
         scores, trials = (
             with_provenance(
                 table.assign(filter=self.filter_name), scorer.model, scorer.settings, self.reference

@@ -1,5 +1,6 @@
 #!/bin/sh
-# On Debian and its kin, install what the window, a virtual screen and the Python in $1 lack.
+# On Debian and its kin, install what the window, a virtual screen and the Python in $1 lack, and
+# any packages named after it.
 set -eu
 command -v apt-get >/dev/null || exit 0
 
@@ -8,11 +9,13 @@ operator_view="libegl1 libdbus-1-3 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor
 libxcb-keysyms1 libxcb-shape0 libxinerama1 x11-utils x11-xserver-utils"
 
 missing=
-for package in $operator_view xvfb xauth xdotool libgl1 libglu1-mesa libgl1-mesa-dri libfontconfig1 libxkbcommon0 libthai0 fonts-dejavu-core; do
+python=$1
+shift
+for package in "$@" $operator_view xvfb xauth xdotool libgl1 libglu1-mesa libgl1-mesa-dri libfontconfig1 libxkbcommon0 libthai0 fonts-dejavu-core; do
     dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing="$missing $package"
 done
-"$1" -c 'import ensurepip' 2>/dev/null ||
-    missing="$missing $("$1" -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])')"
+"$python" -c 'import ensurepip' 2>/dev/null ||
+    missing="$missing $("$python" -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])')"
 [ -n "$missing" ] || exit 0
 
 echo "Installing with apt:$missing"

@@ -4,6 +4,8 @@ import re
 import shlex
 from pathlib import Path
 
+import pandas as pd
+
 from experiments.protocol_files import parse_protocol
 from experiments.simulation.sessions import simulate_session
 from tests.studies import make_study
@@ -22,8 +24,12 @@ def test_the_scoring_examples_run(cli, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     simulate_session(make_study(Path("my-study"), protocol="quick"), "sim001")
     assert cli("score", "my-study").status == 0
-    (command,) = [text for text in examples("") if text.startswith("highlighter expertise")]
-    assert "sim001" in cli(*shlex.split(command)[1:]).out
+    validate, score = [
+        text for text in examples("sh") + examples("") if text.startswith("highlighter expertise")
+    ]
+    assert "separates" in cli(*shlex.split(validate)[1:]).out
+    assert "sim001" in cli(*shlex.split(score)[1:]).out
+    pd.read_parquet("my-study/reference.samples.parquet").head(2000).to_csv("samples.csv")
     for program in examples("python"):
         exec(program, {})
     printed = capsys.readouterr().out
@@ -34,3 +40,16 @@ def test_the_scoring_examples_run(cli, capsys, tmp_path, monkeypatch):
 def test_the_protocol_example_is_valid():
     (text,) = examples("toml")
     assert parse_protocol(text, "example").cued_count == 4
+
+
+def test_every_link_leads_to_a_page_and_a_heading_and_the_readme_lists_every_page():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    texts = {page: page.read_text(encoding="utf-8") for page in pages}
+    for page, text in texts.items():
+        for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", text):
+            target = page.parent / name if name else page
+            assert target.exists(), (page, name)
+            headings = re.findall(r"^#+ (.*)", texts.get(target, ""), re.M)
+            anchors = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+            assert anchor in ["", *anchors], (page, name, anchor)
+    assert [page.name for page in pages[1:] if f"docs/{page.name}" not in texts[pages[0]]] == []

@@ -34,6 +34,7 @@ def cautions(validation: Validation) -> list[str]:
         found.append(f"Scores are not given as expertise: {validation.scale_fault}")
     elif not validation.separation.separates:
         found.append("Do not read scores against this reference as expertise.")
+    found += validation.notes
     is_lopsided = abs(accuracy.expert_accuracy - accuracy.novice_accuracy) > _LOPSIDED
     if is_lopsided and validation.model != "default":
         found.append(
@@ -48,7 +49,7 @@ def method(validation: Validation) -> str:
     cut = (
         "midway between the means of the remaining experts and novices, each scored without "
         "their own fixations"
-        if validation.model == "default"
+        if validation.model == "default" and validation.observers["group"].value_counts().min() > 2
         else "at LLR = 0"
     )
     scale = " Expertise is 0 at the former and 1 at the latter." * (not validation.scale_fault)

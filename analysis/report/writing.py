@@ -29,6 +29,7 @@ MOST_ROWS = 400  # On the page. The file has them all.
 
 _LONG_ROWS = 20_000  # From here on, the quick writer saves seconds.
 _MARK = b'<meta name="generator" content="highlighter'
+_INDEX = ".report-files"
 _FILE = re.compile(r'data-file="((?:tables|figures)/\w+\.(?:csv|svg))"')
 _STYLE: dict[Any, Any] = {
     "axes.prop_cycle": matplotlib.cycler(color=COLOURS),  # type: ignore[attr-defined,unused-ignore]
@@ -46,13 +47,17 @@ _STYLE: dict[Any, Any] = {
 
 def require_replaceable(folder: Path) -> None:
     """An earlier report can be made again, so it may be replaced. Nothing else may."""
-    if (folder / PAGE).is_file():
-        with (folder / PAGE).open("rb") as file:
-            if _MARK in file.read(1024):
-                return
-    ours = (folder / name for name in (PAGE, "tables", "figures"))
-    if folder.is_file() or any(path.exists() for path in ours):
-        raise InputError(f"{folder} holds files that are no report of ours. Choose a new folder.")
+    page, has_index = folder / PAGE, (folder / _INDEX).is_file()
+    if page.is_file():
+        with page.open("rb") as file:
+            is_ours = has_index and _MARK in file.read(1024)
+    else:  # The page may have been moved away, to be mailed.
+        is_ours = has_index or not any((folder / name).exists() for name in ("tables", "figures"))
+    if folder.is_file() or not is_ours:
+        raise InputError(
+            f"{folder} holds files that are no report of ours. Move its report.html, tables and "
+            "figures elsewhere, or choose a new folder."
+        )
 
 
 def write_report(report: Report, folder: Path) -> Path:
@@ -74,7 +79,9 @@ def write_report(report: Report, folder: Path) -> Path:
 
     folder.mkdir(parents=True, exist_ok=True)
     # What an earlier report had and this one lacks must not pass for current.
-    stale = _files_of(folder / PAGE) - set(_FILE.findall(page))
+    index, names = folder / _INDEX, _FILE.findall(page)
+    stale = set(_FILE.findall(index.read_text("utf-8") if index.exists() else "")) - set(names)
+    index.write_text("".join(f'data-file="{name}"\n' for name in names), encoding="utf-8")
     with written_whole(folder / PAGE) as temporary:
         temporary.write_text(page, encoding="utf-8")
     for name in ("tables", "figures"):
@@ -88,10 +95,6 @@ def write_report(report: Report, folder: Path) -> Path:
         with written_whole(folder / "figures" / f"{name}.svg") as temporary:
             temporary.write_bytes(svg)
     return folder / PAGE
-
-
-def _files_of(page: Path) -> set[str]:
-    return set(_FILE.findall(page.read_text(encoding="utf-8"))) if page.exists() else set()
 
 
 class _Writer:

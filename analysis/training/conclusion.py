@@ -62,7 +62,9 @@ def conclude(pairs: pd.DataFrame, measure: str, design: Design, untrained: list[
     elif main.sign == wanted:
         transfer = effect(pairs, condition, control, untrained) if untrained else None
         verdict = "effect"
-        sentence = f"Expert cues {MEASURES[measure].success}: {found}, "
+        has_gained = effect(pairs, condition, None).sign == wanted  # Or did the control decline?
+        lead = "did better than the control, though with no clear gain of their own"
+        sentence = f"Expert cues {MEASURES[measure].success if has_gained else lead}: {found}, "
         sentence += _transfer_clause(transfer, wanted, untrained == sets_of(pairs))
     elif main.sign:
         verdict, sentence = "opposite", f"Expert cues did worse than the control: {found}"

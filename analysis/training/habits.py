@@ -17,6 +17,8 @@ LEFT, WITHIN = "Left fixations (%)", "Within saccades (%)"
 
 def gaze_statistics(fixations: pd.DataFrame, stimuli: pd.DataFrame) -> pd.DataFrame:
     """Return a paired t test for each condition and statistic, and the pooled χ² for a share."""
+    phases = fixations.groupby(["observer", "set"])["phase"].transform("nunique")
+    fixations = fixations[phases == len(PHASES)]  # Or pre and post would rest on other stimuli.
     values = _by_fixation(fixations, stimuli.set_index("stimulus"))
     rows = []
     for condition, own in fixations.groupby("condition"):

@@ -12,7 +12,9 @@ from highlighter.files import written_whole
 
 def measure_of(scores: pd.DataFrame) -> str:
     """Return `expertise`, or the next best where the reference cannot give that."""
-    return next((name for name in MEASURES if scores[name].notna().any()), "llr")
+    known = [name for name in MEASURES if scores[name].notna().any()]
+    # The paper's model gives a scale even where the reference does not separate its groups.
+    return next((name for name in known if name != "expertise" or scores["separates"].all()), "llr")
 
 
 def summarise(scores: pd.DataFrame) -> pd.DataFrame:

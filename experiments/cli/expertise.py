@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from experiments.cli import options
 from experiments.cli.output import as_text, records, report
-from highlighter.errors import InputError
+from experiments.cli.overwriting import require_marked_output
 
 if TYPE_CHECKING:
     from highlighter.expertise.scorer import Scale
@@ -47,7 +47,7 @@ def score_table(
     from highlighter.fixations.filters import FILTERS
     from highlighter.tables import FIXATIONS, REFERENCE, STIMULI, read_table, write_table
 
-    _require_scores_file(output)
+    require_marked_output(output, ".csv", ",llr,expertise,trials,")
     names = options.column_names(column)
     tables = [
         read_table(path, schema, columns=names, encoding=encoding)
@@ -67,16 +67,6 @@ def score_table(
     lines += [*scale_text(scale), as_text(shown, _MOST_ROWS)]
     result = {"output": output, "scale": scale and scale._asdict(), "scores": records(scores)}
     report(as_json, result, "\n".join([*lines, f"Saved {output}."]))
-
-
-def _require_scores_file(output: Path) -> None:
-    """Scores can be made again, so they may be replaced. Nothing else may."""
-    if output.suffix.lower() != ".csv":
-        raise InputError(f"Scores are written as CSV. End the name {output} with .csv.")
-    if output.exists() and output.stat().st_size:
-        with output.open("rb") as file:
-            if b",llr,expertise,trials," not in file.readline(4096):
-                raise InputError(f"{output} exists and is no table of scores. Choose a new name.")
 
 
 def scale_text(scale: "Scale | None") -> list[str]:

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from experiments.cli import imports, options
 from experiments.cli.output import as_text, records, report, say
+from experiments.cli.overwriting import require_marked_output
 from highlighter.errors import InputError, listing
 
 if TYPE_CHECKING:
@@ -74,12 +75,12 @@ def fixations(
         raise InputError("--images and --stimuli both give the images' sizes. Leave one out.")
     if quality and quality.resolve() == output.resolve():
         raise InputError(f"-o and --quality are both {output}. Give each its own name.")
-    _require_ours(output, ".csv", f"x,y,filter,{DETECTED_IN}\r\n")
-    _require_ours(quality, ".csv", f"fixations,filter,{DETECTED_IN}\r\n")
+    require_marked_output(output, ".csv", f"x,y,filter,{DETECTED_IN}\r\n")
+    require_marked_output(quality, ".csv", f"fixations,filter,{DETECTED_IN}\r\n")
     if plot:
         from analysis.gaze.trace import SOFTWARE
 
-        _require_ours(plot, ".png", SOFTWARE)
+        require_marked_output(plot, ".png", SOFTWARE)
     names = options.column_names(column)
     theirs = {ours: name for ours, name in names.items() if ours in STIMULI.kinds}
     table = read_table(stimuli, STIMULI, columns=theirs, encoding=encoding) if stimuli else None
@@ -138,13 +139,6 @@ def fixations(
         "suspect": suspect,
     }
     report(as_json, result | {"quality": quality, "plot": plot}, "\n".join(lines + drawn))
-
-
-def _require_ours(path: Path | None, suffix: str, mark: str) -> None:
-    from highlighter.tables.reading import contents
-
-    if path is not None:
-        imports.require_output(path, [suffix], lambda old: mark.encode() in contents(old, 4096))
 
 
 def _draw(

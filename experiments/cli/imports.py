@@ -1,6 +1,5 @@
 """`import`, and the options of any command that reads another program's export."""
 
-from collections.abc import Callable, Sequence
 from math import inf, nan
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -9,6 +8,7 @@ from typer import Argument, Option
 
 from experiments.cli import options
 from experiments.cli.output import progress, report, say
+from experiments.cli.overwriting import require_output
 from highlighter.errors import InputError, listing
 
 if TYPE_CHECKING:
@@ -156,24 +156,6 @@ def lost_point(typed: str | None) -> tuple[float, float] | None:
     except ValueError:
         raise InputError(f"--lost-at {typed} is no point. Write it as --lost-at 0,0.") from None
     return x, y
-
-
-def require_output(path: Path, suffixes: Sequence[str], is_ours: Callable[[Path], bool]) -> None:
-    """An earlier output can be made again, so it may be replaced. Nothing else may."""
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"End the name {path} with {' or '.join(suffixes)}.")
-    if not path.parent.is_dir():
-        raise InputError(f"There is no folder {path.parent} for {path.name}. Make it first.")
-    if not path.exists():
-        return
-    if path.resolve().with_name("study.toml").exists():
-        raise InputError(
-            f"{path} is in a study, whose files are never replaced. Choose a new name."
-        )
-    if path.is_dir() or (path.stat().st_size and not is_ours(path)):
-        raise InputError(
-            f"{path} exists, and is no earlier output of this command. Choose a new name."
-        )
 
 
 def _require_table(output: Path, inputs: list[Path], is_reference: bool) -> None:

@@ -77,7 +77,7 @@ def _pilot(folder: Path) -> tuple[dict[str, Any], list[str]]:
     from analysis.training.design import MEASURES, Design, paired
     from analysis.training.effects import effect
     from analysis.training.pre_post import measure_of
-    from experiments.conditions import conditions_table
+    from experiments.conditions import conditions_table, recorded_protocols
     from experiments.participants import REAL
     from experiments.scoring import score_study
     from experiments.study import Study
@@ -87,13 +87,14 @@ def _pilot(folder: Path) -> tuple[dict[str, Any], list[str]]:
         raise InputError(f"{folder} records a reference. Give a training study, or --effect-size.")
     results = score_study(study, progress=lambda paths: progress(paths, "Scoring"))
     measure = measure_of(results.scores)
-    design = Design.of(conditions_table(study.protocol), results.scores)
+    protocols = recorded_protocols(study, set(results.scores["observer"]))
+    design = Design.of(conditions_table(*protocols), results.scores)
     pairs, sign = paired(results.scores, measure), MEASURES[measure].toward_experts
     within = effect(pairs, design.first, None)
     if not within.is_tested:
         raise InputError(
             f"A pilot needs two participants in '{design.first}' with scores before and after, "
-            f"whose changes differ, and this has {within.n}. Run more, or give --effect-size."
+            f"whose changes differ, and this has {within.n}. Run more, or give only --effect-size."
         )
     between = effect(pairs, design.first, design.control)
     has_control = between.is_tested and design.tests_training
@@ -112,7 +113,7 @@ def _pilot(folder: Path) -> tuple[dict[str, Any], list[str]]:
     size = "d = {d:.2f} (95% CI {low:.2f} to {high:.2f})".format(**pilot["between"])
     lines += [f"Pilot: {within.n} in '{design.first}'{against}. The gain in {measure} is {size}."]
     if not has_control:
-        lines += ["With no control to go by, this assumes one that gains nothing: a best case."]
+        lines += ["With no control to go by, this assumes one with no gain and the same spread."]
     return pilot, [*lines, ""]
 
 

@@ -34,6 +34,11 @@ def report_and_describe(
     )
     page = made.report
     text = "\n".join(
-        [f"{page.label}." * bool(page.label), page.answer, f"The report is {made.path}"]
+        [
+            f"{page.label}." * bool(page.label),
+            page.answer,
+            *made.doubts,
+            f"The report is {made.path}",
+        ]
     )
     return made.summary | {"report": made.path, "label": page.label}, text.strip()

@@ -62,6 +62,8 @@ def validate_reference(
     if stimuli is not None:
         images = read_table(stimuli, STIMULI, columns=names, encoding=encoding)
     require_replaceable(folder := output or folder)
+    if output and output.name == "results" and output.resolve().with_name("study.toml").exists():
+        raise InputError(f"{output} is for the study's own report. Choose another folder.")
     table = prepare_reference(table, expert, novice)
     found = validate(table, images, model, all_models, seed, lambda each: progress(each, "Fitting"))
 

@@ -11,9 +11,8 @@ from analysis.report.blocks import Report, Section, Table, Text
 from analysis.report.writing import require_replaceable, write_report
 from analysis.training import pre_post
 from experiments.cohort import Progress, chosen
-from experiments.conditions import conditions_table
+from experiments.conditions import conditions_table, recorded_protocols
 from experiments.participants import REAL
-from experiments.protocol_files import parse_protocol
 from experiments.reporting import facts, gaze, methods, quality, robustness
 from experiments.reporting.notes import notes_kept, notes_muted
 from experiments.scoring import Results, Scoring
@@ -34,6 +33,7 @@ class Reported(NamedTuple):
     path: Path
     report: Report
     summary: dict[str, Any]
+    doubts: list[str]  # The cautions that were not logged.
 
 
 class _Session(NamedTuple):
@@ -42,7 +42,6 @@ class _Session(NamedTuple):
     training: pd.DataFrame
     launches: list[dict[str, Any]]
     person: dict[str, Any]
-    protocol_text: str
 
 
 def report_study(
@@ -69,14 +68,14 @@ def report_study(
                 facts.training_trials(recording),
                 facts.launch_facts(recording),
                 facts.participant_facts(recording, judge(recording)),
-                recording.session["protocol"],
             )
 
         sessions = chosen(study, keep, progress)
         viewings = [viewing for each in sessions for viewing in each.viewings]
         results = scoring.results(viewings)
 
-    conditions, measure = conditions_table(study.protocol), pre_post.measure_of(results.scores)
+    protocols = recorded_protocols(study, set(results.scores["observer"]))
+    conditions, measure = conditions_table(*protocols), pre_post.measure_of(results.scores)
     cued = pd.concat([each.training for each in sessions], ignore_index=True)
     findings = training.analyse(
         *(results.scores, results.fixations, cued, study.stimuli),
@@ -95,7 +94,6 @@ def report_study(
 
     people = pd.DataFrame([each.person for each in sessions])
     launches = pd.DataFrame([launch for each in sessions for launch in each.launches])
-    protocol = parse_protocol(sessions[0].protocol_text, "The recorded protocol")
     main = training.sections(findings)
     sections = [
         *main[:1],
@@ -105,7 +103,7 @@ def report_study(
         *on_reference,
         quality.exclusions(study, results),
         quality.by_participant(results, people),
-        methods.section(protocol, results, launches, people),
+        methods.section(protocols, results, findings, launches, people),
         _data(results, cued),
     ]
     report = Report(
@@ -117,11 +115,12 @@ def report_study(
     )
     results.write(study.results)
     summary = findings.summary | {
+        "cautions": report.cautions,
         "participants": len(sessions),
         "model": model,
         "filter": filter_name,
     }
-    return Reported(write_report(report, study.results), report, summary)
+    return Reported(write_report(report, study.results), report, summary, findings.cautions)
 
 
 def _papers_scoring(study: Study) -> Scoring | None:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import pandas as pd
 
 from analysis.report.blocks import Section, Text
-from experiments.protocol import TEST_PHASES, Protocol
+from analysis.training import Findings
+from experiments.protocol import TEST_PHASES, Condition, Protocol, StepSettings
 from experiments.scoring import Results
 from experiments.session.attempt import VALIDATION_PLACES
 from highlighter import __version__
@@ -28,24 +29,27 @@ _FILTERS = {
     "tobii": "an I-VT filter with Tobii Pro Lab's steps: a 3-sample median, velocity over 20 ms, a "
     "threshold of 30°/s, merging within 75 ms and 0.5°, and a minimum of 60 ms",
 }
-_STATISTICS = """
-    The unit of analysis was the participant. The primary test compared the change from pre to post,
-    averaged over sets, between two conditions by Student's t (the condition × phase interaction),
-    or with zero where there was one condition. Tests were two-sided, and intervals are 95%.
-"""
+_SHOWN = {"image": "the image", "left": "the left print", "right": "the right print"}
+_SHOWN |= {"cross": "a cross", "text": "a text", "blank": "a blank"}
 
 
 def section(
-    protocol: Protocol, results: Results, launches: pd.DataFrame, people: pd.DataFrame
+    protocols: list[Protocol],
+    results: Results,
+    findings: Findings,
+    launches: pd.DataFrame,
+    people: pd.DataFrame,
 ) -> Section:
     paragraphs = [
-        _design(protocol, results),
+        _design(protocols[0], results),
         _apparatus(launches),
-        _calibration(protocol, people, launches["tracker"]),
+        _calibration(protocols[0], people, launches["tracker"]),
         _processing(results),
-        _STATISTICS,
+        _statistics(findings),
     ]
-    advice = "Filled in from the recordings. Where sessions differ, each value is given."
+    advice = "Filled in from the recordings. Where the rig differs, each value is given."
+    if len(protocols) > 1:
+        advice += " The protocol changed during the study, and this describes only its first form."
     return Section(
         "Methods", [Text(advice, "caution"), *(Text(" ".join(each.split())) for each in paragraphs)]
     )
@@ -58,26 +62,57 @@ def _each(values: Iterable[object], form: str = "{}") -> str:
 
 
 def _design(protocol: Protocol, results: Results) -> str:
-    counts = results.scores.groupby("condition", sort=False)["observer"].nunique()
+    counts = results.scores.groupby("condition")["observer"].nunique()
+    conditions = "; ".join(
+        f"“{each.name}” (n = {counts.get(each.name, 0)}){_cued_by(each)}"
+        for each in protocol.conditions
+    )
     sets = listing((f"{count} {name}" for name, count in protocol.sets.items()), 20)
-    phases = []
-    for name, phase in protocol.phases.items():
-        shown_ms = next(step.duration_ms for step in phase.steps if step.show == "image")
-        timing = f"for {shown_ms / 1000:g} s" if shown_ms else "untimed"
-        how = "with cues" if phase.is_cued else timing
-        phases.append(f"{name} ({phase.blocks} × the {' and '.join(phase.sets)} stimuli, {how})")
-    cue = protocol.cue
+    phases = " ".join(
+        f"Phase “{name}” had {phase.blocks} block{'s' * (phase.blocks > 1)} of the "
+        f"{' and '.join(phase.sets)} stimuli, each trial showing "
+        f"{', then '.join(map(_step, phase.steps))}."
+        for name, phase in protocol.phases.items()
+    )
+    cue, cap = protocol.cue, f", up to the first {protocol.max_cues}" * bool(protocol.max_cues)
     cues = f"""
         A cue (a Gaussian {cue.style} of SD {cue.sd_deg:g}°, lit for {cue.on_ms:g} of every
-        {cue.period_ms:g} ms) marked each fixation of one reference observer in turn. It went once
+        {cue.period_ms:g} ms) marked that observer's fixations in turn{cap}. It went once
         gaze had been within {cue.hit_radius_deg:g}° of it for {cue.hit_ms:g} ms and its first flash
         was over, or after {cue.timeout_ms:g} ms; the next came {cue.gap_ms:g} ms later.
     """
     return f"""
-        The method follows Roads, Mozer and Busey (2016), as protocol '{protocol.name}'.
-        Participants by condition: {listing((f"{n} {c}" for c, n in counts.items()), 20)}. Stimuli
-        for each: {sets or "all"}. The phases were {listing(phases, 20)}.
-        {cues if protocol.cued_count else ""}
+        The method follows Roads, Mozer and Busey (2016), as protocol “{protocol.name}”. The
+        conditions were {conditions}. {cues if protocol.cued_count else ""} Each participant saw
+        {sets or "all"} stimuli. {phases}
+    """
+
+
+def _cued_by(condition: Condition) -> str:
+    where = "that image" if condition.scanpaths == "own" else "another of their images"
+    return f", cued along one {condition.trainers}'s scanpath on {where}" * bool(condition.trainers)
+
+
+def _step(step: StepSettings) -> str:
+    ends = {"its last cue": step.cued, "a key": step.keys, "it was fixated": step.until_gaze}
+    until = " or ".join(text for text, is_set in ends.items() if is_set)
+    limit = f" for {'up to ' * bool(until)}{(step.duration_ms or 0) / 1000:g} s"
+    return _SHOWN[step.show] + limit * bool(step.duration_ms) + f" until {until}" * bool(until)
+
+
+def _statistics(findings: Findings) -> str:
+    condition, control = findings.conclusion.condition, findings.conclusion.control
+    measure = {
+        "expertise": "expertise: the log likelihood ratio, rescaled so that the reference's "
+        "held-out novices averaged 0 and its experts 1",
+        "llr": "the log likelihood ratio",
+        "distance_deg": "that distance",
+    }[findings.measure]
+    against = f"that in “{control}” (the condition × phase interaction)" if control else "zero"
+    return f"""
+        The main measure was {measure}. The primary test compared the participants' change from pre
+        to post in “{condition}”, averaged over sets, with {against}, by Student's t. Tests were
+        two-sided, and intervals are 95%.
     """
 
 

@@ -38,6 +38,7 @@ class Validation:
     anchors: Scale
     scale_fault: str  # Why there is no `expertise`, if there is none.
     threshold_llr: float
+    notes: list[str]
     models: pd.DataFrame | None = None  # Table A1.
     other_models: dict[str, dict[str, Any]] | None = None
 
@@ -60,8 +61,9 @@ def validate(
         raise TooFewObservers("The reference has only experts. Add novices to tell them from.")
     scorer = Scorer(reference, stimuli, model, seed=seed)
     panel, is_default = scorer.panel, model == "default"
+    notes = []
     if doubt := unit_doubt(reference, stimuli):
-        log.warning("Check that x and y are image pixels: in the reference, %s.", doubt)
+        notes.append(f"Check that x and y are image pixels: in the reference, {doubt}.")
     splits = pd.DataFrame()
     if panel.images:
         splits = outcomes(panel, default_llrs(panel) if is_default else _spatial(panel).llrs)
@@ -72,11 +74,13 @@ def validate(
             "novices who saw the same stimulus."
         )
     if unshared := reference["stimulus"].nunique() - len(panel.images):
-        log.warning("Left out: %d of the stimuli, which only one group saw.", unshared)
+        notes.append(f"Left out: {unshared} of the stimuli, which only one group saw.")
     if not is_default:
         splits["threshold_llr"] = 0.0
     elif splits["threshold_llr"].isna().any():
-        log.warning("Where one observer is left in a group, the cut cannot be calibrated and is 0.")
+        notes.append("With one observer left in a group, the cut cannot be calibrated and is 0.")
+    for note in notes:
+        log.warning("%s", note)
 
     observers = scorer.members.reset_index()
     novice_llr, expert_llr = (np.nan, np.nan) if scorer.scale_fault else scorer.anchors
@@ -93,6 +97,7 @@ def validate(
         anchors=scorer.anchors,
         scale_fault=scorer.scale_fault,
         threshold_llr=scorer.threshold_llr(),
+        notes=notes,
         models=table_a1(panel, progress) if all_models else None,
         other_models=_other_models(panel, stimuli) if all_models else None,
     )
@@ -146,5 +151,7 @@ def _spatial(panel: Panel) -> Modelled:
 
 def _accuracies(splits: pd.DataFrame) -> dict[str, Any]:
     """Return the accuracy with the paper's cut at 0, and the class accuracy when calibrated."""
-    calibrated = accuracy(splits, is_calibrated=True).class_accuracy
+    calibrated: float | None = accuracy(splits, is_calibrated=True).class_accuracy
+    if splits["threshold_llr"].isna().all():
+        calibrated = None
     return accuracy(splits, is_calibrated=False)._asdict() | {"calibrated_accuracy": calibrated}

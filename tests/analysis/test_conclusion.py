@@ -136,3 +136,8 @@ def test_twelve_who_learn_from_experts_gain_on_transfer_images(cohorts):
     outcome = cohorts.outcomes(Scenario((12, 12, 0), learning=1), seed=0)
     assert outcome["claim"] and outcome["transfer"] and outcome["gains on transfer"]
     assert outcome["gain"] > 0.3
+
+
+def test_a_control_that_declines_is_not_told_as_a_gain():
+    found = findings_of(make_scores(FULL, {"expert": -1, "novice": -3}))
+    assert found.answer.startswith("Expert cues did better than the control, though with no clear")

@@ -50,7 +50,9 @@ def test_own_images_go_from_new_to_scores(cli, lab):
         "sim001",
         "sim002",
     ]
-    assert json.loads(cli("score", "étude 1", "--json").out)["sources"] == ["simulated"]
+    assert "too small to show that its groups differ" in cli("score", "étude 1").err
+    scored = cli("score", "étude 1", "--model", "roads2016", "--json")
+    assert json.loads(scored.out)["sources"] == ["simulated"]
     scores = pd.read_csv(study.results / "scores.csv")
     assert list(scores)[:6] == ["observer", "condition", "phase", "set", "llr", "expertise"]
     assert scores["expertise"].notna().sum() == 8
@@ -73,7 +75,7 @@ def test_own_images_go_from_new_to_scores(cli, lab):
         (("run", "my images", "p"), "is not a study"),
         (
             ("expertise", "score", "gaze.csv", *REFERENCE, "--stimuli", "s.csv", "-o", "gaze.csv"),
-            "is no table of scores",
+            "is no earlier output of this command",
         ),
     ],
 )

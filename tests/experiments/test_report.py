@@ -11,6 +11,7 @@ from scipy import stats
 from analysis.report.blocks import Chart, Report, Section, Table, Text
 from analysis.report.writing import write_report
 from experiments.participants import REAL
+from experiments.protocol_files import without_novice_trainers
 from experiments.reporting.assembly import report_study
 from experiments.session.stage import Stopped
 from experiments.simulation.sessions import simulate_session
@@ -91,6 +92,7 @@ def test_the_training_and_the_methods_come_from_the_recordings(reported):
     for fact in ("both eyes was recorded at 60 Hz", "1920 × 1200 pixels", "on 5 shrinking dots"):
         assert fact in methods
     assert "Chin rest: [not recorded" in methods
+    assert "showing a cross for 1 s, then the image until its last cue." in methods
 
 
 def test_it_works_from_the_first_interrupted_session_on(study_with, cli):
@@ -151,8 +153,28 @@ def test_only_an_earlier_report_and_its_own_files_are_replaced(tmp_path):
 
     write("old")
     (tmp_path / "tables/mine.csv").write_text("mine")
+    (tmp_path / "report.html").rename(tmp_path / "mailed.html")
     write("new")
     assert sorted(path.name for path in (tmp_path / "tables").iterdir()) == ["mine.csv", "new.csv"]
     (tmp_path / "report.html").write_text("My own page")
     with pytest.raises(InputError, match="no report of ours"):
         write("new")
+
+
+def test_the_papers_model_claims_no_expertise_from_a_reference_that_does_not_separate(
+    reported, tmp_path
+):
+    study = Study(shutil.copytree(reported[0].folder, tmp_path / "copy"))
+    is_swapped = study.reference["observer"].str[-2:].astype(int) <= 5
+    is_expert = (study.reference["group"] == "expert") != is_swapped
+    groups = is_expert.map({True: "expert", False: "novice"})
+    write_reference(study.reference.assign(group=groups), None, study.reference_path)
+    made = report_study(Study.open(study.folder), "roads2016", "roads2016")
+    assert made.summary["measure"] == "llr"
+    assert any("not been shown to tell experts" in each for each in made.summary["cautions"])
+
+
+def test_editing_the_protocol_afterwards_does_not_change_the_test(reported, tmp_path):
+    study = Study(shutil.copytree(reported[0].folder, tmp_path / "copy"))
+    study.protocol_path.write_text(without_novice_trainers(study.protocol_text), encoding="utf-8")
+    assert report_study(Study.open(study.folder)).summary == reported[1].summary

@@ -59,7 +59,7 @@ def test_too_few_novices_are_explained(validate, novices, message):
 def test_only_an_earlier_report_is_replaced(validate):
     assert [validate(*simulated(2, 2)).status for _ in range(2)] == [0, 0]
     Path("mine-validation/report.html").write_text("mine")
-    assert "Choose a new folder" in validate(*simulated(2, 2)).err
+    assert "choose a new folder" in validate(*simulated(2, 2)).err
     assert Path("mine-validation/report.html").read_text() == "mine"
 
 

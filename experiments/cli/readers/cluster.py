@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from experiments.cli import options
-from experiments.cli.fixations import _require_ours
 from experiments.cli.output import report, say
+from experiments.cli.overwriting import require_marked_output
 from highlighter.errors import InputError
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def cluster(
 
     if output.resolve() == file.resolve():
         raise InputError(f"-o {output} is also the input. Choose a new name.")
-    _require_ours(output, ".csv", f",{_MARK}\r\n")
+    require_marked_output(output, ".csv", f",{_MARK}\r\n")
     embeddings = clustering.read_embeddings(file, options.column_names(column), encoding)
     mark = clustering.map_mark(embeddings, perplexity, seed)
     earlier = _earlier_map(output, mark, set(embeddings["image"]))

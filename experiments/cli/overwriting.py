@@ -1,0 +1,32 @@
+"""Which files a command may write over."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from highlighter.errors import InputError
+
+
+def require_output(path: Path, suffixes: Sequence[str], is_ours: Callable[[Path], bool]) -> None:
+    """An earlier output can be made again, so it may be replaced. Nothing else may."""
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"End the name {path} with {' or '.join(suffixes)}.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent} for {path.name}. Make it first.")
+    if not path.exists():
+        return
+    if path.resolve().with_name("study.toml").exists():
+        raise InputError(
+            f"{path} is in a study, whose files are never replaced. Choose a new name."
+        )
+    if path.is_dir() or (path.stat().st_size and not is_ours(path)):
+        raise InputError(
+            f"{path} exists, and is no earlier output of this command. Choose a new name."
+        )
+
+
+def require_marked_output(path: Path | None, suffix: str, mark: str) -> None:
+    """The same, where an earlier output is known by a text near its start."""
+    from highlighter.tables.reading import contents
+
+    if path is not None:
+        require_output(path, [suffix], lambda old: mark.encode() in contents(old, 4096))
