@@ -90,10 +90,11 @@ def _differences(groups: dict[str, Mask], statistic: Callable[[Mask], Jackknifed
     for first, second in combinations(groups, 2):
         values, left_outs = zip(*(statistic(groups[name]) for name in (first, second)), strict=True)
         degrees = np.array([len(left_out) - 1 for left_out in left_outs])
-        variances = degrees * np.array([left_out.var() for left_out in left_outs])
+        # The jackknife's factor is n - 1. One more allows for each reader being measured against
+        # the others, which ties a small group together.
+        variances = (degrees + 1) * np.array([left_out.var() for left_out in left_outs])
         if error := np.sqrt(variances.sum()):
-            # Welch's degrees of freedom, as groups may be unequal in size and in spread.
-            freedom = error**4 / (variances**2 / degrees).sum()
+            freedom = degrees.min()  # Safe for groups unequal in size and in spread.
             difference, margin = values[0] - values[1], stdtrit(freedom, 0.975) * error
             p = 2 * stdtr(freedom, -abs(difference) / error)
             rows.append((first, second, difference, difference - margin, difference + margin, p))

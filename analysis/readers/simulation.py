@@ -104,7 +104,7 @@ def simulate_readers(
     if (lesions := pool.lesion.max() + 1) < size:
         coded["lesion"] = pool.lesion[image], pd.Index([f"lesion{n + 1}" for n in range(lesions)])
     diagnoses = pd.DataFrame({k: pd.Categorical.from_codes(*pair) for k, pair in coded.items()})
-    diagnoses.insert(4, "rt_ms", np.rint(MEDIAN_RT_MS * rng.lognormal(0, RT_LOG_SD, len(image))))
+    diagnoses["rt_ms"] = np.rint(MEDIAN_RT_MS * rng.lognormal(0, RT_LOG_SD, len(image)))
     cells = pd.MultiIndex.from_product([names, pool.cluster_names], names=["reader", "cluster"])
     columns = zip(("bias", "bias_points", "weakness"), zip(*planted, strict=True), strict=True)
     truths = pd.DataFrame({name: np.concatenate(parts) for name, parts in columns}, cells)

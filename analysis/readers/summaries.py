@@ -1,5 +1,7 @@
 """The tables of readers, clusters and images, over all scored reads."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -59,13 +61,10 @@ def image_table(clusters: pd.DataFrame, panel: Panel) -> pd.DataFrame:
 
 
 def reader_image_table(reads: Reads, panel: Panel) -> pd.DataFrame:
-    named = pd.Categorical.from_codes
-    return pd.DataFrame(
-        {
-            "reader": named(panel.reader, reads.reader_names),
-            "image": named(panel.image, reads.image_names),
-            "cluster": named(panel.cluster_of[panel.image], reads.cluster_names),
-            "reads": panel.reads,
-            "accuracy": panel.accuracy,
-        }
-    )
+    coded: dict[str, tuple[Any, Any]] = {
+        "reader": (panel.reader, reads.reader_names),
+        "image": (panel.image, reads.image_names),
+        "cluster": (panel.cluster_of[panel.image], reads.cluster_names),
+    }
+    names = pd.DataFrame({name: pd.Categorical.from_codes(*pair) for name, pair in coded.items()})
+    return names.assign(reads=panel.reads, accuracy=panel.accuracy)

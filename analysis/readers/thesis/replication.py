@@ -47,7 +47,7 @@ def replicate(
         [_summary(name, *sets[name], thresholds, each) for name, each in found.items()],
         ignore_index=True,
     )
-    if table.loc[0, ["within_r", "between_r"]].isna().any():
+    if table[["within_r", "between_r"]].iloc[0].isna().any():
         raise Unanswerable("Accuracy is the same in every cluster, so it cannot be correlated.")
 
     split_half = table.drop_duplicates("group").drop(columns="threshold").reset_index(drop=True)
