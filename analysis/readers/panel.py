@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import SupportsFloat
 
 import numpy as np
 from scipy.special import logit
@@ -74,7 +75,7 @@ class Panel:
         return dealt[self.lesion_of]
 
 
-def others_ease(accuracy: Floats, kind: Ints, own: Ints, mean: float) -> Floats:
+def others_ease(accuracy: Floats, kind: Ints, own: Ints, mean: SupportsFloat) -> Floats:
     """Return the log-odds that the other readers are right on each row's kind of image.
 
     `own` is alike for the rows that share both a reader and a kind.
@@ -82,5 +83,5 @@ def others_ease(accuracy: Floats, kind: Ints, own: Ints, mean: float) -> Floats:
     total = np.bincount(kind, accuracy)[kind] - np.bincount(own, accuracy)[own]
     count = np.bincount(kind)[kind] - np.bincount(own)[own]
     # The limits matter only where nobody is ever wrong, or ever right.
-    prior = PRIOR_READS * np.clip(mean, 1e-6, 1 - 1e-6)
+    prior = PRIOR_READS * np.clip(float(mean), 1e-6, 1 - 1e-6)
     return np.asarray(logit((total + prior) / (count + PRIOR_READS)))

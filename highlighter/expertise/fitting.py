@@ -61,7 +61,7 @@ class Family:
     def _split(self, parameters: int, expert: int, novice: int) -> dict[str, object]:
         """Fit without two observers, counted within their groups."""
         panel, held = self._panel, (expert, novice)
-        pair = [panel.groups[0][expert], panel.groups[1][novice]]
+        pair = [int(panel.groups[0][expert]), int(panel.groups[1][novice])]
         row = dict(zip(("expert", "novice"), panel.observers[pair], strict=True))
         if (weights := self._objective_weights(held, pair)) is None:
             return row

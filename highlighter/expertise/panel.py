@@ -53,7 +53,7 @@ class Sums(NamedTuple):
     def over(self, members: Floats) -> Floats:
         """Return the estimate from each column of `members`, 0s and 1s; NaN if it is empty."""
         with np.errstate(invalid="ignore"):
-            return (self.kernels @ members) / (self.weights @ members)
+            return np.asarray((self.kernels @ members) / (self.weights @ members), np.float64)
 
 
 class Pair(NamedTuple):

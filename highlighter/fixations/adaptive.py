@@ -54,7 +54,7 @@ class _Search:
         self.trial = np.arange(len(batch)).repeat(counts)
         place = spans(np.zeros_like(counts), counts)
         starts = track.bounds[self.trial] + place * sizes[self.trial] // counts[self.trial]
-        self.sizes = np.diff(starts, append=len(track))
+        self.sizes = np.diff(starts, append=len(track)).astype(np.intp)
         self.piece = np.arange(len(starts), dtype=np.int32).repeat(self.sizes)
         self.sample_ms, self.px_per_deg = batch.sample_ms[self.trial], batch.px_per_deg[self.trial]
         self.px_per_speed = self.px_per_deg * width * self.sample_ms / 1000
@@ -150,7 +150,7 @@ def _shifts_px(track: Track, width: int, ends: Indices) -> NDArray[np.float32]:
 
 
 def _medians(values: NDArray[np.float32], starts: Indices, sizes: Indices) -> Floats:
-    longest = sizes.max()
+    longest = int(sizes.max())
     windows = sliding_window_view(np.pad(values, (0, longest)), longest)
     medians, step = np.empty(len(starts)), 4 * BLOCK // longest + 1
     for part in (slice(first, first + step) for first in range(0, len(starts), step)):

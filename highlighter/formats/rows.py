@@ -116,7 +116,9 @@ def _to_milliseconds(found: Found, headings: dict[str, str]) -> None:
     else:
         known_ms = clocks.stated_tick_ms(heading) or known_ms
         # Pro Lab's may be microseconds. No fixation starts a hundred of its lengths after the last.
-        steps = np.diff(ticks)[np.diff(_fixation_numbers(found)) != 0] if not known_ms else []
+        steps = (
+            np.diff(ticks)[np.diff(_fixation_numbers(found)) != 0] if not known_ms else np.empty(0)
+        )
         is_micro = len(steps) and np.median(steps) > 100 * rows["duration_ms"].median()
         rows[time] = ticks * (known_ms or (0.001 if is_micro else 1))
 

@@ -66,7 +66,7 @@ class Block:
 
     def texts(self, role: str) -> NDArray[Any]:
         codes, words = self._words(role)
-        return np.array(words, object)[codes]
+        return np.asarray(np.array(words, object)[codes])
 
     def looked_up(self, role: str, meanings: Mapping[str, int], otherwise: int) -> NDArray[np.int8]:
         """Look each cell up in lower case, and a number such as 1.00 as 1."""

@@ -1,5 +1,6 @@
 """Within- and between-reader correlations of half fingerprints, and their permutation tests."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +30,7 @@ class Correlations(NamedTuple):
 
 
 def correlate(
-    batches: Halves, groups: dict[str, tuple[Ints, Mask]], rng: np.random.Generator
+    batches: Halves, groups: Mapping[str, tuple[Ints, Mask]], rng: np.random.Generator
 ) -> dict[str, Correlations]:
     """Each group has its readers, and its subsets of clusters as (clusters, subsets)."""
     parts: dict[str, list[list[Floats]]] = {name: [] for name in groups}

@@ -83,7 +83,7 @@ def _by_lesion(reads: Reads, cell: Ints, sizes: list[int], rng: np.random.Genera
         heads = rng.integers(2, size=(pairs, iterations), dtype=np.int8)
         # The half holds each pair's second lesion, except that heads swaps it for the first.
         size, right = (
-            sums(cell, values * is_second, cells).astype(np.intp)
+            sums(cell, values * is_second, int(cells)).astype(np.intp)
             + (csr_array((values * (1 - 2 * is_second), (cell, pair)), (cells, pairs)) @ heads).T
             for values in (np.ones(len(cell), np.intp), reads.correct)
         )

@@ -82,7 +82,7 @@ def workable_clusters(rest: Reads, readers: int) -> int:
     k-means makes clusters of unequal size: this allows for sizes from half to 1.5 times the mean.
     """
     counts = np.bincount(rest.reader[units(rest)[1]], minlength=readers)
-    count = np.sort(counts)[-readers]  # The least that one of the busiest readers has.
+    count = int(np.sort(counts)[-readers])  # The least that one of the busiest readers has.
     in_use = len(np.unique(rest.cluster_of[rest.image]))
     for clusters in range(min(in_use - 1, count // LEAST_PER_CLUSTER), 0, -1):
         expected = count / clusters * np.linspace(0.5, 1.5, clusters)

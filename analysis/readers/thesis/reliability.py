@@ -48,7 +48,8 @@ def reliability(
 def cronbach_alpha(fingerprints: Floats) -> float:
     """Clusters are the items, and readers the cases."""
     items = fingerprints.shape[1]
-    share = ratio(fingerprints.var(axis=0).sum(), fingerprints.sum(axis=1).var().round(12))
+    variances = fingerprints.var(axis=0).sum(), fingerprints.sum(axis=1).var().round(12)
+    share = ratio(*map(np.asarray, variances))
     return float(items / (items - 1) * (1 - share))
 
 
