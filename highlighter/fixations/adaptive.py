@@ -49,12 +49,12 @@ class _Search:
 
         # Each trial is cut into equal pieces of about a second. These arrays have a value a piece.
         batch, sizes = track.batch, np.diff(track.bounds)
-        counts = np.maximum(np.rint(sizes * batch.sample_ms / NOISE_SPAN_MS), 1)
-        counts = np.minimum(counts, sizes).astype(np.intp)
+        wanted = np.maximum(np.rint(sizes * batch.sample_ms / NOISE_SPAN_MS), 1)
+        counts = np.minimum(wanted, sizes).astype(np.intp)
         self.trial = np.arange(len(batch)).repeat(counts)
         place = spans(np.zeros_like(counts), counts)
         starts = track.bounds[self.trial] + place * sizes[self.trial] // counts[self.trial]
-        self.sizes = np.diff(starts, append=len(track)).astype(np.intp)
+        self.sizes = np.diff(starts, append=len(track))
         self.piece = np.arange(len(starts), dtype=np.int32).repeat(self.sizes)
         self.sample_ms, self.px_per_deg = batch.sample_ms[self.trial], batch.px_per_deg[self.trial]
         self.px_per_speed = self.px_per_deg * width * self.sample_ms / 1000
