@@ -1,7 +1,7 @@
 """Telling which of a task's two answers is the positive one."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from highlighter.errors import InputError, listing
 
@@ -55,3 +55,18 @@ def sides(
         )
     other = next((word for word in found if word != chosen), f"not {chosen}")
     return {other: 0, chosen: 1}, (other, chosen)
+
+
+def mapping(words: Mapping[str, Iterable[str]], side: Mapping[str, int]) -> str:
+    """Say how the `words` of each column were matched, or "" if each side has one word."""
+    if len(set(side.values())) == len(side):
+        return ""
+    pairs = (
+        " = ".join(
+            f"{column} {' or '.join(map(repr, own))}"
+            for column, found in words.items()
+            if (own := sorted({word for word in found if side.get(word) == wanted}))
+        )
+        for wanted in (0, 1)
+    )
+    return f"Answers are matched as {'; '.join(filter(None, pairs))}."

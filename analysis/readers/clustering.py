@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from analysis.readers.embedding.store import LABELS
+from analysis.readers.lesions import ALIASES
 from highlighter.errors import InputError, listing
 from highlighter.tables import Kind, Schema, read_table
 
@@ -20,32 +22,43 @@ K, PERPLEXITY = 100, 30.0
 FEWEST_IMAGES = 4
 MANY_IMAGES = 2000  # Up to here a map takes seconds, and threads can cost more than they save.
 USEFUL_CLUSTER_SIZE = 15  # Only for advice. The thesis has 78 images to a cluster.
+EMBEDDINGS = Schema(
+    dict.fromkeys(("image", "file", "sha256", "lesion"), Kind.NAME),
+    optional=("file", "sha256", "lesion"),
+    unique="image",
+    aliases=ALIASES,
+)
+_NO_FEATURES = {*LABELS, *EMBEDDINGS.kinds, *ALIASES.values()}
 
 
 def read_embeddings(
     path: Path, columns: Mapping[str, str] | None = None, encoding: str | None = None
 ) -> pd.DataFrame:
-    """Return `image`, `file` if there is one, and every column of numbers."""
+    """Return the columns of EMBEDDINGS that there are, and every column of numbers."""
 
     def read(numbers: list[str]) -> pd.DataFrame:
-        kinds = {"image": Kind.NAME} | dict.fromkeys(numbers, Kind.NUMBER)
-        return read_table(path, Schema(kinds, unique="image"), columns=columns, encoding=encoding)
+        schema = replace(
+            EMBEDDINGS, kinds={**EMBEDDINGS.kinds, **dict.fromkeys(numbers, Kind.NUMBER)}
+        )
+        return read_table(path, schema, columns=columns, encoding=encoding)
 
     table = read([])
     # pandas and R write row numbers with no heading, and those would outweigh all else.
-    names = [n for n in table.columns if n not in LABELS and not n.lower().startswith("unnamed")]
+    names = [
+        n for n in table.columns if n not in _NO_FEATURES and not n.lower().startswith("unnamed")
+    ]
     numbers = [name for name in names if _holds_numbers(table[name])]
     if not numbers:
         raise InputError(
             f"{path} has no columns of numbers. Give the output of `readers embed`, or a table "
             "with an image column and numbers that describe each image."
         )
-    if others := [str(name) for name in table if name not in {*LABELS, *numbers}]:
+    if others := [str(name) for name in table if name not in {*_NO_FEATURES, *numbers}]:
         log.warning(f"Not using these columns, which hold no features: {listing(others)}.")
     doubtful = [n for n in numbers if table[n].dtype.kind == "O" or not np.isfinite(table[n]).all()]
     if doubtful:  # Asked for numbers, the reader converts them or names the cell at fault.
         table = read(doubtful)
-    return table[[name for name in ("image", "file") if name in table] + numbers]
+    return table[[name for name in EMBEDDINGS.kinds if name in table] + numbers]
 
 
 def _holds_numbers(column: "pd.Series[float]") -> bool:
@@ -98,7 +111,7 @@ def map_mark(embeddings: pd.DataFrame, perplexity: float, seed: int) -> str:
 
 def _features(embeddings: pd.DataFrame) -> pd.DataFrame:
     """Sorted by name, so that the order of rows and columns cannot change the result."""
-    numbers = embeddings.set_index("image").drop(columns="file", errors="ignore")
+    numbers = embeddings.set_index("image").drop(columns=list(_NO_FEATURES), errors="ignore")
     numbers = numbers.select_dtypes(["number", "bool"]).rename(columns=str)
     return numbers.sort_index().sort_index(axis="columns").astype(np.float32)
 

@@ -10,10 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.readers.answers import plain, sides
+from analysis.readers.answers import mapping, plain, sides
+from analysis.readers.lesions import ALIASES, without_placeholders
 from analysis.readers.names import places
 from highlighter.errors import InputError, listing
 from highlighter.tables import Kind, Schema, conform, read_table
+from highlighter.tables.blocks import open_sheet
+from highlighter.tables.header import Wanted
 
 log = logging.getLogger(__name__)
 
@@ -27,19 +30,21 @@ DIAGNOSES = Schema(
         "lesion": Kind.NAME,
         "group": Kind.LABEL,
         "source": Kind.LABEL,
+        "labeling_state": Kind.LABEL,  # Only an export has it.
     },
     # Skipped and unscored reads leave the two answers empty.
-    optional=("response", "truth", "rt_ms", "lesion", "group", "source"),
+    optional=("response", "truth", "rt_ms", "lesion", "group", "source", "labeling_state"),
     aliases={
         "reader": "user_id",
         "image": "origin",
         "response": "chosen_answer",
         "truth": "correct_answer",
+        **ALIASES,
     },
 )
 TRUTH = Schema(
-    {"image": Kind.NAME, "truth": Kind.LABEL},
-    optional=("truth",),
+    {"image": Kind.NAME, "truth": Kind.LABEL, "lesion": Kind.NAME},
+    optional=("truth", "lesion"),
     unique="image",
     aliases=DIAGNOSES.aliases,
 )
@@ -54,6 +59,7 @@ CLUSTERS = Schema(
     },
     optional=("x", "y", "file", "lesion"),
     unique="image",
+    aliases=ALIASES,
 )
 SHOWN_AT, ANSWERED_AT = "problem_appeared_at", "response_submitted_at"
 
@@ -68,11 +74,12 @@ def read_diagnoses(
     """Return a row for each read, with the columns of DIAGNOSES that the file has.
 
     `response` and `truth` are ordered categories, the negative answer first. `truth` names a table
-    of reference answers (image, truth), which go before the file's own.
+    of reference answers (image, truth), which go before the file's own. `attrs["mapping"]` says
+    how the two columns' words were matched, if they differ.
     """
     table = _read(path, DIAGNOSES, columns, encoding)
     if truth is not None:
-        table["truth"] = _looked_up(table, _read(truth, TRUTH, columns, encoding), str(truth))
+        table = _with_reference(table, _read(truth, TRUTH, columns, encoding), str(truth))
     return _tidy(table, positive, str(path) if truth is None else f"{path} with {truth}")
 
 
@@ -91,13 +98,40 @@ def as_diagnoses(table: pd.DataFrame) -> pd.DataFrame:
     return _tidy(conform(table, DIAGNOSES, source), None, source)
 
 
+def require_columns(
+    columns: Mapping[str, str], tables: list[tuple[Path, Schema]], encoding: str | None
+) -> None:
+    """Refuse a --column that no table has: an optional one would be passed over."""
+    if not columns:
+        return
+    headings = [
+        open_sheet(path, Wanted(schema, str(path), _own(columns, schema)), encoding).headings
+        for path, schema in tables
+    ]
+    for ours, theirs in columns.items():
+        homes = [index for index, (_, schema) in enumerate(tables) if ours in schema.kinds]
+        if not homes:
+            known = dict.fromkeys(name for _, schema in tables for name in schema.kinds)
+            raise InputError(f"--column {ours}={theirs}: {ours} is none of {listing(known, 20)}.")
+        sought = Wanted(Schema({theirs: Kind.NAME}), "")
+        if all(sought.missing(headings[index]) for index in homes):
+            has = (f"{tables[index][0]} has {listing(headings[index], 20)}" for index in homes)
+            raise InputError(
+                f"--column {ours}={theirs}: there is no column '{theirs}'. {'; '.join(has)}. "
+                "Give one of those, or leave the option out."
+            )
+
+
 def _read(
     path: Path, schema: Schema, columns: Mapping[str, str] | None, encoding: str | None
 ) -> pd.DataFrame:
+    return read_table(path, schema, columns=_own(columns or {}, schema), encoding=encoding)
+
+
+def _own(columns: Mapping[str, str], schema: Schema) -> dict[str, str]:
     # One mapping serves all three tables.
     elsewhere = {*DIAGNOSES.kinds, *CLUSTERS.kinds} - set(schema.kinds)
-    own = {ours: theirs for ours, theirs in (columns or {}).items() if ours not in elsewhere}
-    return read_table(path, schema, columns=own, encoding=encoding)
+    return {ours: theirs for ours, theirs in columns.items() if ours not in elsewhere}
 
 
 def _require(table: pd.DataFrame, name: str, source: str, otherwise: str = "") -> None:
@@ -108,7 +142,7 @@ def _require(table: pd.DataFrame, name: str, source: str, otherwise: str = "") -
         )
 
 
-def _looked_up(table: pd.DataFrame, reference: pd.DataFrame, source: str) -> pd.Series[Any]:
+def _with_reference(table: pd.DataFrame, reference: pd.DataFrame, source: str) -> pd.DataFrame:
     _require(reference, "truth", source)
     codes, images = table["image"].factorize()
     rows = places(images, reference["image"].tolist())
@@ -118,9 +152,13 @@ def _looked_up(table: pd.DataFrame, reference: pd.DataFrame, source: str) -> pd.
             f"{listing(reference['image'], 3)}, and the diagnoses have {listing(images, 3)}. "
             "Use the same names in both."
         )
-    answers = np.array([*map(plain, reference["truth"]), ""], object)
-    given = pd.Series(answers[rows][codes], table.index)
-    return given.where(given != "", table.get("truth", ""))
+    labels = {"truth": [*map(plain, reference["truth"])]}
+    if "lesion" in reference:
+        labels["lesion"] = [*without_placeholders(reference["lesion"], "lesion")]
+    for name, values in labels.items():
+        given = pd.Series(np.array([*values, ""], object)[rows][codes], table.index)
+        table[name] = given.where(given != "", table.get(name, ""))
+    return table
 
 
 def _tidy(table: pd.DataFrame, positive: str | None, source: str) -> pd.DataFrame:
@@ -140,7 +178,9 @@ def _tidy(table: pd.DataFrame, positive: str | None, source: str) -> pd.DataFram
     if "rt_ms" not in tidy and {SHOWN_AT, ANSWERED_AT} <= headings.keys():
         shown, answered = (_times(table[headings[n]], source) for n in (SHOWN_AT, ANSWERED_AT))
         tidy["rt_ms"] = (answered - shown).dt.total_seconds() * 1000
-    return pd.DataFrame(tidy)
+    diagnoses = pd.DataFrame(tidy)
+    diagnoses.attrs["mapping"] = mapping(words, side)
+    return diagnoses
 
 
 def _times(column: pd.Series[Any], source: str) -> pd.Series[Any]:

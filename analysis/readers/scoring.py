@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.readers.arrays import Floats, Ints, Mask, sums
+from analysis.readers.doubts import doubts, refuse_inverted
 from analysis.readers.findings import EVERYONE
+from analysis.readers.lesions import first_alike, joined, without_placeholders
 from analysis.readers.names import places
 from highlighter.errors import InputError, listing
 
@@ -96,12 +98,20 @@ def score(diagnoses: pd.DataFrame, clusters: pd.DataFrame) -> Scored:
             f"{listing(image_names[disputed])}."
             + (f" Ties are left out: {ties:,}." if (ties := (yes == no)[disputed].sum()) else "")
         )
+    has_answer = (image >= 0) & (truth_of[image] >= 0)
+    if blank := np.count_nonzero(has_answer & (truth < 0) & (response >= 0)):
+        notes.append(f"Reads with no reference answer, on an image that has one: {blank:,}. ")
+        if "labeling_state" in diagnoses:  # In an export the gap is meant: the read was unscored.
+            has_answer &= truth >= 0
+            notes[-1] += "They are left out. To score them, give the answers with --truth."
+        else:
+            notes[-1] += "They are scored by the image's."
 
     kept, steps = np.ones(len(reader), bool), []
     for step, passes in {
         "In the table": kept,
         "With a response": response >= 0,
-        "With a reference answer": (truth >= 0) & ((truth_of[image] >= 0) | (image < 0)),
+        "With a reference answer": has_answer | ((truth >= 0) & (image < 0)),
         "On an image with a cluster": image >= 0,
     }.items():
         kept = kept & passes
@@ -116,9 +126,11 @@ def score(diagnoses: pd.DataFrame, clusters: pd.DataFrame) -> Scored:
                 "(or give them with --truth) and the images' names."
             )
 
+    listed = without_placeholders(clusters.get("lesion", [""] * len(clusters)), "lesion")
     lesions = _label_of(diagnoses, "lesion", image, image_names)
-    if "lesion" in clusters:
-        lesions = lesions.where(lesions != "", pd.Index(clusters["lesion"]))
+    lesions = lesions.where(lesions != "", listed)
+    # An image that is never scored stays alone, so that it is no lesion's first.
+    lesion = np.where(truth_of >= 0, joined(lesions, listed), -1 - np.arange(len(clusters)))
     groups = _label_of(diagnoses, "group", reader, reader_names)
     cluster_of, cluster_names = _in_order(clusters["cluster"])
     rt_ms = (
@@ -131,13 +143,16 @@ def score(diagnoses: pd.DataFrame, clusters: pd.DataFrame) -> Scored:
         rt_ms=rt_ms,
         cluster_of=cluster_of,
         truth_of=truth_of,
-        lesion_of=_first_images(lesions.where(truth_of >= 0, "")),
+        lesion_of=first_alike(lesion),
         group_of=groups.where(groups != EVERYONE, f"'{EVERYONE}'"),
         reader_names=reader_names,
         image_names=image_names,
         cluster_names=cluster_names,
-    )
-    return Scored(reads.where(kept), steps, notes, unclustered)
+    ).where(kept)
+    mapping = diagnoses.attrs.get("mapping", "")
+    refuse_inverted(reads, mapping)
+    notes += filter(None, [mapping, *doubts(reads, np.asarray(lesions != ""))])
+    return Scored(reads, steps, notes, unclustered)
 
 
 def _in_order(column: pd.Series[Any]) -> tuple[Ints, pd.Index[str]]:
@@ -153,7 +168,9 @@ def _label_of(table: pd.DataFrame, name: str, owner: Ints, owners: pd.Index[str]
     labels = np.full(len(owners), "", object)
     if name in table:
         pairs = pd.DataFrame({"owner": owner, "label": table[name].array}).drop_duplicates()
-        pairs = pairs[(pairs["owner"] >= 0) & (pairs["label"] != "")].dropna()
+        pairs = pairs.dropna()
+        pairs = pairs.assign(label=without_placeholders(map(str, pairs["label"]), name))
+        pairs = pairs[(pairs["owner"] >= 0) & (pairs["label"] != "")]
         if len(twice := pairs[pairs["owner"].duplicated()]):
             first = twice["owner"].iloc[0]
             raise InputError(
@@ -162,8 +179,3 @@ def _label_of(table: pd.DataFrame, name: str, owner: Ints, owners: pd.Index[str]
             )
         labels[pairs["owner"]] = pairs["label"]
     return pd.Index([str(label) for label in labels])
-
-
-def _first_images(lesions: pd.Index[str]) -> Ints:
-    _, first, lesion = np.unique(lesions.to_numpy(str), return_index=True, return_inverse=True)
-    return np.where(lesions == "", np.arange(len(lesions)), first[lesion])

@@ -92,7 +92,7 @@ def test_what_is_left_out_is_counted_and_named(written):
     rows += ["r,c,,0", "s,c,0,", "t,c,0,0", "r,z,1,1"]
     clusters = read_clusters(written(CLUSTERS.to_csv(index=False), "clusters.csv"))
     found = analyse_readers(read_diagnoses(written(ours(*rows))), clusters)
-    assert found.steps["reads"].tolist()[:4] == [9, 8, 5, 4]
+    assert found.steps["reads"].tolist()[:4] == [9, 8, 6, 5]
     assert found.unclustered_images == ("z",)
     assert "2 in all: a, b. Ties are left out: 1." in found.notes[1]
     assert found.readers["accuracy"].tolist() == [1, 1, 1]

@@ -47,7 +47,14 @@ def analyse(
     Example: highlighter readers analyse diagnoses.csv --clusters clusters.csv -o results
     """
     from analysis.readers.analyse import analyse_readers
-    from analysis.readers.reads import read_clusters, read_diagnoses
+    from analysis.readers.reads import (
+        CLUSTERS,
+        DIAGNOSES,
+        TRUTH,
+        read_clusters,
+        read_diagnoses,
+        require_columns,
+    )
     from analysis.readers.report.examples import photographs
     from analysis.report.writing import require_replaceable
 
@@ -56,6 +63,8 @@ def analyse(
         if path.resolve().parent == (output / "tables").resolve():
             raise InputError(f"A report in {output} could replace {path}. Choose a new folder.")
     columns = options.column_names(column)
+    tables = [(diagnoses, DIAGNOSES), (clusters, CLUSTERS), *([(truth, TRUTH)] if truth else [])]
+    require_columns(columns, tables, encoding)
     clustered = read_clusters(clusters, columns, encoding)
     files = photographs(clustered, clusters, images)
     reads = read_diagnoses(diagnoses, positive, truth, columns, encoding)

@@ -1,7 +1,7 @@
 """`readers cluster`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -9,11 +9,6 @@ from experiments.cli import options
 from experiments.cli.output import report, say
 from experiments.cli.overwriting import require_marked_output
 from highlighter.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-_MARK = "mapped_by"  # The last column. It says how the map was made, and so marks our own output.
 
 
 def cluster(
@@ -37,15 +32,22 @@ def cluster(
     Example: highlighter readers cluster embeddings.parquet -o clusters.csv
     """
     from analysis.readers import clustering
+    from analysis.readers.carrying import MARK, carried, read_earlier
     from analysis.readers.embedding.store import path_from
+    from analysis.readers.reads import require_columns
     from highlighter.tables import write_table
 
     if output.resolve() == file.resolve():
         raise InputError(f"-o {output} is also the input. Choose a new name.")
-    require_marked_output(output, ".csv", f",{_MARK}\r\n")
-    embeddings = clustering.read_embeddings(file, options.column_names(column), encoding)
+    require_marked_output(output, ".csv", MARK)
+    columns = options.column_names(column)
+    require_columns(columns, [(file, clustering.EMBEDDINGS)], encoding)
+    embeddings = clustering.read_embeddings(file, columns, encoding)
     mark = clustering.map_mark(embeddings, perplexity, seed)
-    earlier = _earlier_map(output, mark, set(embeddings["image"]))
+    before = read_earlier(output)
+    labels = carried(embeddings, before, output)
+    mapped = before.reindex(columns=["image", "x", "y"])[before[MARK] == mark].dropna()
+    earlier = mapped if set(mapped["image"]) == set(embeddings["image"]) else None
     if earlier is None and len(embeddings) > clustering.MANY_IMAGES:
         say(f"Mapping {len(embeddings):,} images, which takes about a minute for each 7,000.")
     clusters = clustering.cluster(embeddings, k, perplexity, seed, earlier)
@@ -54,13 +56,13 @@ def cluster(
             path_from(output.parent, file.parent / name) if isinstance(name, str) else ""
             for name in embeddings["file"]
         ]
-    write_table(clusters.assign(**{_MARK: mark}), output)
+    write_table(clusters.join(labels).assign(**{MARK: mark}), output)
 
     sizes = clusters["cluster"].value_counts()
     result = {
         "output": output,
         "images": len(clusters),
-        "values": len(embeddings.columns.difference(["image", "file"])),
+        "values": len(embeddings.columns.difference(list(clustering.EMBEDDINGS.kinds))),
         "clusters": len(sizes),
         "smallest_cluster": int(sizes.min()),
         "largest_cluster": int(sizes.max()),
@@ -73,13 +75,3 @@ def cluster(
         f"in {len(sizes)} clusters of {sizes.min():,} to {sizes.max():,}."
     )
     report(as_json, result, text)
-
-
-def _earlier_map(output: Path, mark: str, images: set[str]) -> "pd.DataFrame | None":
-    from highlighter.tables import Kind, Schema, read_table
-
-    if not output.exists() or mark.encode() not in output.read_bytes():
-        return None
-    kinds = {"image": Kind.NAME, "x": Kind.NUMBER, "y": Kind.NUMBER, _MARK: Kind.NAME}
-    earlier = read_table(output, Schema(kinds, unique="image"))
-    return earlier if (earlier[_MARK] == mark).all() and set(earlier["image"]) == images else None

@@ -1,0 +1,41 @@
+"""Which images show one lesion."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from analysis.readers.answers import NO_ANSWER
+from analysis.readers.arrays import Ints
+
+ALIASES = {"lesion": "lesion_id"}  # As HAM10000 and the ISIC archive head it.
+_UNKNOWN = NO_ANSWER | {"?", "--", "–", "—", "n.a.", "<na>", "unknown", "missing"}
+# A group may well be called "none", as in years of training.
+PLACEHOLDERS = {"group": _UNKNOWN, "lesion": _UNKNOWN | {"none"}}
+
+
+def without_placeholders(labels: Iterable[str], column: str) -> pd.Index[str]:
+    empty = PLACEHOLDERS[column]
+    return pd.Index(["" if label.lower() in empty else label for label in labels])
+
+
+def joined(*labellings: pd.Index[str]) -> Ints:
+    """Number the lesions. Images are of one if they share a label in any labelling; "" is none."""
+    count = len(labellings[0])
+    own = np.arange(count)
+    firsts = [
+        np.where(labels == "", own, first_alike(labels.factorize()[0])) for labels in labellings
+    ]
+    ends = np.tile(own, len(firsts)), np.concatenate(firsts)
+    links = coo_array((np.ones(len(ends[0])), ends), (count, count))
+    return np.asarray(connected_components(links, directed=False)[1], np.intp)
+
+
+def first_alike(codes: Ints) -> Ints:
+    """Return for each code the index of its first occurrence."""
+    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    return first[inverse]
