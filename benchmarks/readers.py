@@ -20,11 +20,26 @@ from analysis.readers.thesis.halves import halves
 from analysis.readers.thesis.preprocessing import prepare
 from benchmarks.timing import apart, show, show_load
 from tests.readers import bias_studies as studies
-from tests.readers.bias_studies import CONFOUNDS, HARSH, SIZES
+from tests.readers.bias_studies import CONFOUNDS, FEW_CLUSTERS, SIZES
 
 NULLS_EACH = 17  # For each confound and size: 408 in all.
 BIASED_STUDIES = 40
-PROFILE_STUDIES = {15: 50, 60: 50, 81: 10}
+LAPSING_STUDIES = 100
+THESIS, BLEND = SIZES[81], CONFOUNDS["with lapses, ease, lesions"]
+ONE, THREE = {"weaknesses_per_reader": 1}, {"weaknesses_per_reader": 3}
+PROFILE_CASES = [
+    ("81 readers, 1 weakness each", THESIS, ONE),
+    ("81 readers, 3 each", THESIS, THREE),
+    ("81 readers, 5 each", THESIS, {"weaknesses_per_reader": 5}),
+    ("81 readers, 3 each, all confounds", THESIS, BLEND | THREE),
+    ("81 readers, 3 each, and bias of SD 0.10", THESIS, THREE | {"bias_sd": 0.1}),
+    ("81 readers, 1 in 5 has a weakness", THESIS, {"weaknesses_per_reader": 0.2}),
+    ("15 readers, 1 each, all confounds", SIZES[15], BLEND | ONE),
+    ("60 readers, 1 in 2 has a weakness", SIZES[60], {"weaknesses_per_reader": 0.5}),
+    ("40 readers in 6 clusters, 1 each", FEW_CLUSTERS[6], ONE),
+    ("40 readers in 10 clusters, 1 each", FEW_CLUSTERS[10], ONE),
+    ("40 readers in 10 clusters, 2 each", FEW_CLUSTERS[10], {"weaknesses_per_reader": 2}),
+]
 THESIS_READS, THESIS_READERS = 758_139, 1173
 PANDAS_ITERATIONS = 20
 
@@ -44,10 +59,13 @@ def _outcome(seed, design):
 def _flag_counts(seed, design):
     simulated = studies.study(seed, **design)
     cells = studies.flags_of(simulated, studies.panel_of(simulated)).dropna()
-    weak = cells["flag"] == "weak"
+    weak, strong = cells["flag"] == "weak", cells["flag"] == "strong"
+    false_weak = weak & (cells["bias"] >= 0)
     return {
-        "flags": weak.sum(),
-        "false": (weak & (cells["bias"] >= 0)).sum(),
+        "weak": weak.sum(),
+        "false weak": false_weak.sum(),
+        "flags": (weak | strong).sum(),
+        "false": (false_weak | strong & (cells["bias"] <= 0)).sum(),
         "planted": simulated.planted["weakness"].sum(),
         "found": (weak & cells["weakness"]).sum(),
         "covered": cells["planted_points"].between(cells["low_points"], cells["high_points"]).sum(),
@@ -77,6 +95,13 @@ def verdicts():
             ("Studies without bias that flag a weak cluster (at most 10%)", "any flag", 0.1),
         )
     ]
+    lapsing = _each(_outcome, [BLEND] * LAPSING_STUDIES, 500)["claim"]
+    for what, claims in (
+        *((f"{size} readers", of_size) for size, of_size in nulls.groupby("readers")["claim"]),
+        ("81 readers with lapses, in further studies", lapsing),
+    ):
+        figure = _share(claims.sum(), len(claims))
+        met.append(show(f"False verdicts, {what} (7%)", figure, claims.mean() <= 0.07))
     biased = _each(_outcome, [{"bias_sd": 0.1}] * BIASED_STUDIES, 2000)
     figure = f"{_share(biased['claim'].sum(), len(biased))}; tau2 {biased['tau2'].mean():.3f}"
     met.append(show("Bias of SD 0.10 found (95%)", figure, biased["claim"].mean() >= 0.95))
@@ -91,41 +116,19 @@ def verdicts():
 
 def profiles():
     met = []
-    for number, (what, size, design) in enumerate(
-        [
-            ("1 weakness each", 81, {"weaknesses_per_reader": 1}),
-            ("3 weaknesses each", 81, {"weaknesses_per_reader": 3}),
-            ("5 weaknesses each", 81, {"weaknesses_per_reader": 5}),
-            (
-                "3 each, all confounds",
-                81,
-                HARSH | {"weaknesses_per_reader": 3, "paired_share": 0.5},
-            ),
-            ("3 each, and bias of SD 0.10", 81, {"weaknesses_per_reader": 3, "bias_sd": 0.1}),
-            ("1 in 5 has a weakness", 81, {"weaknesses_per_reader": 0.2}),
-            (
-                "1 each, all confounds",
-                15,
-                HARSH | {"weaknesses_per_reader": 1, "paired_share": 0.5},
-            ),
-            ("1 in 2 has a weakness", 60, {"weaknesses_per_reader": 0.5}),
-        ]
-    ):
-        designs = [SIZES[size] | design] * PROFILE_STUDIES[size]
+    for number, (what, size, design) in enumerate(PROFILE_CASES):
+        designs = [size | design] * (10 if size == THESIS else 50)
         total = _each(_flag_counts, designs, 4000 + 100 * number).sum()
-        false, flags, found, planted = total[["false", "flags", "found", "planted"]]
-        print(f"Profiles of {size} readers, {what}:")
-        met.append(show("  False weak flags (10%)", _share(false, flags), false <= 0.1 * flags))
-        # Rarer weaknesses, and smaller studies, are shown for the limits that they set.
-        has_target = size == 81 and design["weaknesses_per_reader"] >= 1
-        is_half = found >= planted / 2 if has_target else None
-        met.append(
-            show(
-                "  Weaknesses found (half, if 81 readers have one or more)",
-                _share(found, planted),
-                is_half,
-            )
-        )
+        print(f"Profiles of {what}:")
+        for name, false, flags in (
+            ("False weak flags", *total[["false weak", "weak"]]),
+            ("False flags, weak and strong", *total[["false", "flags"]]),
+        ):
+            met.append(show(f"  {name} (10%)", _share(false, flags), false <= 0.1 * flags))
+        found, planted = total[["found", "planted"]]
+        is_half = found >= planted / 2 if size == THESIS else None
+        what = "  Weaknesses found (half, at the thesis's size)"
+        met.append(show(what, _share(found, planted), is_half))
         show("  Intervals that hold the planted bias", f"{total['covered'] / total['cells']:.1%}")
     return all(met)
 

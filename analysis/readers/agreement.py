@@ -13,6 +13,7 @@ from analysis.readers.panel import Panel, others_ease
 SPLITS = 20, 200  # The fewest and the most.
 SPLIT_ROWS = 1_000_000  # Small studies get more splits, so that the seed matters less.
 LEAST_INFORMATION = 1e-6
+FLEXIBLE_ROWS = 150  # In one half: 25 for each of six coefficients.
 
 
 class Agreement(NamedTuple):
@@ -42,6 +43,21 @@ def image_ease(panel: Panel) -> Floats:
     )
 
 
+def _slopes(sizes: Ints, x1: Floats, x2: Floats) -> list[Floats]:
+    """Return the predictors. `sizes` (readers, 2) counts negative and positive rows.
+
+    Guessing costs most where a reader would be surest: on easy images, and in the class that they
+    favour. So their curve may bend, and its slope may differ by class.
+    """
+    rows = sizes.sum(axis=1)
+    is_flexible = rows >= FLEXIBLE_ROWS
+    if not is_flexible.any():
+        return [x1, x2]
+    ease = is_flexible.repeat(rows) * (x1 + x2) / 2
+    sign = np.tile([-1, 1], len(sizes)).repeat(sizes.ravel())
+    return [x1, x2, ease**2, ease * sign]
+
+
 def agreement(
     panel: Panel, rng: np.random.Generator, splits: int | None = None, peers: Ints | None = None
 ) -> Agreement:
@@ -67,7 +83,9 @@ def _residuals(panel: Panel, rows: Ints, x1: Floats, cell: Ints, peers: Ints) ->
     y, cell = panel.accuracy[rows], cell[rows]
     own = panel.reader[rows] * cells + cell
     sizes = np.bincount(own, minlength=panel.readers * cells).reshape(panel.readers, -1, 2)
-    fitted = log_odds(sizes.sum(axis=1), x1[rows], others_ease(y, cell, own, y.mean()), y)
+    by_class = sizes.sum(axis=1)
+    slopes = _slopes(by_class, x1[rows], others_ease(y, cell, own, y.mean()))
+    fitted = log_odds(by_class, slopes, y)
     p = (1 + np.tanh(fitted / 2)) / 2
     error, variance = (sums(own, v, sizes.size).reshape(-1, cells) for v in (y - p, p * (1 - p)))
     for code in np.unique(peers):

@@ -12,57 +12,56 @@ MOST_STEPS = 25
 BLOCK_ROWS = 40_000  # Few enough to stay in the processor's cache.
 
 
-def log_odds(
-    sizes: Ints, x1: Floats, x2: Floats, y: Floats, weight: Floats | None = None
-) -> Floats:
-    """Fit y on [is negative, is positive, x1, x2] for each reader, and return the fitted values.
+def log_odds(sizes: Ints, slopes: list[Floats], y: Floats, weight: Floats | None = None) -> Floats:
+    """Fit y on [is negative, is positive, *slopes] for each reader, and return the fitted values.
 
     `sizes` (readers, 2) counts each reader's negative and positive rows, which are in that order.
     """
     starts = np.append(0, sizes.sum(axis=1).cumsum())
     cuts = np.flatnonzero(np.diff(starts[:-1] // BLOCK_ROWS, prepend=-1))
-    columns = [x1, x2, y] if weight is None else [x1, x2, y, weight]
+    outcome = [y] if weight is None else [y, weight]
     fitted = np.empty(len(y))
     for first, last in pairwise([*cuts, len(sizes)]):
         rows = slice(starts[first], starts[last])
-        coefficients = _newton(sizes[first:last], [column[rows] for column in columns])
-        fitted[rows] = _predicted(coefficients, sizes[first:last], x1[rows], x2[rows])
+        block = [x[rows] for x in slopes]
+        coefficients = _newton(sizes[first:last], block, [column[rows] for column in outcome])
+        fitted[rows] = _predicted(coefficients, sizes[first:last], block)
     return fitted
 
 
-def _predicted(coefficients: Floats, sizes: Ints, x1: Floats, x2: Floats) -> Floats:
+def _predicted(coefficients: Floats, sizes: Ints, slopes: list[Floats]) -> Floats:
     rows = sizes.sum(axis=1)
     fitted = coefficients[:, :2].ravel().repeat(sizes.ravel())
-    fitted += coefficients[:, 2].repeat(rows) * x1
-    fitted += coefficients[:, 3].repeat(rows) * x2
+    for i, x in enumerate(slopes, 2):
+        fitted += coefficients[:, i].repeat(rows) * x
     return fitted
 
 
-def _newton(sizes: Ints, columns: list[Floats]) -> Floats:
-    coefficients = np.zeros((len(sizes), 4))
+def _newton(sizes: Ints, slopes: list[Floats], outcome: list[Floats]) -> Floats:
+    coefficients = np.zeros((len(sizes), 2 + len(slopes)))
     active = np.arange(len(sizes))
     for _ in range(MOST_STEPS):
-        step = _step(coefficients[active], sizes, *columns)
+        step = _step(coefficients[active], sizes, slopes, *outcome)
         coefficients[active] += step
         moving = np.abs(step).max(axis=1) >= SMALL_STEP
         if not moving.any():
             break
         if not moving.all():
             kept = moving.repeat(sizes.sum(axis=1))
-            active, sizes, columns = active[moving], sizes[moving], [c[kept] for c in columns]
+            active, sizes = active[moving], sizes[moving]
+            slopes, outcome = [x[kept] for x in slopes], [column[kept] for column in outcome]
     return coefficients
 
 
 def _step(
     coefficients: Floats,
     sizes: Ints,
-    x1: Floats,
-    x2: Floats,
+    slopes: list[Floats],
     y: Floats,
     weight: Floats | None = None,
 ) -> Floats:
     # NumPy's exp is several times quicker than SciPy's expit.
-    p = 1 / (1 + np.exp(np.minimum(-_predicted(coefficients, sizes, x1, x2), 700)))
+    p = 1 / (1 + np.exp(np.minimum(-_predicted(coefficients, sizes, slopes), 700)))
     error, variance = y - p, p * (1 - p)
     if weight is not None:
         error, variance = error * weight, variance * weight
@@ -74,15 +73,15 @@ def _step(
         totals[filled] = np.add.reduceat(values, starts)
         return totals.reshape(-1, 2)
 
-    gradient, hessian = np.zeros((len(sizes), 4)), np.zeros((len(sizes), 4, 4))
+    terms = coefficients.shape[1]
+    gradient, hessian = np.zeros((len(sizes), terms)), np.zeros((len(sizes), terms, terms))
     gradient[:, :2] = by_class(error)
     hessian[:, [0, 1], [0, 1]] = by_class(variance)
-    slopes = {2: x1, 3: x2}
-    for i, x in slopes.items():
+    for i, x in enumerate(slopes, 2):
         gradient[:, i] = by_class(error * x).sum(axis=1)
         weighted = variance * x
         hessian[:, i, :2] = hessian[:, :2, i] = by_class(weighted)
-        for j in range(i, 4):
-            hessian[:, i, j] = hessian[:, j, i] = by_class(weighted * slopes[j]).sum(axis=1)
+        for j in range(i, terms):
+            hessian[:, i, j] = hessian[:, j, i] = by_class(weighted * slopes[j - 2]).sum(axis=1)
     gradient -= PENALTY * coefficients
-    return np.linalg.solve(hessian + PENALTY * np.eye(4), gradient[..., None])[..., 0]
+    return np.linalg.solve(hessian + PENALTY * np.eye(terms), gradient[..., None])[..., 0]

@@ -16,6 +16,10 @@ from analysis.readers.shrinkage import GRID, discoveries, posterior
 NEGLIGIBLE_LOG_ODDS = 0.25  # About 4 points. A smaller bias counts as a false flag.
 # Curves are computed at these biases, and interpolated onto the grid.
 KNOTS = np.array([-5, -4, -3, -2.25, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2.25, 3, 4, 5])
+ONTO_GRID = CubicSpline(KNOTS, np.eye(len(KNOTS)))(GRID).T
+REFITS = 3  # Each can set aside one more of a reader's clusters.
+OUTLYING_LOG_ODDS = 0.5
+OUTLIER_SAY = 0.05  # Not zero, as the cluster may hold all of a reader's images of one class.
 LEAST_FREEDOM = 0.05
 COLUMNS = ["expected_accuracy", "bias_points", "low_points", "high_points", "weak_probability"]
 
@@ -25,7 +29,7 @@ class Expectation(NamedTuple):
 
     log_odds: Floats
     weight: Floats  # How many independent reads the row is worth.
-    design: list[Floats]
+    ease: Floats
 
     @property
     def variance(self) -> Floats:
@@ -37,19 +41,41 @@ class Expectation(NamedTuple):
 
 
 def expectation(panel: Panel) -> Expectation:
-    y, cells, cell = panel.accuracy, 2 * panel.clusters, panel.cell_of[panel.image]
-    own = panel.reader * cells + cell
-    x1, x2 = image_ease(panel), others_ease(y, cell, own, y.mean())
-    sizes = np.bincount(2 * panel.reader + cell % 2, minlength=2 * panel.readers).reshape(-1, 2)
-    weight = _weights(panel, expit(log_odds(sizes, x1, x2, y)))
-    fitted = log_odds(sizes, x1, x2, y, weight)
+    ease = _pooled_ease(panel)
+    weight = _weights(panel, expit(log_odds(_class_sizes(panel), [ease], panel.accuracy)))
+    return Expectation(_baseline(panel, ease, weight), weight, ease)
+
+
+def _pooled_ease(panel: Panel) -> Floats:
+    """Blend the ease of the image and of its cell, in one regression for all readers.
+
+    With a slope of their own for the cell's, a reader's weakness in a hard cluster could pass for
+    strength in the easy ones.
+    """
+    y, cell = panel.accuracy, panel.cell_of[panel.image]
+    x2 = others_ease(y, cell, panel.reader * 2 * panel.clusters + cell, y.mean())
+    order, ease = np.argsort(cell % 2, kind="stable"), np.empty(len(y))
+    sizes = _class_sizes(panel).sum(axis=0, keepdims=True)
+    ease[order] = log_odds(sizes, [image_ease(panel)[order], x2[order]], y[order])
+    return ease
+
+
+def _class_sizes(panel: Panel) -> Ints:
+    kind = 2 * panel.reader + panel.cell_of[panel.image] % 2
+    return np.bincount(kind, minlength=2 * panel.readers).reshape(-1, 2)
+
+
+def _baseline(panel: Panel, ease: Floats, weight: Floats) -> Floats:
+    """Return the log-odds of each reader's own fit, plus what the others share in the cell."""
+    y, cells = panel.accuracy, 2 * panel.clusters
+    own = panel.reader * cells + panel.cell_of[panel.image]
+    fitted = log_odds(_class_sizes(panel), [ease], y, weight)
     p = expit(fitted)
     error, variance = (
         sums(own, weight * values, panel.readers * cells).reshape(-1, cells)
         for values in (y - p, p * (1 - p))
     )
-    fitted += shared_bias(error, variance).ravel()[own]
-    return Expectation(fitted, weight, [1.0 - cell % 2, 1.0 * (cell % 2), x1, x2])
+    return np.asarray(fitted + shared_bias(error, variance).ravel()[own])
 
 
 def _weights(panel: Panel, p: Floats) -> Floats:
@@ -71,54 +97,80 @@ def biases(panel: Panel, expected: Expectation) -> pd.DataFrame:
     """Return COLUMNS and `flag`, indexed by reader × the number of clusters + cluster."""
     key = panel.reader * panel.clusters + panel.cluster_of[panel.image]
     keys, own = np.unique(key, return_inverse=True)
-    reader, cluster = np.divmod(keys, panel.clusters)
-    freedom = _freedom(expected, own, reader)
-    information = np.bincount(own, expected.variance)
-    # The other readers' level in the cluster is an estimate too. Its noise is counted twice,
-    # since their own biases blur it as well.
-    trust = (1 - information / (np.bincount(cluster, information)[cluster] + 1e-12)) ** 2
+    say: Floats = np.ones(len(keys))
+    probability = posterior(_log_likelihood(panel, expected, keys, own, say))
+    for _ in range(REFITS):
+        before, say = say, _say(say, probability, keys // panel.clusters)
+        if (say == before).all():
+            break
+        baseline = _baseline(panel, expected.ease, expected.weight * say[own])
+        expected = expected._replace(log_odds=baseline)
+        probability = posterior(_log_likelihood(panel, expected, keys, own, say))
 
-    correct, reads = (
-        np.bincount(own, expected.weight * panel.accuracy),
-        np.bincount(own, panel.reads),
-    )
-    odds = np.exp(np.clip(expected.log_odds, -30, 30))
-    log_likelihood, accuracy = np.empty((2, len(keys), len(KNOTS)))
-    for place, bias in enumerate(KNOTS):
-        # Scaling by `freedom` keeps the slope at no bias, and flattens the curvature to match.
-        cost = np.log1p(odds * np.exp(bias * freedom)[own])
-        log_likelihood[:, place] = (
-            bias * correct - np.bincount(own, expected.weight * cost) / freedom
-        )
-        accuracy[:, place] = 1 - np.bincount(own, panel.reads / (1 + odds * np.exp(bias))) / reads
-    onto_grid = CubicSpline(KNOTS, np.eye(len(KNOTS)))(GRID).T
-    probability = posterior(trust[:, None] * log_likelihood @ onto_grid)
-
+    odds, reads = _odds(expected), np.bincount(own, panel.reads)
+    wrong = [np.bincount(own, panel.reads / (1 + odds * np.exp(bias))) for bias in KNOTS]
+    accuracy = 1 - (np.array(wrong) / reads).T
     unbiased = accuracy[:, KNOTS == 0]
     points = 100 * (accuracy - unbiased)
     below = probability.cumsum(axis=1)
     low, high = (
-        (points * onto_grid.T[(below < share).sum(axis=1)]).sum(axis=1) for share in (0.025, 0.975)
+        (points * ONTO_GRID.T[(below < share).sum(axis=1)]).sum(axis=1) for share in (0.025, 0.975)
     )
     weak, strong = (probability @ (sign * GRID > NEGLIGIBLE_LOG_ODDS) for sign in (-1, 1))
-    mean = (points * (probability @ onto_grid.T)).sum(axis=1)
+    mean = (points * (probability @ ONTO_GRID.T)).sum(axis=1)
     values = unbiased[:, 0], mean, np.minimum(low, mean), np.maximum(high, mean), weak
     flag = np.select([discoveries(weak), discoveries(strong)], ["weak", "strong"], "")
     return pd.DataFrame(dict(zip(COLUMNS, values, strict=True)) | {"flag": flag}, keys)
 
 
-def _freedom(expected: Expectation, own: Ints, reader: Ints) -> Floats:
-    """Return the share of a bias in each cluster that the reader's own fit has not absorbed."""
-    variance = expected.variance
-    overlap = np.stack([np.bincount(own, variance * x) for x in expected.design], axis=1)
-    hessian = np.array(
-        [
-            [np.bincount(reader[own], variance * a * b) for a in expected.design]
-            for b in expected.design
-        ]
-    ).T
-    inverse = np.linalg.inv(hessian + PENALTY * np.eye(4))[reader]
-    absorbed = np.einsum("ci,cij,cj->c", overlap, inverse, overlap)
-    return np.asarray(
-        np.maximum(1 - absorbed / (np.bincount(own, variance) + 1e-12), LEAST_FREEDOM)
-    )
+def _say(before: Floats, probability: Floats, reader: Ints) -> Floats:
+    """Return how much each cluster counts toward its reader's baseline: little, if it is outlying.
+
+    One outlier drags the baseline and makes others seem outlying too. So each reader loses only
+    their clearest one at a time, and gets back any that no longer stands out.
+    """
+    is_outlying = probability @ (np.abs(GRID) >= OUTLYING_LOG_ODDS) > 0.5
+    candidates = np.flatnonzero(is_outlying & (before == 1))
+    clearest_first = candidates[probability[candidates, np.abs(GRID).argmin()].argsort()]
+    say = np.where(is_outlying, before, 1)
+    say[clearest_first[np.unique(reader[clearest_first], return_index=True)[1]]] = OUTLIER_SAY
+    return say
+
+
+def _odds(expected: Expectation) -> Floats:
+    return np.asarray(np.exp(np.clip(expected.log_odds, -30, 30)))
+
+
+def _log_likelihood(
+    panel: Panel, expected: Expectation, keys: Ints, own: Ints, say: Floats
+) -> Floats:
+    """Return, over GRID, the evidence for each size of bias. `say` is as in the baseline's fit."""
+    reader, cluster = np.divmod(keys, panel.clusters)
+    information = np.bincount(own, expected.variance)
+    leverage = _leverage(panel, expected, own, say[own], reader) / (information + 1e-12)
+    # The share of a bias that the reader's own fit has not absorbed.
+    freedom = np.maximum(1 - say * leverage, LEAST_FREEDOM)
+    # The other readers' level in the cluster is an estimate too. Its noise is counted twice,
+    # since their own biases blur it as well.
+    trust = (1 - information / (np.bincount(cluster, information)[cluster] + 1e-12)) ** 2
+    # A cluster that had less say is compared with a prediction, whose error adds to its own.
+    trust /= 1 + (1 - say) * leverage
+
+    correct, odds = np.bincount(own, expected.weight * panel.accuracy), _odds(expected)
+    curves = np.empty((len(keys), len(KNOTS)))
+    for place, bias in enumerate(KNOTS):
+        # Scaling by `freedom` keeps the slope at no bias, and flattens the curvature to match.
+        cost = np.log1p(odds * np.exp(bias * freedom)[own])
+        curves[:, place] = bias * correct - np.bincount(own, expected.weight * cost) / freedom
+    return np.asarray(trust[:, None] * curves @ ONTO_GRID)
+
+
+def _leverage(panel: Panel, expected: Expectation, own: Ints, say: Floats, reader: Ints) -> Floats:
+    """Return the variance that the reader's fit gives to their expected count in each cluster."""
+    positive = 1.0 * (panel.cell_of[panel.image] % 2)
+    design, variance = [1 - positive, positive, expected.ease], expected.variance
+    overlap = np.stack([np.bincount(own, variance * x) for x in design], axis=1)
+    counted = [say * variance * x for x in design]
+    hessian = np.array([[np.bincount(panel.reader, a * b) for a in counted] for b in design]).T
+    inverse = np.linalg.inv(hessian + PENALTY * np.eye(len(design)))[reader]
+    return np.asarray(np.einsum("ci,cij,cj->c", overlap, inverse, overlap))

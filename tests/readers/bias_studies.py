@@ -28,6 +28,10 @@ SIZES = {
     60: {"readers": 60, "reads_per_reader": 150, "images": 180, "clusters": 9},
     81: {},  # The thesis's.
 }
+FEW_CLUSTERS = {
+    6: {"readers": 40, "reads_per_reader": 600, "images": 150, "clusters": 6},
+    10: {"readers": 40, "reads_per_reader": 800, "images": 600, "clusters": 10},
+}
 
 
 def study(seed=0, **design):

@@ -16,6 +16,7 @@ from analysis.readers.reads import read_clusters, read_diagnoses
 from analysis.readers.scoring import score
 from tests.readers.bias_studies import (
     CONFOUNDS,
+    FEW_CLUSTERS,
     HARSH,
     SIZES,
     flags_of,
@@ -31,8 +32,8 @@ def rng(seed=0):
     return np.random.default_rng(seed)
 
 
-def statsmodels_fit(positive, x1, x2, y):
-    design = np.column_stack([1 - positive, positive, x1, x2]).astype(float)
+def statsmodels_fit(positive, slopes, y):
+    design = np.column_stack([1 - positive, positive, *slopes]).astype(float)
     model = sm.GLM(np.asarray(y), design, sm.families.Binomial())
     return design @ model.fit_regularized(alpha=0.01 / len(y), L1_wt=0, cnvrg_tol=1e-7).params
 
@@ -43,14 +44,14 @@ def test_fits_agree_with_statsmodels(monkeypatch):
     x1, x2 = random.normal(1, 1, (2, sizes.sum()))
     y = random.binomial(2, expit(x1 - x2 / 2)) / 2
     reader, positive = np.divmod(np.arange(sizes.size).repeat(sizes.ravel()), 2)
-    ours = logistic.log_odds(sizes, x1, x2, y)
+    ours = logistic.log_odds(sizes, [x1, x2, x1**2], y)
     for rows in (reader == each for each in np.unique(reader)):
-        theirs = statsmodels_fit(positive[rows], x1[rows], x2[rows], y[rows])
+        theirs = statsmodels_fit(positive[rows], [x1[rows], x2[rows], x1[rows] ** 2], y[rows])
         np.testing.assert_allclose(ours[rows], theirs, atol=0.005)
 
 
 def test_one_split_agrees_with_pandas_and_statsmodels():
-    design = {"readers": 6, "reads_per_reader": 500, "images": 300, "read_count_log_sd": 0.2}
+    design = {"readers": 6, "reads_per_reader": 500, "images": 450, "read_count_log_sd": 0.2}
     panel = panel_of(study(**design, clusters=5, paired_share=0.5, bias_sd=0.3))
     rows = pd.DataFrame({"reader": panel.reader, "image": panel.image, "y": panel.accuracy})
     rows = rows.assign(cell=panel.cell_of[panel.image], half=panel.deal(2, rng())[panel.image])
@@ -60,11 +61,16 @@ def test_one_split_agrees_with_pandas_and_statsmodels():
         right = every("sum") - own("sum") + 2 * table["y"].mean()
         return logit(right / (every("size") - own("size") + 2))
 
-    halves = []
+    def slopes(own):
+        ease = (own.x1 + own.x2) / 2
+        is_flexible.append(len(own) >= 150)
+        return [own.x1, own.x2] + [ease**2, ease * (own.cell % 2 * 2 - 1)] * is_flexible[-1]
+
+    halves, is_flexible = [], []
     for _, half in rows.assign(x1=others(rows, "image")).groupby("half"):
         half = half.assign(x2=others(half, "cell"))
         p = pd.concat(
-            pd.Series(expit(statsmodels_fit(r.cell % 2, r.x1, r.x2, r.y)), r.index)
+            pd.Series(expit(statsmodels_fit(r.cell % 2, slopes(r), r.y)), r.index)
             for _, r in half.groupby("reader")
         )
         cells = half.assign(e=half.y - p, w=p * (1 - p)).groupby(["reader", "cell"]).sum()
@@ -72,6 +78,7 @@ def test_one_split_agrees_with_pandas_and_statsmodels():
         halves.append((e - w * (e.sum() - e) / (w.sum() - w + 1), w))
     u, v = ((a * b).sum(axis=1) for a, b in zip(*halves, strict=True))
 
+    assert set(is_flexible) == {True, False}
     ours = agreement(panel, rng(), splits=1).over()
     np.testing.assert_allclose(ours, [u, v], rtol=0.01, atol=0.01)
     theirs = stats.ttest_1samp(u / np.sqrt(v), 0, alternative="greater").pvalue
@@ -88,6 +95,18 @@ def test_studies_without_bias_rarely_give_a_verdict_or_a_flag():
         flags += (flags_of(simulated, panel)["flag"] == "weak").any()
     assert claims <= 5  # More has a chance of 1.4%, at a rate of 5%.
     assert flags <= 4
+
+
+def test_guessing_is_not_a_bias(monkeypatch):
+    design = {"most_lapses": 0.5, "criterion_sd": 0.6, "reads_per_reader": 8000, "clusters": 30}
+    panels = [panel_of(study(seed, **HARSH | design)) for seed in range(3)]
+
+    def p_values():
+        return [calibrated.p_value(readers_of(panel, splits=2)) for panel in panels]
+
+    assert min(p_values()) > 0.05
+    monkeypatch.setattr(agreements, "FLEXIBLE_ROWS", np.inf)
+    assert max(p_values()) < 0.05
 
 
 def test_a_bias_is_found_and_measured_at_the_thesis_size():
@@ -142,6 +161,22 @@ def test_profiles_find_weaknesses_at_the_thesis_size():
     assert weak["bias_points"].mean() == pytest.approx(-25, abs=4)
     assert cells["bias_points"][~cells["weakness"]].abs().mean() < 1.5
     assert cells["planted_points"].between(cells["low_points"], cells["high_points"]).mean() > 0.95
+
+
+@pytest.mark.parametrize("clusters", [6, 10])
+@pytest.mark.parametrize("is_mirrored", [False, True])
+def test_one_outlying_cluster_leaves_the_others_unflagged(clusters, is_mirrored):
+    found = []
+    for seed in range(8):
+        simulated = study(seed, **FEW_CLUSTERS[clusters], weaknesses_per_reader=1)
+        panel = panel_of(simulated)
+        if is_mirrored:  # Swapping right and wrong turns each weakness into a strength.
+            panel = replace(panel, accuracy=1 - panel.accuracy)
+        found.append(flags_of(simulated, panel).dropna())
+    cells = pd.concat(found)
+    true = (cells["weakness"] & (cells["flag"] == ("strong" if is_mirrored else "weak"))).sum()
+    assert true >= 0.9 * (cells["flag"] != "").sum()
+    assert true >= cells["weakness"].sum() / 2
 
 
 def test_ability_and_criterion_are_no_blind_spots():

@@ -28,7 +28,7 @@ def each_reader(findings: ReaderFindings, examples: pd.DataFrame) -> list[Block]
             f"evidence is strong: here {flagged.iloc[0]:,} weak and {flagged.iloc[1]:,} strong, "
             "over all readers. About one weak flag in ten may be false, so a flagged interval can "
             "reach zero, and no flag does not mean no weakness. A profile is relative to the "
-            "reader's own level: a large weakness can make their other clusters look strong."
+            "reader's own level in their ordinary clusters."
         ),
         _picker(findings, examples),
         Table("readers", readers, "All readers.", headings, is_folded=True),
