@@ -15,5 +15,7 @@ def run(folder):
     show("`score`, 3 sessions", f"{command_s('score', folder):.1f} s")
     show("`simulate`, 33 sessions", f"{command_s('simulate', folder, '--participants', 33):.1f} s")
     show("`score`, 36 sessions", f"{command_s('score', folder):.1f} s")
+    report_s = command_s("report", folder)
+    met &= show("`report`, 36 sessions (under 20 s)", f"{report_s:.1f} s", report_s < 20)
     show("`--help`", f"{command_s('--help'):.2f} s")
     return met

@@ -11,6 +11,7 @@ from analysis.readers.findings import ALPHA, Idiosyncrasy
 from analysis.readers.panel import Panel
 
 LEAST_IMAGES = 40
+LEAST_ERRORS = 20  # With fewer, the residuals are what the fit leaves of its own tolerance.
 LEAST_READERS = 5
 RESAMPLES = 1000
 POWER = 0.8
@@ -48,6 +49,11 @@ def check(panel: Panel) -> None:
     if _all_agree(panel):
         raise Unanswerable(
             "The readers never disagree about an image, so nobody has errors of their own."
+        )
+    if (errors := int((panel.accuracy < 1).sum())) < LEAST_ERRORS:
+        raise Unanswerable(
+            f"The test needs {LEAST_ERRORS} wrong answers in all, and this study has {errors}. "
+            "Use harder images, or more of them."
         )
 
 
