@@ -161,3 +161,20 @@ def test_whatever_happens_each_trial_is_completed_once_and_calibrated(study_with
     for onset_ms in recording.steps.query("shows == 'image'")["onset_ms"]:
         last = recording.calibrations[recording.calibrations["t_ms"] < onset_ms].iloc[-1]
         assert last["decision"].startswith("accepted")
+
+
+def test_a_key_that_is_left_over_skips_no_screen(study_with):
+    def impatient(devices):
+        prepare = devices.display.prepare
+
+        def pressing_meanwhile(scenes):
+            devices.operator._pressed.append("space")
+            prepare(scenes)
+
+        devices.display.prepare = pressing_meanwhile
+        return devices
+
+    idle = assisted(lambda me: iter(()))
+    responses = run_with(study_with(), lambda devices: impatient(idle(devices))).responses
+    assert len(responses) > 3
+    assert responses["rt_ms"].min() > 1400  # The simulated participant's own pace.
