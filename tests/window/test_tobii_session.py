@@ -93,7 +93,8 @@ def test_a_real_session_calibrates_and_survives_an_unplugged_tracker(study, tmp_
     assert status == 0, err
     verdict, recording = json.loads(out), load_recording(study.recording_path("P01"))
     assert (verdict["source"], verdict["cues"], verdict["timeouts"]) == ("real", 8, 0)
-    assert [reason for reason, _ in verdict["accuracy_deg"]] == ["start", "silence"]
+    assert recording.calibrations["reason"].tolist() == ["start", "silence"]
+    assert [reason for reason, _ in verdict["accuracy_deg"]] == ["silence"]  # The trial's own.
     assert recording.trials.query("kind == 'stimulus'")["status"].tolist() == [
         "interrupted",
         "completed",
