@@ -57,7 +57,7 @@ def test_that_study_is_a_training_studys_reference_with_no_step_between(recorder
     assert study.stimuli.equals(recorder.stimuli)
     recording = simulate_session(study, "p")
     cue = recording.events.merge(recording.trials).iloc[0]
-    first = study.reference.query("observer == @recording.session['trainer']")
+    first = study.reference[study.reference["observer"] == recording.session["trainer"]]
     first = first[first["stimulus"] == cue["stimulus"]].iloc[0]
     assert (cue["x"], cue["y"]) == pytest.approx((first["x"], first["y"]), abs=0.5)
     assert cli("score", study.folder).status == 0
