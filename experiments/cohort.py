@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -30,16 +30,18 @@ class _Kept(Generic[T]):
     value: T
 
 
-def outlines(study: Study) -> Iterator[Recording]:
-    """Yield the recordings of all who are not withdrawn, perhaps without samples and flips."""
+def outlines(study: Study) -> list[Recording]:
+    """Return the recordings of all not withdrawn, oldest first, perhaps without their streams."""
+    found = []
     for path in study.recordings():
         if not is_withdrawn(study, path.stem):
             try:
-                yield load_outline(path)
+                found.append(load_outline(path))
             except EmptyJournalError:
                 continue
             except InputError as error:  # It must not keep today's participant waiting.
                 log.warning("%s", error)
+    return sorted(found, key=lambda each: each.launches["started_utc"].iloc[0])
 
 
 def chosen(study: Study, keep: Callable[[Recording], T], progress: Progress = iter) -> list[T]:

@@ -22,7 +22,6 @@ class Changes:
         self._earlier = [
             r for r in outlines(study) if (r.session["source"] != REAL) == is_rehearsal
         ]
-        self._earlier.sort(key=lambda each: each.launches["started_utc"].iloc[0])
 
     def in_the_study(self) -> Iterator[Check]:
         study = self._study

@@ -31,6 +31,10 @@ class Scale(NamedTuple):
     novice_llr: float
     expert_llr: float
 
+    def expertise(self, llr: "pd.Series[float]") -> "pd.Series[float]":
+        """Rescale so that the mean held-out novice is 0 and the mean held-out expert is 1."""
+        return (self.novice_llr - llr) / (self.novice_llr - self.expert_llr)
+
 
 class Scorer:
     """Scores fixations against a prepared reference. A positive LLR is novice-like.
@@ -174,9 +178,8 @@ class Scorer:
         )
 
     def expertise(self, llr: "pd.Series[float]") -> "pd.Series[float]":
-        """Rescale so that the mean held-out novice is 0 and the mean held-out expert is 1."""
-        novice_llr, expert_llr = self.scale or (np.nan, np.nan)
-        return (novice_llr - llr) / (novice_llr - expert_llr)
+        """Return it on the scale, or NaN where there is none."""
+        return self.scale.expertise(llr) if self.scale else llr * np.nan
 
     def scores(self, trials: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
         """Average the trials for each value of `keys`, with a 95% t interval over them."""

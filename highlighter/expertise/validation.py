@@ -83,8 +83,8 @@ def validate(
         log.warning("%s", note)
 
     observers = scorer.members.reset_index()
-    novice_llr, expert_llr = (np.nan, np.nan) if scorer.scale_fault else scorer.anchors
-    observers["expertise"] = (novice_llr - observers["llr"]) / (novice_llr - expert_llr)
+    llr = observers["llr"]
+    observers["expertise"] = np.nan if scorer.scale_fault else scorer.anchors.expertise(llr)
     return Validation(
         model=model,
         settings=scorer.settings,
