@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from stimuli.prints.fields import Field, Points, noise, pixel_grid, ramp, resize, value_at
-from stimuli.prints.growth import GaborFilter, grow_ridges
+from stimuli.prints.growth import GaborFilter, grow_ridges, scatter_seeds
 from stimuli.prints.minutiae import find_minutiae_cells
 from stimuli.prints.orientation import Pattern, random_flow
-from stimuli.prints.skin import creases_and_scars, pores
+from stimuli.prints.skin import random_skin
 
 CELL_PX = 3  # Ridges grow on a coarse grid, at about five cells a period, for speed.
 GRID_SHAPE = (384, 312)
@@ -24,7 +24,8 @@ class Finger:
     joint_px: float  # The y of the crease at the last joint.
 
 
-def random_finger(rng: np.random.Generator, pattern: Pattern) -> Finger:
+def random_fingers(rng: np.random.Generator, pattern: Pattern, count: int = 1) -> list[Finger]:
+    """Return fingers that share their flow, ridge spacing and marks, but not their minutiae."""
     flow = random_flow(rng, pattern)
     x, y = pixel_grid(GRID_SHAPE)
     from_centre_px = _cells_to_px(np.asarray(x + 1j * y, dtype=complex)) - CENTRE_PX
@@ -35,21 +36,21 @@ def random_finger(rng: np.random.Generator, pattern: Pattern) -> Finger:
     orientation_rad = flow.orientation_rad(from_centre_px) + wander_rad
     coarseness = 1 + 0.16 * near_joint + 0.05 * noise(rng, GRID_SHAPE, 60)
     gabor = GaborFilter(orientation_rad, rng.uniform(*PERIOD_PX) / CELL_PX * coarseness)
-    ridges = grow_ridges(rng, gabor, GRID_SHAPE)
-
+    seeds = [scatter_seeds(rng, GRID_SHAPE) for _ in range(count)]
+    skin = random_skin(rng, SHAPE_PX)
     cores_px = CENTRE_PX + np.array(flow.cores_px or [flow.sharpest_bend_px()], dtype=complex)
     deltas_px = CENTRE_PX + np.array(flow.deltas_px, dtype=complex)
-    minutiae_px = _cells_to_px(find_minutiae_cells(ridges, gabor, orientation_rad))
-    # Phase means nothing within a ridge of a core or delta.
-    clear = np.abs(minutiae_px[:, None] - [*cores_px, *deltas_px]).min(axis=1) > 1.5 * PERIOD_PX[1]
 
-    wave = resize(ridges, SHAPE_PX) / 0.85
-    damage = creases_and_scars(rng, SHAPE_PX)
-    beading = 0.26 * noise(rng, SHAPE_PX, 7) + 0.12 * noise(rng, SHAPE_PX, 17)
-    relief = wave + beading - 1.6 * pores(rng, wave) - damage * (wave + 1.3)
-    minutiae_px = minutiae_px[clear & (value_at(damage, minutiae_px) < 0.15)]
-    landmarks_px = {"core": cores_px, "delta": deltas_px, "minutia": minutiae_px}
-    return Finger(relief, landmarks_px, CENTRE_PX.imag + flow.base_px)
+    def grown(ridges: Field) -> Finger:
+        minutiae_px = _cells_to_px(find_minutiae_cells(ridges, gabor, orientation_rad))
+        # Phase means nothing within a ridge of a core or delta.
+        away_px = np.abs(minutiae_px[:, None] - [*cores_px, *deltas_px]).min(axis=1)
+        clear = (away_px > 1.5 * PERIOD_PX[1]) & (value_at(skin.damage, minutiae_px) < 0.15)
+        landmarks_px = {"core": cores_px, "delta": deltas_px, "minutia": minutiae_px[clear]}
+        relief = skin.relief(resize(ridges, SHAPE_PX) / 0.85)
+        return Finger(relief, landmarks_px, CENTRE_PX.imag + flow.base_px)
+
+    return [grown(grow_ridges(own, gabor)) for own in seeds]
 
 
 def _cells_to_px(points_cells: Points) -> Points:

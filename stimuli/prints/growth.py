@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stimuli.prints.fields import Field
+from stimuli.prints.fields import Field, Shape
 
 REACH_CELLS = 6  # A little over one ridge period.
 ACROSS_SD_PERIODS = 0.45
@@ -59,9 +59,14 @@ def _shifted(padded: Field, dy: int, dx: int) -> Field:
     ]
 
 
-def grow_ridges(rng: np.random.Generator, gabor: GaborFilter, shape: tuple[int, int]) -> Field:
+def scatter_seeds(rng: np.random.Generator, shape: Shape) -> Field:
+    """Return 1 on the cells that ridges start from, which decide where the minutiae form."""
+    return (rng.random(shape) < SEEDS_PER_CELL).astype(np.float32)
+
+
+def grow_ridges(seeds: Field, gabor: GaborFilter) -> Field:
     """Return a wave that is near 1 on the ridges and near -1 in the furrows."""
-    ridges = (rng.random(shape) < SEEDS_PER_CELL).astype(np.float32)
+    ridges = seeds
     for _ in range(ROUNDS):
         ridges = np.tanh(3 * gabor.even(ridges))
     return ridges

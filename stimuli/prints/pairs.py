@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from joblib import Parallel, cpu_count, delayed
 
-from stimuli.prints.finger import random_finger
+from stimuli.prints.finger import random_fingers
 from stimuli.prints.impression import random_impression
 from stimuli.prints.orientation import Pattern
 from stimuli.stimulus import Stimulus
@@ -21,17 +21,22 @@ PATTERN_SHARES = {
 MAX_THREADS = 4  # Each holds dozens of full-size images at once.
 
 
-def synthetic_pairs(seed: int, matching: int = 26, different: int = 2) -> Iterator[Stimulus]:
+def synthetic_pairs(
+    seed: int, matching: int = 26, different: int = 2, hard: bool = False
+) -> Iterator[Stimulus]:
     """Return pairs named pair_01, pair_02, ..., with the differing ones at random places.
 
     Parameters
     ----------
     seed : int
-        With the two counts it fixes every pixel, whatever the number of threads.
+        With the other arguments it fixes every pixel, whatever the number of threads.
     matching : int
         How many pairs show two impressions of one finger.
     different : int
         How many show two fingers.
+    hard : bool
+        Whether those two differ in their minutiae alone. Otherwise they share only the pattern
+        class. The matching pairs are the same either way.
     """
     for name, value in (("seed", seed), ("matching", matching), ("different", different)):
         if value < 0:
@@ -40,7 +45,7 @@ def synthetic_pairs(seed: int, matching: int = 26, different: int = 2) -> Iterat
     rng = np.random.default_rng(seed)
     matches = rng.permutation(count) < matching
     jobs = [
-        delayed(synthetic_pair)(pair_rng, f"pair_{number:02d}", pattern, bool(match))
+        delayed(synthetic_pair)(pair_rng, f"pair_{number:02d}", pattern, bool(match), hard)
         for number, (pair_rng, pattern, match) in enumerate(
             zip(rng.spawn(count), _patterns(rng, count), matches, strict=True), start=1
         )
@@ -51,11 +56,15 @@ def synthetic_pairs(seed: int, matching: int = 26, different: int = 2) -> Iterat
     return (pair for at in range(0, count, threads) for pair in parallel(jobs[at : at + threads]))
 
 
-def synthetic_pair(rng: np.random.Generator, name: str, pattern: Pattern, match: bool) -> Stimulus:
+def synthetic_pair(
+    rng: np.random.Generator, name: str, pattern: Pattern, match: bool, hard: bool = False
+) -> Stimulus:
     """Return one pair. Two fingers share the pattern, so that a glance cannot tell them apart."""
-    finger = random_finger(rng, pattern)
-    left = random_impression(rng, finger)
-    right = random_impression(rng, finger if match else random_finger(rng, pattern))
+    fingers = random_fingers(rng, pattern, count=2 if hard and not match else 1)
+    left = random_impression(rng, fingers[0])
+    if not (match or hard):
+        fingers += random_fingers(rng, pattern)
+    right = random_impression(rng, fingers[-1])
     split_x = left.pixels.shape[1]
     moved = tuple(replace(landmark, x=landmark.x + split_x) for landmark in right.landmarks)
     pixels = np.hstack([left.pixels, right.pixels])

@@ -1,19 +1,32 @@
 """The lasting marks on a finger's ridges: pores, creases and scars."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
 from stimuli.prints.fields import Field, Shape, noise, ramp
 
 
-def pores(rng: np.random.Generator, wave: Field) -> Field:
-    """Return pits, up to 1 deep, along the crests of the ridges."""
-    height, width = wave.shape
-    return ramp(noise(rng, (height, width), 4.5), 0.6, 1.9) * ramp(wave, 0.6, 1.0)
+@dataclass(frozen=True, eq=False)
+class Skin:
+    damage: Field  # How much of the ridges is lost to creases and scars, from 0 to 1.
+    beading: Field  # Makes the ridges uneven in width.
+    pits: Field  # Up to 1 deep. Those on the crest of a ridge are its pores.
+
+    def relief(self, wave: Field) -> Field:
+        """Return the ridges' `wave` with the marks on it."""
+        pores = self.pits * ramp(wave, 0.6, 1.0)
+        return wave + self.beading - 1.6 * pores - self.damage * (wave + 1.3)
 
 
-def creases_and_scars(rng: np.random.Generator, shape: Shape) -> Field:
-    """Return how much of the ridges is lost at each pixel, from 0 to 1."""
+def random_skin(rng: np.random.Generator, shape: Shape) -> Skin:
+    damage = _creases_and_scars(rng, shape)
+    beading = 0.26 * noise(rng, shape, 7) + 0.12 * noise(rng, shape, 17)
+    return Skin(damage, beading, ramp(noise(rng, shape, 4.5), 0.6, 1.9))
+
+
+def _creases_and_scars(rng: np.random.Generator, shape: Shape) -> Field:
     height, width = shape
     canvas = Image.new("L", (width, height))
     pen = ImageDraw.Draw(canvas)

@@ -163,7 +163,9 @@ def test_the_seed_fixes_everything_whatever_the_threads(small_set, monkeypatch):
 
 
 def test_the_default_set_has_every_pattern_and_hides_the_differing_pairs(monkeypatch):
-    monkeypatch.setattr(pairs, "synthetic_pair", lambda rng, name, pattern, match: (pattern, match))
+    monkeypatch.setattr(
+        pairs, "synthetic_pair", lambda _, name, pattern, match, hard: (pattern, match)
+    )
     monkeypatch.setattr(pairs, "MAX_THREADS", 1)
     places = set()
     for seed in range(100):
