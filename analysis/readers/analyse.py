@@ -1,5 +1,6 @@
 """From diagnoses and clusters to findings."""
 
+import logging
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
@@ -8,7 +9,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from analysis.readers import calibrated, summaries
-from analysis.readers.agreement import agreement
+from analysis.readers.agreement import Agreement, agreement
 from analysis.readers.calibrated import LEAST_IMAGES, Unanswerable
 from analysis.readers.comparison import compare
 from analysis.readers.findings import GroupComparison, ReaderFindings
@@ -20,7 +21,10 @@ from analysis.readers.scoring import Reads, score
 from analysis.readers.thesis.preprocessing import prepare
 from analysis.readers.thesis.replication import replicate
 from highlighter.errors import listing
+from highlighter.expertise.reference import origin
 from highlighter.tables import conform
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Progress = Callable[[list[Any]], Iterable[Any]]
@@ -34,8 +38,7 @@ def analyse_readers(
     diagnoses = as_diagnoses(diagnoses)
     clusters = conform(clusters, CLUSTERS, "The table of clusters")
     reads, steps, notes, unclustered = score(diagnoses, clusters)
-    # Each part has its own stream, so that response times and groups cannot move the verdict.
-    verdict_rng, groups_rng, thesis_rng = np.random.default_rng(seed).spawn(3)
+    verdict_rng, groups_rng, thesis_rng = _streams(seed)
     everyone = Panel.of(reads)
     panel = calibrated.testable(everyone)
     tested = reads.where(np.isin(reads.reader, panel.reader))
@@ -46,8 +49,7 @@ def analyse_readers(
     with threadpool_limits(1):
         jobs: list[Callable[[], Any]] = [lambda: replicate(prepared, thesis_rng)]
         try:
-            calibrated.check(panel)
-            totals = calibrated.totals(agreement(panel, verdict_rng))
+            totals = _totals(panel, verdict_rng)
         except Unanswerable as reason:
             skipped: list[tuple[Any, str]] = [(None, str(reason))] * 3
         else:
@@ -73,7 +75,7 @@ def analyse_readers(
     profiles = summaries.profile_table(reads, everyone, profiled[0])
     negative, positive = diagnoses["response"].cat.categories
     return ReaderFindings(
-        simulated="source" in diagnoses and bool((diagnoses["source"] == "simulated").any()),
+        origin=origin(diagnoses),
         answers=(negative, positive),
         steps=pd.DataFrame([*steps, *prepared.steps]),
         notes=(*notes, *_group_notes(reads, comparison[0])),
@@ -90,6 +92,30 @@ def analyse_readers(
         profiles=profiles,
         reader_images=summaries.reader_image_table(reads, everyone),
     )
+
+
+def reader_profiles(diagnoses: pd.DataFrame, clusters: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
+    """Return `ReaderFindings.profiles`, without the experiments."""
+    clusters = conform(clusters, CLUSTERS, "The table of clusters")
+    reads = score(as_diagnoses(diagnoses), clusters).reads
+    everyone = Panel.of(reads)
+    panel = calibrated.testable(everyone)
+    with threadpool_limits(1):
+        _, why_not = _attempt(lambda: _totals(panel, _streams(seed)[0]))
+        if why_not:
+            log.warning("No reader's biases can be estimated. %s", why_not)
+        found = None if why_not else biases(panel, expectation(panel))
+    return summaries.profile_table(reads, everyone, found)
+
+
+def _streams(seed: int) -> list[np.random.Generator]:
+    """Each part has its own, so that response times and groups cannot move the verdict."""
+    return np.random.default_rng(seed).spawn(3)
+
+
+def _totals(panel: Panel, rng: np.random.Generator) -> Agreement:
+    calibrated.check(panel)
+    return calibrated.totals(agreement(panel, rng))
 
 
 def _attempt(job: Callable[[], T]) -> tuple[T | None, str]:

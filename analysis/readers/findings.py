@@ -11,6 +11,8 @@ from typing import Literal
 
 import pandas as pd
 
+from highlighter.expertise.reference import SIMULATED
+
 ALPHA = 0.05
 EVERYONE = "all"  # The group of all readers, in the replication's tables.
 LOW, HIGH = "low", "high"  # The groups of a median split.
@@ -87,7 +89,7 @@ class Replication:
 
 @dataclass(frozen=True)
 class ReaderFindings:
-    simulated: bool
+    origin: str  # "recorded", or the kind of rehearsal: "simulated", "mouse" or "rehearsal".
     answers: tuple[str, str]  # The negative and the positive answer: ("benign", "malignant").
     # step (a phrase), applies_to ("all", "calibrated", "replication"), and what is left after it:
     # reads, readers, images. The last two kinds each go on from the last "all" row.
@@ -122,6 +124,10 @@ class ReaderFindings:
     # For picking examples, a row for each reader and image: reader, image, cluster, reads,
     # accuracy. The three names are categorical, as the table is long.
     reader_images: pd.DataFrame
+
+    @property
+    def simulated(self) -> bool:
+        return self.origin == SIMULATED
 
     @property
     def verdict(self) -> Literal["idiosyncratic", "inconclusive", "untestable"]:

@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import norm
 
 from analysis.readers import agreement, calibrated
-from analysis.readers.analyse import analyse_readers
+from analysis.readers.analyse import analyse_readers, reader_profiles
 from analysis.readers.simulation import Design, simulate_readers
 from tests.readers.bias_studies import SIZES, panel_of, readers_of, study
 
@@ -38,6 +38,15 @@ def test_measures_agree_with_pandas():
     np.testing.assert_allclose(found.readers["accuracy"], accuracy)
     assert found.simulated
     assert found.idiosyncrasy.p == calibrated.p_value(readers_of(panel_of(simulated)))
+
+
+@pytest.mark.parametrize("readers", [20, 3])
+def test_profiles_alone_are_those_of_the_whole_analysis(readers):
+    simulated = study(**SMALL | {"readers": readers}, weaknesses_per_reader=1)
+    alone = reader_profiles(simulated.diagnoses, simulated.clusters)
+    whole = analyse_readers(simulated.diagnoses, simulated.clusters)
+    pd.testing.assert_frame_equal(alone, whole.profiles, check_exact=True)
+    assert alone["bias_points"].notna().any() == (readers == 20)
 
 
 def test_times_groups_and_row_order_leave_the_verdict_alone():

@@ -13,7 +13,6 @@ from analysis.readers.report.examples import choose_examples
 from analysis.readers.report.profiles import each_reader
 from analysis.report.blocks import Block, Chart, Report, Section, Table, Text
 
-LABEL = "Simulated readers"
 _FINGERPRINTS = 5
 _APPLIES_TO = {"all": "everything", "calibrated": "the calibrated tests and profiles"}
 
@@ -34,7 +33,7 @@ def reader_report(findings: ReaderFindings, files: dict[str, Path]) -> Report:
         "Do readers have blind spots of their own?",
         verdict.answer(findings),
         [Section(title, blocks) for title, blocks in sections.items() if blocks],
-        LABEL * findings.simulated,
+        verdict.label(findings),
         verdict.cautions(findings),
     )
 
@@ -47,6 +46,7 @@ def summary(findings: ReaderFindings) -> dict[str, Any]:
         "verdict": findings.verdict,
         "answer": verdict.answer(findings),
         "simulated": findings.simulated,
+        "label": verdict.label(findings),
         "positive": findings.answers[1],
         "readers": len(findings.readers),
         "readers_tested": test.get("readers", 0),

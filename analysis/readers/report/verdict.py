@@ -2,6 +2,7 @@
 
 from analysis.readers.findings import Idiosyncrasy, ReaderFindings
 from analysis.report.numbers import interval, p_value
+from highlighter.expertise.reference import RECORDED, SIMULATED
 
 
 def answer(findings: ReaderFindings) -> str:
@@ -48,7 +49,16 @@ def cautions(findings: ReaderFindings) -> list[str]:
         found.append(
             "These readers are simulated: this shows the program at work, and nothing about people."
         )
+    elif findings.origin != RECORDED:
+        found.append(
+            "These sessions are rehearsals: this shows the program at work, and is no result."
+        )
     return [*found, *findings.notes]
+
+
+def label(findings: ReaderFindings) -> str:
+    """Return what marks the page, and each figure and table, unless the readers are real."""
+    return {RECORDED: "", SIMULATED: "Simulated readers"}.get(findings.origin, "Rehearsals")
 
 
 def control(test: Idiosyncrasy) -> str:

@@ -1,0 +1,114 @@
+"""Diagnoses and their clusters, from tables or from a study whose protocol asks for answers."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from analysis.readers.reads import (
+    CLUSTERS,
+    DIAGNOSES,
+    TRUTH,
+    read_clusters,
+    read_diagnoses,
+    require_columns,
+)
+from experiments.cohort import Progress, chosen
+from experiments.judgements import answers_of
+from experiments.study import Study
+from highlighter.errors import InputError
+from highlighter.recording.model import Recording
+from highlighter.tables import Schema
+
+Answers = Callable[[Recording], pd.DataFrame]
+
+
+class Diagnosed(NamedTuple):
+    diagnoses: pd.DataFrame
+    clusters: pd.DataFrame
+    clusters_path: Path
+    study: Study | None  # None where the diagnoses came as a table.
+
+
+def load_diagnoses(
+    source: Path,
+    clusters: Path | None = None,
+    positive: str | None = None,
+    truth: Path | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    progress: Progress = iter,
+    answers: Answers = answers_of,
+) -> Diagnosed:
+    """`source` is a study or a table. The other arguments are the commands' options.
+
+    `answers` reads each session, for a caller that wants more from it in the same pass.
+    """
+    study = Study.open(source) if source.is_dir() else None
+    tables: list[tuple[Path, Schema]] = []
+    if study is None:
+        tables += [(source, DIAGNOSES), *([(truth, TRUTH)] if truth else [])]
+    else:
+        _answer_names(study)
+        if positive or truth:
+            raise InputError(
+                f"{source} is a study: its protocol says which answer is positive, and its "
+                "images/stimuli.csv which is true. Leave --positive and --truth out."
+            )
+    path = clusters or _own_clusters(study)
+    require_columns(columns or {}, [*tables[:1], (path, CLUSTERS), *tables[1:]], encoding)
+    clustered = read_clusters(path, columns, encoding)
+    if study is None:
+        diagnoses = read_diagnoses(source, positive, truth, columns, encoding)
+    else:
+        diagnoses = diagnoses_of(study, progress, answers)
+    return Diagnosed(diagnoses, clustered, path, study)
+
+
+def diagnoses_of(
+    study: Study, progress: Progress = iter, answers: Answers = answers_of
+) -> pd.DataFrame:
+    """Return the sessions that count, finished or not, as `read_diagnoses` returns a table."""
+    names = pd.CategoricalDtype(_answer_names(study), ordered=True)
+    sessions = [each for each in chosen(study, answers, progress) if len(each)]
+    if not sessions:
+        raise InputError(f"Nobody in {study.folder} has got past the practice. Run a session.")
+    given = pd.concat(sessions, ignore_index=True)
+    labels = {"reader": given["observer"], "image": given["stimulus"], "source": given["source"]}
+    if "lesion" in study.stimuli:
+        labels["lesion"] = given["stimulus"].map(study.stimuli.set_index("stimulus")["lesion"])
+    if given["group"].nunique() > 1:
+        labels["group"] = given["group"]
+    table = pd.DataFrame(labels).astype("category").assign(rt_ms=given["rt_ms"])
+    for name in ("response", "truth"):
+        words = given[name].where(given[name] != "")
+        if len(odd := words[~words.isin(names.categories)].dropna()):
+            raise InputError(
+                f"'{given['observer'][odd.index[0]]}' was recorded with the answer "
+                f"'{odd.iloc[0]}', which {study.protocol_path} no longer has. Put it back."
+            )
+        table[name] = words.astype(names)
+    return table[[name for name in DIAGNOSES.kinds if name in table]]
+
+
+def _answer_names(study: Study) -> list[str]:
+    if study.protocol.judgement is None:
+        raise InputError(
+            f"The protocol of {study.folder} asks for no answers, so it holds no diagnoses. "
+            "Give a study made with --protocol diagnosis, or a table."
+        )
+    return list(study.protocol.judgement.answers)
+
+
+def _own_clusters(study: Study | None) -> Path:
+    if study is None:
+        raise InputError("With a table of diagnoses, give the images' clusters with --clusters.")
+    if not study.clusters_path.is_file():
+        raise InputError(
+            f"{study.folder} has no {study.clusters_path.name}. Give a table of image and cluster "
+            "with --clusters, or make one:\n"
+            f'  highlighter readers embed "{study.images}" -o embeddings.parquet\n'
+            f'  highlighter readers cluster embeddings.parquet -o "{study.clusters_path}"'
+        )
+    return study.clusters_path
