@@ -17,7 +17,7 @@ from PyQt6.QtGui import (
     QTextOption,
 )
 
-from highlighter.display.shapes import Disc, Label, Line, Shape
+from highlighter.display.shapes import Box, Disc, Label, Line, Shape
 
 _SHRINK = 0.92
 _SMALLEST_FOR_WHOLE_WORDS = 0.6  # Of the size asked for. Below it, breaking a word reads better.
@@ -33,6 +33,8 @@ def paint(painter: QPainter, shapes: Sequence[Shape]) -> None:
         elif isinstance(shape, Line):
             painter.setPen(_pen(shape, shape.width_px))
             painter.drawLine(QPointF(*shape.from_px), QPointF(*shape.to_px))
+        elif isinstance(shape, Box):
+            painter.fillRect(bounds_px(shape), QColor(*shape.rgb))
         else:
             _paint_disc(painter, shape)
         painter.restore()
@@ -40,6 +42,8 @@ def paint(painter: QPainter, shapes: Sequence[Shape]) -> None:
 
 def bounds_px(shape: Shape) -> QRectF:
     """Return a rectangle that holds all that `paint` touches for this shape."""
+    if isinstance(shape, Box):
+        return QRectF(*shape.corner_px, *shape.size_px)
     if isinstance(shape, Label):
         # Stacked accents and slanted letters can reach out of their line.
         core, margin_px = _text_box_px(shape), shape.letter_px

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from highlighter.geometry import Point
+from highlighter.geometry import Point, Size
 
 Rgb = tuple[int, int, int]
 
@@ -48,4 +48,13 @@ class Label:
     rgb: Rgb = WHITE
 
 
-Shape = Disc | Line | Label
+@dataclass(frozen=True)
+class Box:
+    """A filled rectangle of whole pixels."""
+
+    corner_px: tuple[int, int]  # Its top left.
+    size_px: Size
+    rgb: Rgb = WHITE
+
+
+Shape = Disc | Line | Label | Box

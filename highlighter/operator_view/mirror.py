@@ -6,7 +6,8 @@ from PyQt6.QtCore import QPointF, QRectF, Qt, QUrl
 from PyQt6.QtGui import QImage, QPainter, QPaintEvent, QPixmap
 from PyQt6.QtWidgets import QWidget
 
-from highlighter.display.base import Picture, Scene
+from highlighter.display.base import Picture
+from highlighter.display.layout import foreground
 from highlighter.display.painting import paint
 from highlighter.display.shapes import BLACK, LEFT_EYE, RIGHT_EYE, Disc, Label, Line, Rgb, Shape
 from highlighter.geometry import Screen, centred_origin_px
@@ -55,7 +56,7 @@ class Mirror(QWidget):
             painter.scale(scale, scale)
             if scene.picture:
                 self._paint_picture(painter, scene.picture, scale)
-            paint(painter, [*_cross_and_text(scene, screen), *update.shapes])
+            paint(painter, [*foreground(scene, screen), *update.shapes])
         return backdrop
 
     def _paint_picture(self, painter: QPainter, picture: Picture, scale: float) -> None:
@@ -74,18 +75,6 @@ class Mirror(QWidget):
         )
         corner = QPointF(left_px + first_px, top_px)
         painter.drawImage(QRectF(corner, shown.size().toSizeF()), small)
-
-
-def _cross_and_text(scene: Scene, screen: Screen) -> list[Shape]:
-    shapes: list[Shape] = []
-    if scene.cross:
-        (x, y), arm_px = screen.centre_px, screen.px_per_deg / 2
-        shapes.append(Line((x - arm_px, y), (x + arm_px, y), width_px=4))
-        shapes.append(Line((x, y - arm_px), (x, y + arm_px), width_px=4))
-    if scene.text:
-        box_px = min(0.95 * screen.width_px, screen.height_px), 0.95 * screen.height_px
-        shapes.append(Label(scene.text, screen.centre_px, box_px, screen.height_px / 32))
-    return shapes
 
 
 def _cue(update: Update, screen: Screen, dot_px: float) -> list[Shape]:

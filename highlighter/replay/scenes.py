@@ -12,11 +12,13 @@ from PIL import Image, ImageDraw, ImageFont
 
 from highlighter.cueing.styles import cue_patch
 from highlighter.display.base import Scene
+from highlighter.display.layout import foreground
+from highlighter.display.shapes import Box, Label
 from highlighter.geometry import Screen, centred_origin_px
 
 Images = Mapping[str, NDArray[np.uint8]]
 
-_LETTERS_A_LINE = 60
+_LETTER_WIDTH = 0.6  # Of its height, in running text, with some to spare.
 
 
 @cache
@@ -38,19 +40,22 @@ def draw_scene(scene: Scene, lit: int | None, screen: Screen, images: Images) ->
         left_px, top_px = centred_origin_px(picture.size_px, screen.size_px)
         first_px, end_px = picture.columns_px or (0, image.width)
         whole.paste(image.crop((first_px, 0, end_px, image.height)), (left_px + first_px, top_px))
-    if scene.cross:
-        long_px = 2 * round(screen.px_per_deg / 2)
-        for size_px in ((long_px, 4), (4, long_px)):
-            bar = Image.new("RGB", size_px, "white")
-            whole.paste(bar, centred_origin_px(size_px, screen.size_px))
-    if scene.text:
-        lines = [
-            line
-            for paragraph in scene.text.splitlines()
-            for line in textwrap.wrap(paragraph, _LETTERS_A_LINE) or [""]
-        ]
-        letter_px = min(screen.size_px) // max(32, round(1.4 * len(lines)))
-        ImageDraw.Draw(whole).multiline_text(
-            screen.centre_px, "\n".join(lines), "white", font(letter_px), "mm", align="center"
-        )
+    for shape in foreground(scene, screen):
+        if isinstance(shape, Box):
+            whole.paste(Image.new("RGB", shape.size_px, shape.rgb), shape.corner_px)
+        else:
+            _write(ImageDraw.Draw(whole), shape)
     return whole
+
+
+def _write(draw: ImageDraw.ImageDraw, label: Label) -> None:
+    """Wrap the text in the largest letters that fit its box."""
+    width_px, height_px = label.box_px
+    for letter_px in range(max(round(label.letter_px), 1), 0, -1):
+        letters = max(int(width_px / (_LETTER_WIDTH * letter_px)), 1)
+        paragraphs = (textwrap.fill(each, letters) for each in label.text.splitlines())
+        text = "\n".join(paragraphs)
+        left, top, right, bottom = draw.multiline_textbbox((0, 0), text, font(letter_px))
+        if right - left <= width_px and bottom - top <= height_px:
+            break
+    draw.multiline_text(label.centre_px, text, label.rgb, font(letter_px), "mm", align="center")

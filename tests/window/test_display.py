@@ -18,6 +18,7 @@ from highlighter.display.window import open_window
 from highlighter.errors import InputError
 from highlighter.geometry import Screen
 from highlighter.processes import python_command
+from highlighter.replay.scenes import draw_scene
 from tests import oracles
 
 SCREEN_PX = (801, 601)
@@ -163,6 +164,30 @@ def text_is_plain_and_fits():
         assert window.missing_letters("a\u0378b\u0378") == "\u0378"  # Not yet given to a letter.
 
 
+def captions_are_one_line_under_the_picture():
+    with opened() as window:
+        text = "B: benign\nM: malignant"
+        under = Scene(picture("colour"), text=text)
+        over = Scene(picture("whole"), text=text, cues_px=((400, 590),))
+        cross = Scene(cross=True)
+        window.prepare([under, over, cross])
+        caption = shot(window, under) - on_black(IMAGES["colour"])
+        left, top, right, bottom = ink_box(caption)
+        assert (601 + 333) / 2 < top < bottom < top + 20 < 520
+        assert (left + right) / 2 == pytest.approx(400, abs=2)
+
+        for lit in (None, 0):  # With no room, it is the same white on black, at the foot.
+            seen = shot(window, over, lit)
+            assert np.array_equal(seen[:540], NOISE[:540])
+            foot = seen[578:, left - 5 : right + 5]
+            assert foot.sum() == pytest.approx(caption.sum(), rel=0.02)
+
+        replayed = np.asarray(draw_scene(under, None, window.screen, IMAGES))
+        replayed_box = ink_box(replayed - on_black(IMAGES["colour"]))
+        assert replayed_box == pytest.approx([left, top, right, bottom], abs=10)
+        assert np.array_equal(shot(window, cross), draw_scene(cross, None, window.screen, {}))
+
+
 def cjk_wraps_without_spaces():
     with opened() as window:
         assert window.missing_letters("指紋") == ""
@@ -263,6 +288,7 @@ def no_screen_is_a_message():
 
 def test_what_is_drawn(screen):
     checks = images_are_exact, memory_is_flat, shapes_are_in_place, text_is_plain_and_fits
+    checks += (captions_are_one_line_under_the_picture,)
     in_child(screen(*SCREEN_PX) | {"QT_QPA_PLATFORM": "absent"}, *checks)
 
 
