@@ -11,9 +11,11 @@ from benchmarks import (
     fixations,
     frames,
     imports,
+    judgements,
     kills,
     memory,
     models,
+    prints,
     readers,
     scoring,
     simulation,
@@ -28,9 +30,11 @@ PARTS = {
     "scoring": scoring.run,
     "models": models.run,
     "fixations": fixations.run,
+    "prints": prints.run,
     "imports": imports.run,
     "embedding": embedding.run,
     "conclusions": conclusions.run,
+    "judgements": judgements.run,
     "readers": readers.run,
 }
 
