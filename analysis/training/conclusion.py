@@ -11,13 +11,12 @@ import pandas as pd
 from analysis.report.numbers import interval, number, p_value
 from analysis.training.design import MEASURES, Design, sets_of
 from analysis.training.effects import effect, main_comparison
-from analysis.training.inference import ALPHA, Estimate
+from analysis.training.inference import ALPHA, FEW, Estimate
 
 Verdict = Literal[
     "effect", "opposite", "inconclusive", "untested", "no treatment", "change", "none"
 ]
 
-_FEW = 6  # Participants in a condition. Below this, the t test leans hard on normality.
 _FEW_TRAINERS = 3
 
 
@@ -87,9 +86,9 @@ def cautions(
             "Inconclusive does not mean no effect: the data fit any value in the interval. "
             "`highlighter power` says how many participants would settle it."
         )
-    if main.is_tested and min(main.n, main.n_control or main.n) < _FEW:
+    if main.is_tested and min(main.n, main.n_control or main.n) < FEW:
         notes.append(
-            f"With under {_FEW} participants in a condition, the interval rests on their changes "
+            f"With under {FEW} participants in a condition, the interval rests on their changes "
             "being normally distributed, which so few cannot show."
         )
     if conclusion.verdict == "effect":

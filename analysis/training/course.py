@@ -6,7 +6,7 @@ from analysis.training.inference import critical_t
 
 COURSE = {
     "cues": "Cues in a trial",
-    "trial_s": "Trial length (s)",
+    "trial_s": "Viewing time (s)",
     "time_to_hit_ms": "Time to hit (ms)",
     "timeouts_percent": "Timeouts (% of cues)",
 }
@@ -33,3 +33,22 @@ def by_block(training: pd.DataFrame) -> pd.DataFrame:
         t = [critical_t(n - 1) for n in grouped[name].count()]
         table[f"{name}_margin"] = grouped[name].sem() * t
     return table.reset_index()
+
+
+def viewing_times(training: pd.DataFrame) -> pd.DataFrame:
+    """Return, by condition, how long its participants saw images in training."""
+    if training.empty:
+        return pd.DataFrame()
+    seconds = training.assign(trial_s=training["duration_ms"] / 1000)
+    people = seconds.groupby(["condition", "observer"])["trial_s"].agg(["size", "mean", "sum"])
+    return (
+        people.groupby("condition")
+        .agg(
+            n=("size", "size"),
+            trials=("size", "mean"),
+            trial_s=("mean", "mean"),
+            total_s=("sum", "mean"),
+            total_sd_s=("sum", "std"),
+        )
+        .reset_index()
+    )

@@ -51,8 +51,10 @@ class Design(NamedTuple):
         every = [*names, *sorted(set(scores["condition"]) - set(names))]
         by_experts = conditions["trainers"] == EXPERT
         is_treatment = by_experts & (conditions["scanpaths"] == "own")
-        # Incongruent cues are still experts', and the paper's participants gained from them.
-        controls = [*names[~by_experts], *names[by_experts & ~is_treatment]]
+        # No cues for as long differ from the treatment in nothing else. Incongruent cues come
+        # last: they are still experts', and the paper's participants gained from them.
+        kinds = by_experts & (conditions["scanpaths"] == "none"), ~by_experts, ~is_treatment
+        controls = [name for is_kind in kinds for name in names[is_kind]]
         treatments = list(names[is_treatment])
         if treatments and controls:
             return cls(every, treatments[0], controls[0], True)

@@ -9,16 +9,16 @@ import numpy as np
 from analysis.report.blocks import COLOURS
 from analysis.report.numbers import p_value
 from analysis.training.course import COURSE
-from analysis.training.design import MEASURES, PHASES, sets_of
+from analysis.training.design import MEASURES, PHASES, Design, sets_of
 from analysis.training.effects import ALL_SETS
 from analysis.training.findings import Findings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_GREY = "#6b7680"
+GREY = "#6b7680"
 _MARKERS = "osD^vP"  # So that conditions differ in print without colour too.
-_PHASE_PLACES = np.array([-0.24, 0.24])
+PHASE_PLACES = np.array([-0.24, 0.24])
 _LEVELS = np.linspace(0, 1, 401)  # Enough steps for a smooth curve, and a small file.
 _SHOWN = 0.995  # Of the distances. A few far ones would squeeze the rest.
 
@@ -31,22 +31,25 @@ def draw_means(findings: Findings, figure: "Figure") -> None:
     for axes, name in zip(panels, sets, strict=True):
         labels = [f"{fill(condition, 14)}\nn = 0" for condition in names]
         for row in findings.means[findings.means["set"] == name].to_dict("records"):
-            place, style = names.index(row["condition"]), _style(findings, row["condition"])
+            place, style = (
+                names.index(row["condition"]),
+                style_of(findings.design, row["condition"]),
+            )
             own = pairs[(pairs["condition"] == row["condition"]) & (pairs["set"] == name)]
-            x = place + _PHASE_PLACES
+            x = place + PHASE_PLACES
             axes.plot(x, own[PHASES].to_numpy().T, color=style["color"], linewidth=0.6, alpha=0.3)
             means = [row[phase] for phase in PHASES]
             axes.errorbar(x, means, row["margin"], linewidth=2, elinewidth=1.3, capsize=4, **style)
             labels[place] = f"{fill(row['condition'], 14)}\nn = {row['n']}"
         places = np.arange(len(names))
-        axes.set_xticks((places[:, None] + _PHASE_PLACES).ravel(), PHASES * len(names), size=9)
+        axes.set_xticks((places[:, None] + PHASE_PLACES).ravel(), PHASES * len(names), size=9)
         axes.set_xticks(places, labels, minor=True)
         axes.tick_params(axis="x", which="minor", length=0, pad=22)
         axes.set_xlim(-0.6, len(names) - 0.4)
         axes.set_title(name)
         if findings.measure == "expertise":
             for level in (0, 1):
-                axes.axhline(level, color=_GREY, linewidth=0.7, linestyle=":", zorder=0)
+                axes.axhline(level, color=GREY, linewidth=0.7, linestyle=":", zorder=0)
     panels[0].set_ylabel(MEASURES[findings.measure].axis)
 
 
@@ -55,13 +58,13 @@ def draw_differences(findings: Findings, figure: "Figure") -> None:
     labels = []
     for place, row in enumerate(rows):
         is_primary = row["control"] == findings.design.control and row["set"] == ALL_SETS
-        colour = "black" if is_primary else _GREY
+        colour = "black" if is_primary else GREY
         axes.plot([row["low"], row["high"]], [place] * 2, color=colour, linewidth=1.5 + is_primary)
         axes.plot(row["change"], place, "D" if is_primary else "o", color=colour)
         labels.append(
             fill(f"against {row['control']}, {row['set']}", 44) + " (primary)" * is_primary
         )
-    axes.axvline(0, color=_GREY, linewidth=0.8)
+    axes.axvline(0, color=GREY, linewidth=0.8)
     axes.set_yticks(range(len(rows)), labels)
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.spines["left"].set_visible(False)
@@ -80,7 +83,7 @@ def draw_distances(findings: Findings, figure: "Figure") -> None:
         cell = fixations[
             (fixations["condition"] == row["condition"]) & (fixations["set"] == row["set"])
         ]
-        colours = _GREY, _style(findings, row["condition"])["color"]
+        colours = GREY, style_of(findings.design, row["condition"])["color"]
         for phase, colour, line in zip(PHASES, colours, ("--", "-"), strict=True):
             distances_deg = cell.loc[cell["phase"] == phase, "distance_deg"].to_numpy()
             steps_deg = np.quantile(distances_deg, _LEVELS, method="inverted_cdf")
@@ -105,7 +108,7 @@ def draw_course(findings: Findings, figure: "Figure") -> None:
     for axes, (name, label) in zip(panels.flat, COURSE.items(), strict=True):
         for place, (condition, rows) in enumerate(groups):
             x = rows["step"] + 0.45 * ((place + 0.5) / len(groups) - 0.5)
-            style = _style(findings, str(condition))
+            style = style_of(findings.design, str(condition))
             axes.errorbar(
                 x, rows[name], rows[f"{name}_margin"], elinewidth=0.8, markersize=4, **style
             )
@@ -119,6 +122,6 @@ def draw_course(findings: Findings, figure: "Figure") -> None:
     figure.legend(panels[0, 0].containers, names, loc="outside lower center", ncols=4)
 
 
-def _style(findings: Findings, condition: str) -> dict[str, Any]:
-    place = findings.design.conditions.index(condition) % len(COLOURS)
+def style_of(design: Design, condition: str) -> dict[str, Any]:
+    place = design.conditions.index(condition) % len(COLOURS)
     return {"color": COLOURS[place], "marker": _MARKERS[place]}

@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis.training.anova import anovas, cell_means
 from analysis.training.conclusion import Conclusion, cautions, conclude
-from analysis.training.course import by_block
+from analysis.training.course import by_block, viewing_times
 from analysis.training.design import Design, paired, sets_of, untrained_sets
 from analysis.training.effects import effects
 from analysis.training.habits import gaze_statistics
@@ -32,6 +32,7 @@ class Findings:
     proximity: pd.DataFrame
     gaze: pd.DataFrame
     course: pd.DataFrame
+    viewing_times: pd.DataFrame
 
     @property
     def answer(self) -> str:
@@ -74,7 +75,7 @@ def analyse(
     ----------
     scores : one row for each `observer, condition, phase, set`, with `measure` and `trainer`.
     fixations : of the trials that count, in the order made, with `distance_deg`.
-    training : one row a cued trial, with `block, cues, timeouts, duration_ms, time_to_hit_ms`.
+    training : one row a training trial, with `block, cues, timeouts, duration_ms, time_to_hit_ms`.
     conditions : `condition, trainers, scanpaths`, in the protocol's order.
     """
     design, pairs = Design.of(conditions, scores), paired(scores, measure)
@@ -108,6 +109,7 @@ def analyse(
         proximity=in_order(proximity_tests(fixations, seed)),
         gaze=in_order(gaze_statistics(fixations, stimuli)),
         course=in_order(by_block(training.reset_index(drop=True))),
+        viewing_times=in_order(viewing_times(training)),
     )
 
 

@@ -11,6 +11,7 @@ import scipy  # Its subpackages load on first use.
 from numpy.typing import ArrayLike, NDArray
 
 ALPHA = 0.05
+FEW = 6  # Participants in a condition. Below this, the t test leans hard on normality.
 
 Floats = NDArray[np.float64]
 

@@ -161,11 +161,20 @@ def _gaze(findings: Findings) -> list[Block]:
 
 def _course(findings: Findings) -> list[Block]:
     headings = {"condition": "Condition", "phase": "Phase", "block": "Block", "n": "n"} | COURSE
+    times = {"condition": "Condition", "n": "n", "trials": "Trials", "trial_s": "A trial (s)"}
+    times |= {"total_s": "In all (s)", "total_sd_s": "SD"}
     return [
+        Table(
+            "viewing_times",
+            findings.viewing_times,
+            "How long participants saw the images in training, on average. Where conditions differ "
+            "in this, so does their exposure.",
+            times,
+        ),
         Chart(
             "training",
             partial(figures.draw_course, findings),
-            "Cued trials by block: means over participants, with 95% intervals. Time to hit is "
+            "Training by block: means over participants, with 95% intervals. Time to hit is "
             "each trial's median. Many timeouts mean that cues were not followed, or gaze was off.",
             (8, 4.8),
         ),

@@ -10,6 +10,7 @@ ROLES = {
     "novice": ("novice", "own"),
     "incongruent": ("expert", "incongruent"),
     "uncued": ("", ""),
+    "matched": ("expert", "none"),
 }
 SETS = ("trained", "transfer")
 CELL = ["observer", "condition", "phase", "set"]

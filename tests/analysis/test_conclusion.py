@@ -32,6 +32,7 @@ FULL = dict.fromkeys(PAPER, 8)
         (PAPER[::-1], {"expert": 1}, "effect", "“expert” relative to “novice”"),
         (["expert", "uncued", "novice"], {"expert": 1}, "effect", "relative to “uncued”"),
         (["incongruent", "expert"], {"expert": 1}, "effect", "relative to “incongruent”"),
+        (["novice", "expert", "matched"], {"expert": 1}, "effect", "relative to “matched”"),
         (["incongruent", "novice"], {"incongruent": 1}, "no treatment", "no test of training"),
         (["expert"], {"expert": 1}, "change", "no evidence of training"),
     ],

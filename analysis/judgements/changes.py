@@ -1,0 +1,94 @@
+"""Changes in answers from pre to post: within a condition, between two, and between two sets."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from analysis.judgements.exact import OddsRatio, common_odds_ratio, paired_gain
+from analysis.judgements.tables import independent, measured
+from analysis.training.design import PHASES, sets_of
+from analysis.training.effects import ALL_SETS
+from analysis.training.inference import ALPHA, FEW, Estimate, difference, mean_change
+
+MEASURES = ("accuracy", "sensitivity", "specificity", "d_prime", "criterion")
+IMAGES, PARTICIPANTS = "images", "participants"
+
+# The true classes that each share of right answers is about, as values of `is_positive`.
+_CLASSES = {"accuracy": [False, True], "sensitivity": [True], "specificity": [False]}
+
+
+class Change(NamedTuple):
+    pre: float
+    post: float
+    unit: str  # What the estimate's n counts.
+    estimate: Estimate
+
+
+class Excess(NamedTuple):
+    """How much more one set gained than another, for the same participant and true class."""
+
+    odds: OddsRatio  # Of an answer turning right, against its turning wrong.
+    p_participants: float  # NaN where they are few.
+
+    @property
+    def p(self) -> float:
+        """With many participants, it must also hold across them."""
+        return float(np.fmax(self.odds.p, self.p_participants))
+
+    @property
+    def is_clear(self) -> bool:
+        return self.odds.ratio > 1 and self.p < ALPHA
+
+
+def parts(pairs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Yield all sets together if there are several, and then each."""
+    if len(sets := sets_of(pairs)) > 1:
+        yield ALL_SETS, pairs
+    for name in sets:
+        yield name, pairs[pairs["set"] == name]
+
+
+def levels(pairs: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """Return `pre`, `post` and `change` for each participant who has this measure."""
+    pre, post = (measured(pairs, ["observer"], phase)[measure] for phase in PHASES)
+    return pd.DataFrame({"pre": pre, "post": post, "change": post - pre}).dropna()
+
+
+def change(pairs: pd.DataFrame, measure: str = "accuracy") -> Change:
+    """Participants are the units where they are many; otherwise images are, for a share."""
+    people = levels(pairs, measure)
+    estimate = mean_change(people["change"])
+    if measure not in _CLASSES or (len(people) >= FEW and estimate.is_tested):
+        return Change(people["pre"].mean(), people["post"].mean(), PARTICIPANTS, estimate)
+    rows = independent(pairs[pairs["is_positive"].isin(_CLASSES[measure])])
+    better, worse = (int((rows["change"] == sign).sum()) for sign in (1, -1))
+    estimate = paired_gain(better, worse, len(rows))
+    return Change(rows["pre"].mean(), rows["post"].mean(), IMAGES, estimate)
+
+
+def between(pairs: pd.DataFrame, condition: str, control: str, measure: str) -> Estimate:
+    sides = (pairs[pairs["condition"] == name] for name in (condition, control))
+    return difference(*(levels(side, measure)["change"] for side in sides))
+
+
+def excess(pairs: pd.DataFrame, name: str, control: str) -> Excess:
+    """Compare the two sets in log odds, where a ceiling in one of them does not hide its gain.
+
+    Practice and a shift of criterion move all of a participant's images of one class alike, so
+    each such stratum is compared only with itself.
+    """
+    rows = independent(pairs[pairs["set"].isin([name, control])])
+    person, people = pd.factorize(rows["observer"])
+    cells = rows["is_positive"], rows["set"] == control, rows["change"] < 0
+    tables = np.zeros((len(people), 2, 2, 2), int)
+    changed = (rows["change"] != 0).to_numpy(int)
+    np.add.at(tables, (person, *(each.to_numpy(int) for each in cells)), changed)
+
+    totals = np.maximum(tables.sum(axis=(2, 3)), 1)
+    expected = tables[:, :, 0].sum(axis=2) * tables[..., 0].sum(axis=2) / totals
+    across = mean_change((tables[:, :, 0, 0] - expected).sum(axis=1))
+    odds = common_odds_ratio(tables.reshape(-1, 2, 2))
+    return Excess(odds, across.p if len(people) >= FEW else math.nan)

@@ -1,0 +1,127 @@
+"""Every statistic of a study's answers, from their table."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from analysis.judgements import wording
+from analysis.judgements.changes import MEASURES, between, change, parts
+from analysis.judgements.conclusion import BetweenConditions, Conclusion, InClusters, conclude
+from analysis.judgements.tables import by_participant, paired
+from analysis.training.design import Design
+from analysis.training.inference import Estimate, table_of
+
+_GAIN = ["n", "gain", "low", "high", "p"]
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    design: Design
+    positive: str
+    conclusion: Conclusion
+    answer: str
+    cautions: list[str]
+    pairs: pd.DataFrame
+    participants: pd.DataFrame
+    within: pd.DataFrame  # By condition, set and measure.
+    between: pd.DataFrame  # The first condition against each other, by set and measure.
+
+    @property
+    def excess(self) -> dict[str, float]:
+        """The weak set against the control set, in a planned study."""
+        if not isinstance(self.conclusion, InClusters):
+            return {}
+        odds, across = self.conclusion.excess
+        figures = {"odds_ratio": odds.ratio, "low": odds.low, "high": odds.high}
+        return figures | {
+            "p_exact": odds.p,
+            "p_participants": across,
+            "p": self.conclusion.excess.p,
+        }
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """Ready for JSON: what is unknown or infinite is None."""
+        found, within = self.conclusion, self.within
+        condition = self.design.first if isinstance(found, InClusters) else found.condition
+        rows = within[(within["condition"] == condition) & (within["measure"] == "accuracy")]
+        sets = rows.set_index("set")[["pre", "post", "unit", *_GAIN]].to_dict("index")
+        against = _known(self.excess) or None
+        if isinstance(found, BetweenConditions):
+            against = _known({"control": found.control} | _gain(found.accuracy))
+        return {
+            "verdict": found.verdict,
+            "answer": self.answer,
+            "condition": condition,
+            "sets": {name: _known(row) for name, row in sets.items()},
+            "against_control": against,
+            "cautions": self.cautions,
+        }
+
+
+def analyse(
+    answers: pd.DataFrame, positive: str, conditions: pd.DataFrame, is_planned: bool = False
+) -> Findings:
+    """Analyse a study's answers, however far it has come.
+
+    Parameters
+    ----------
+    answers : one row a judged trial, as `analysis.judgements.tables` describes.
+    positive : the `truth` that counts as the signal.
+    conditions : `condition, trainers, scanpaths`, in the protocol's order.
+    is_planned : whether the test sets are `weak` and `control`.
+    """
+    design, pairs = Design.of(conditions, answers), paired(answers, positive)
+    conclusion = conclude(pairs, design, is_planned)
+    present = [name for name in design.conditions if name in set(pairs["condition"])]
+    within = [
+        {"condition": condition, "set": name, "measure": measure}
+        | {"pre": found.pre, "post": found.post, "unit": found.unit}
+        | _gain(found.estimate)
+        for condition in present
+        for name, rows in parts(pairs[pairs["condition"] == condition])
+        for measure in MEASURES
+        for found in [change(rows, measure)]
+    ]
+    against = [
+        {"condition": design.first, "control": control, "set": name, "measure": measure}
+        | _gain(between(rows, design.first, control, measure))
+        for control in design.others
+        if {design.first, control} <= set(present)
+        for name, rows in parts(pairs)
+        for measure in ("accuracy", "d_prime", "criterion")
+    ]
+    people = pairs["observer"].nunique()
+    columns = ["condition", "set", "measure", "pre", "post", "unit", *_GAIN]
+    return Findings(
+        design=design,
+        positive=positive,
+        conclusion=conclusion,
+        answer=wording.sentence(conclusion, "The reader's" if people == 1 else "The readers'"),
+        cautions=list(wording.cautions(conclusion, answers, pairs)),
+        pairs=pairs,
+        participants=by_participant(answers, positive),
+        within=pd.DataFrame(within, columns=columns),
+        between=table_of(against),
+    )
+
+
+def _gain(estimate: Estimate) -> dict[str, Any]:
+    counts = {"n": estimate.n} | (
+        {} if estimate.n_control is None else {"n_control": estimate.n_control}
+    )
+    return counts | {
+        "gain": estimate.change,
+        "low": estimate.low,
+        "high": estimate.high,
+        "p": estimate.p,
+    }
+
+
+def _known(row: dict[Any, Any]) -> dict[str, Any]:
+    return {
+        name: None if isinstance(value, float) and not math.isfinite(value) else value
+        for name, value in row.items()
+    }

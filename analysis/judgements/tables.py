@@ -1,0 +1,69 @@
+"""From a table of answers to measures by participant, and to pairs of pre and post.
+
+Answers have `observer, condition, phase, set, block, stimulus, truth` and `correct`, which is NaN
+where time ran out. Images with the same `lesion`, if there is one, are not independent.
+"""
+
+import numpy as np
+import pandas as pd
+
+from analysis.judgements.detection import detection
+from analysis.training.design import PHASES
+from analysis.training.effects import ALL_SETS
+
+CELL = ["observer", "condition", "phase", "set"]
+
+_PAIR = ["condition", "set", "observer", "block", "stimulus", "truth"]
+
+
+def by_participant(answers: pd.DataFrame, positive: str) -> pd.DataFrame:
+    """Return the measures by participant, phase and set, and over all of a phase's several sets."""
+    has_several = answers.groupby("phase")["set"].transform("nunique") > 1
+    rows = pd.concat([answers[has_several].assign(set=ALL_SETS), answers], ignore_index=True)
+    rows = rows.assign(is_positive=rows["truth"] == positive)
+    order = {phase: place for place, phase in enumerate(answers["phase"].unique())}
+    rows = rows.assign(order=rows["phase"].map(order)).sort_values(["observer", "order", "set"])
+    table = measured(rows, CELL, "correct").rename(columns={"reads": "answers"})
+    reached = rows.groupby(CELL, sort=False).size().to_numpy()
+    table.insert(1, "unanswered", reached - table["answers"])
+    return table.reset_index()
+
+
+def mean_measures(participants: pd.DataFrame) -> pd.DataFrame:
+    """Average the table of `by_participant` over them."""
+    grouped = participants.groupby(["condition", "set", "phase"], sort=False)
+    means = {name: (name, "mean") for name in ("accuracy", "d_prime", "criterion")}
+    table = grouped.agg(participants=("observer", "size"), **means).reset_index()
+    return table.sort_values(["condition", "set"], kind="stable")
+
+
+def measured(rows: pd.DataFrame, keys: list[str], column: str) -> pd.DataFrame:
+    """Return the measures for each value of `keys`, where `column` is 1 for a right answer."""
+    grouped, correct = rows.groupby(keys, sort=False), rows[column].to_numpy(float)
+    table = detection(
+        np.asarray(grouped.ngroup(), np.int64),
+        grouped.ngroups,
+        rows["is_positive"].to_numpy(bool),
+        np.isfinite(correct).astype(int),
+        np.nan_to_num(correct),
+    )
+    return table.set_axis(grouped.size().index)
+
+
+def paired(answers: pd.DataFrame, positive: str) -> pd.DataFrame:
+    """Return `pre`, `post` and `change` for each image that a participant answered both times."""
+    given = answers.dropna(subset="correct")
+    pre, post = (given[given["phase"] == phase] for phase in PHASES)
+    pairs = pre.rename(columns={"correct": "pre"}).merge(
+        post[[*_PAIR, "correct"]].rename(columns={"correct": "post"}), on=_PAIR
+    )
+    lesion = pairs.get("lesion", pairs["stimulus"])
+    lesion = lesion.where(lesion.notna() & (lesion != ""), pairs["stimulus"])
+    return pairs[[*_PAIR, *PHASES]].assign(
+        change=pairs["post"] - pairs["pre"], is_positive=pairs["truth"] == positive, lesion=lesion
+    )
+
+
+def independent(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Keep a participant's first pair on each lesion: a second look is no second unit."""
+    return pairs.drop_duplicates(["observer", "lesion"])
