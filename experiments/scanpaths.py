@@ -2,9 +2,10 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from highlighter.errors import InputError
-from highlighter.expertise.density import Floats, ModelSettings, log_densities
+from highlighter.expertise.density import Floats, Indices, ModelSettings, log_densities
 from highlighter.expertise.group import Group
 from highlighter.expertise.reference import EXPERT, on_image
 from highlighter.geometry import Size
@@ -31,11 +32,12 @@ class Scanpaths:
             first = by_number.groupby(["observer", "stimulus"])["trial"].transform("first")
             shown = by_number[by_number["trial"] == first]
         durations_ms = shown["duration_ms"].to_numpy()
-        points_px = shown[["x", "y"]].to_numpy()
+        self.table = shown
+        self.points_px: Floats = shown[["x", "y"]].to_numpy()
         onsets_ms = shown.get("onset_ms", pd.Series(np.nan, shown.index)).to_numpy()
 
         # Group, then observer, then stimulus.
-        self._paths: dict[str, dict[str, dict[str, Floats]]] = {}
+        self._paths: dict[str, dict[str, dict[str, Indices]]] = {}
         for key, rows in shown.groupby(["group", "observer", "stimulus"]).indices.items():
             assert isinstance(key, tuple)
             group, observer, stimulus = key
@@ -46,7 +48,7 @@ class Scanpaths:
                         f"In the reference, {observer} has fixations on {stimulus} that overlap "
                         "in time. If those are several viewings, tell them apart in a trial column."
                     )
-            self._paths.setdefault(group, {}).setdefault(observer, {})[stimulus] = points_px[rows]
+            self._paths.setdefault(group, {}).setdefault(observer, {})[stimulus] = np.asarray(rows)
 
     def viewed(self) -> dict[str, dict[str, set[str]]]:
         """Return the stimuli of each observer, by group."""
@@ -63,14 +65,25 @@ class Scanpaths:
         )
         return sum(len(path[: self._max_cues]) < len(path) for path in paths)
 
-    def cues(self, group: str, observer: str, source: str, shown_on: str) -> Scanpath:
-        """Return the observer's path on `source`, stretched if `shown_on` has another size."""
+    def rows(self, group: str, observer: str, stimulus: str) -> Indices:
+        """Return where a whole scanpath is in `table` and in `points_px`."""
+        return self._paths[group][observer][stimulus]
+
+    def experts_px(self, stimulus: str) -> Floats:
+        """Return the points of every expert's scanpath on a stimulus."""
+        paths = (each[stimulus] for each in self._paths[EXPERT].values() if stimulus in each)
+        return self.points_px[[row for path in paths for row in path]]
+
+    def moved(self, points_px: Floats, source: str, shown_on: str) -> NDArray[np.int64]:
+        """Return points of `source` in whole pixels, stretched if `shown_on` has another size."""
         size_px = np.array(self.size_px[shown_on])
-        points_px = self._paths[group][observer][source][: self._max_cues] * (
-            size_px / self.size_px[source]
-        )
-        whole_px = np.minimum(np.rint(points_px), size_px - 1).astype(int)
-        return tuple((x, y) for x, y in whole_px.tolist())
+        whole_px: Floats = np.rint(points_px * (size_px / self.size_px[source]))
+        return whole_px.clip(0, size_px - 1).astype(int)
+
+    def cues(self, group: str, observer: str, source: str, shown_on: str) -> Scanpath:
+        """Return the observer's path on `source`, moved to `shown_on`."""
+        points_px = self.points_px[self.rows(group, observer, source)[: self._max_cues]]
+        return tuple(map(tuple, self.moved(points_px, source, shown_on).tolist()))
 
     def least_likely_pairing(self, group: str, observer: str, stimuli: list[str]) -> dict[str, str]:
         """Give each stimulus another's path, so that together they are least like the experts'."""

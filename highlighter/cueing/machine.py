@@ -32,7 +32,8 @@ class CueMachine:
         sample_ms: float,
     ) -> None:
         self._cues_px = cues_px
-        self._dwell_rule = settings, px_per_deg, sample_ms
+        self._settings = [settings.at(cue) for cue in range(len(cues_px))]
+        self._scales = px_per_deg, sample_ms
         self._frame_ms = frame_ms
         self._on_frames = max(whole_frames(settings.on_ms, frame_ms), 1)
         self._period_frames = max(whole_frames(settings.period_ms, frame_ms), 1)
@@ -66,7 +67,7 @@ class CueMachine:
                 self._since_ms, self._dwell = t_ms, None
             elif event == "shown":
                 self._since_ms, self._is_hit = t_ms, False
-                self._dwell = Dwell(self._cues_px[cue], t_ms, *self._dwell_rule)
+                self._dwell = Dwell(self._cues_px[cue], t_ms, self._settings[cue], *self._scales)
         return events
 
     def advance(self, gaze: Sequence[Gaze]) -> list[CueEvent]:

@@ -7,11 +7,14 @@ from pydantic import Field, model_validator
 from highlighter.settings import Settings
 
 Level = Annotated[int, Field(ge=0, le=255)]
+Colour = tuple[Level, Level, Level]
+Style = Literal["tint", "overlay", "contrast"]
 
 
 class CueSettings(Settings):
-    style: Literal["tint"] = "tint"
-    colour_rgb: tuple[Level, Level, Level] = (255, 0, 0)
+    style: Style = "tint"
+    colour_rgb: Colour = (255, 0, 0)  # The contrast style has none.
+    opacity: float = Field(default=1, gt=0, le=1)  # At the centre.
     sd_deg: float = Field(default=0.25, ge=0.02, le=3)
     on_ms: float = Field(default=300, ge=20, le=60_000)
     period_ms: float = Field(default=1000, ge=20, le=60_000)
@@ -22,6 +25,15 @@ class CueSettings(Settings):
     max_loss_ms: float = Field(
         default=100, ge=40, le=60_000
     )  # Must exceed a 30 Hz tracker's period.
+
+    def at(self, index: int) -> "CueSettings":
+        """Return the settings of one of a scene's cues."""
+        return self
+
+    @property
+    def marker_rgb(self) -> Colour:
+        """The colour that stands for the cue in a replay and in the operator's view."""
+        return (255, 0, 255) if self.style == "contrast" else self.colour_rgb
 
     @model_validator(mode="after")
     def _is_possible(self) -> "CueSettings":
@@ -37,8 +49,27 @@ class CueSettings(Settings):
                 )
         if 0 < self.gap_ms < 5:
             raise ValueError("gap_ms is under a frame. Give it in milliseconds, or 0 for no gap.")
-        if max(self.colour_rgb) == 1:
-            raise ValueError("colour_rgb goes from 0 to 255, so red is [255, 0, 0].")
-        if self.colour_rgb == (255, 255, 255):
-            raise ValueError("a white tint changes nothing. Set colour_rgb to [255, 0, 0], say.")
+        self._require_colour("colour_rgb", self.colour_rgb)
         return self
+
+    def _require_colour(self, name: str, rgb: Colour) -> None:
+        if max(rgb) == 1:
+            raise ValueError(f"{name} goes from 0 to 255, so red is [255, 0, 0].")
+        if rgb == (255, 255, 255) and self.style == "tint":
+            raise ValueError(
+                f'a white tint changes nothing. Set {name} to [255, 0, 0], or style to "overlay".'
+            )
+
+
+class VariedCue(CueSettings):
+    """Settings under which each of a scene's cues has its own size and colour."""
+
+    sds_deg: tuple[float, ...]
+    colours_rgb: tuple[Colour, ...]
+
+    def at(self, index: int) -> CueSettings:
+        """A wider cue's hit radius grows by as much, or a look at its flank would be a miss."""
+        sd_deg = self.sds_deg[index]
+        radius_deg = self.hit_radius_deg + (sd_deg - self.sd_deg)
+        own = {"sd_deg": sd_deg, "hit_radius_deg": radius_deg}
+        return self.model_copy(update=own | {"colour_rgb": self.colours_rgb[index]})

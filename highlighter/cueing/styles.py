@@ -10,17 +10,47 @@ from numpy.typing import NDArray
 from highlighter.cueing.settings import CueSettings
 from highlighter.geometry import Point
 
-Levels = NDArray[np.float64]  # Shape (height, width, 3 or 1).
+Levels = NDArray[np.float32]  # Shape (height, width, 3 or 1), or a stack of such.
+
+CONTRAST_GAIN = 4
 
 _REACH_SD = 3.6  # Past 3.53 sd the Gaussian is under half a grey level.
+_AT_ONE_SD = math.exp(-0.5)
 
 
-def tint(rgb: Levels, strength: Levels, colour_rgb: Levels) -> Levels:
+def tint(rgb: Levels, gaussian: Levels, colour_rgb: Levels) -> Levels:
     """Multiply by the colour, as ink would: paper takes it on, and black ridges stay black."""
-    return rgb * (1 - strength * (1 - colour_rgb / 255))
+    return rgb * (colour_rgb / np.float32(255))
 
 
-STYLES: dict[str, Callable[[Levels, Levels, Levels], Levels]] = {"tint": tint}
+def overlay(rgb: Levels, gaussian: Levels, colour_rgb: Levels) -> Levels:
+    """Cover with the colour, as paint would, so that it shows on black too."""
+    return colour_rgb
+
+
+def contrast(rgb: Levels, gaussian: Levels, colour_rgb: Levels) -> Levels:
+    """Move each pixel away from the mean of the cue's core, by as much in every channel."""
+    grey, plane = rgb.mean(axis=-1, keepdims=True), (-3, -2)
+    core = gaussian >= np.minimum(_AT_ONE_SD, gaussian.max(axis=plane, keepdims=True))
+    mean = grey.mean(axis=plane, keepdims=True, where=core)
+    stretched: Levels = np.clip(rgb + (CONTRAST_GAIN - 1) * (grey - mean), 0, 255)
+    return stretched
+
+
+# Each returns the look at full strength.
+STYLES: dict[str, Callable[[Levels, Levels, Levels], Levels]] = {
+    style.__name__: style for style in (tint, overlay, contrast)
+}
+
+
+def lit(
+    rgb: NDArray[np.uint8], gaussian: Levels, colour_rgb: Levels, cue: CueSettings
+) -> NDArray[np.uint8]:
+    """Return RGB pixels that fade from the style's look, where `gaussian` is 1, to their own."""
+    under = rgb.astype(np.float32)
+    full = STYLES[cue.style](under, gaussian, colour_rgb)
+    levels = np.rint(under + cue.opacity * gaussian * (full - under)).astype(np.uint8)
+    return np.broadcast_to(levels, (*levels.shape[:-1], 3))
 
 
 class Patch(NamedTuple):
@@ -40,8 +70,9 @@ def cue_patch(
     x, y = centre_px
     left, top = max(int(x) - reach_px, 0), max(int(y) - reach_px, 0)
     under = np.atleast_3d(pixels[top : int(y) + reach_px + 1, left : int(x) + reach_px + 1])
-    rows, columns = np.arange(under.shape[0])[:, None], np.arange(under.shape[1])
-    strength = np.exp(-((columns + left - x) ** 2 + (rows + top - y) ** 2) / (2 * sd_px**2))
-    colour_rgb = np.array(settings.colour_rgb, dtype=np.float64)
-    lit = STYLES[settings.style](under.astype(np.float64), strength[..., None], colour_rgb)
-    return Patch(np.rint(lit).astype(np.uint8), left, top)
+    down, across = (
+        np.exp(-((np.arange(length) + offset_px) ** 2) / (2 * sd_px**2)).astype(np.float32)
+        for length, offset_px in zip(under.shape, (top - y, left - x), strict=False)
+    )
+    colour_rgb = np.array(settings.colour_rgb, np.float32)
+    return Patch(lit(under, np.outer(down, across)[..., None], colour_rgb, settings), left, top)

@@ -1,26 +1,66 @@
-"""Whether a cue would show against the image under it."""
+"""How much a cue changes the image under it, as a CIE 1994 colour difference."""
+
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from highlighter.cueing.settings import CueSettings
-from highlighter.cueing.styles import STYLES
+from highlighter.cueing.styles import Levels, lit
 
-MIN_CHANGE_LEVELS = 25.0  # A tenth of the range. A judgement, and no measured threshold.
-_CELLS_PER_SD = 3
+MIN_DIFFERENCE = 10.0  # A judgement: about 1 can just be told, side by side and in central vision.
+
+_LEAST_RADIUS_DEG = 0.25  # A speck counts for no more than its share of the paper's cue.
+# Points that cover a unit disc evenly and in no rows, which could fall in step with ridges.
+_RADII = np.sqrt((np.arange(32) + 0.5) / 32)
+_ANGLES = np.arange(32) * np.pi * (3 - np.sqrt(5))
+_DISC = _RADII[:, None] * np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+
+# IEC 61966-2-1: from sRGB's levels to light, and from that to XYZ as shares of its white.
+_SHARES = np.arange(256, dtype=np.float32) / 255
+_LINEAR = np.where(_SHARES <= 0.04045, _SHARES / 12.92, ((_SHARES + 0.055) / 1.055) ** 2.4)
+_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
+_XYZ = (_XYZ / _XYZ.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-def is_visible(
-    pixels: NDArray[np.uint8], points_px: NDArray[np.int64], cue: CueSettings, px_per_deg: float
-) -> NDArray[np.bool_]:
-    """Tell for each point whether the cue changes some channel enough, averaged over its spread."""
-    from scipy.ndimage import gaussian_filter
+class Ground:
+    """What lies under some cues on one image: a sample of the pixels within one SD of each."""
 
-    sd_px = cue.sd_deg * px_per_deg
-    stride = max(int(sd_px / _CELLS_PER_SD), 1)
-    under = np.atleast_3d(pixels[::stride, ::stride]).astype(np.float64)
-    lit = STYLES[cue.style](under, np.ones((1, 1, 1)), np.array(cue.colour_rgb, dtype=np.float64))
-    change = gaussian_filter(np.abs(lit - under).max(axis=2), sd_px / stride)
-    columns, rows = (points_px // stride).T
-    visible: NDArray[np.bool_] = change[rows, columns] >= MIN_CHANGE_LEVELS
-    return visible
+    def __init__(
+        self, pixels: NDArray[np.uint8], points_px: ArrayLike, sds_deg: ArrayLike, px_per_deg: float
+    ) -> None:
+        centres_px = np.reshape(points_px, (-1, 1, 1, 2))
+        sd_deg = np.broadcast_to(sds_deg, len(centres_px)).reshape(-1, 1, 1, 1)
+        radius_deg = np.maximum(sd_deg, _LEAST_RADIUS_DEG)
+        at_px = np.rint(centres_px + _DISC * radius_deg * px_per_deg).astype(int)
+        # What would lie off the image is taken from its edge.
+        columns, rows = np.moveaxis(at_px.clip(0, np.subtract(pixels.shape[1::-1], 1)), -1, 0)
+        self._rgb = np.atleast_3d(pixels)[rows, columns]
+        radii_sd = _RADII[:, None] * radius_deg / sd_deg
+        self._gaussian = np.exp(-(radii_sd**2) / 2).astype(np.float32)
+
+    def differences(self, cue: CueSettings, colours_rgb: ArrayLike = ()) -> Levels:
+        """Return each cue's mean difference between lit and dark, in its own colour or `cue`'s."""
+        colours = np.array(colours_rgb if np.size(colours_rgb) else cue.colour_rgb, np.float32)
+        shown = lit(self._rgb, self._gaussian, colours.reshape(-1, 1, 1, 3), cue)
+        each = colour_difference(np.broadcast_to(self._rgb, shown.shape), shown)
+        means: Levels = each.mean(axis=(1, 2))
+        return means
+
+
+def colour_difference(ground_rgb: NDArray[np.uint8], rgb: NDArray[np.uint8]) -> Levels:
+    """Return ΔE*94, with the weights for graphic arts. Unlike ΔE*76, it discounts red on red."""
+    (l1, a1, b1), (l2, a2, b2) = _cielab(ground_rgb), _cielab(rgb)
+    chroma = np.sqrt(a1**2 + b1**2)
+    chroma2 = (np.sqrt(a2**2 + b2**2) - chroma) ** 2
+    hue2 = np.maximum((a2 - a1) ** 2 + (b2 - b1) ** 2 - chroma2, 0)
+    difference: Levels = np.sqrt(
+        (l2 - l1) ** 2 + chroma2 / (1 + 0.045 * chroma) ** 2 + hue2 / (1 + 0.015 * chroma) ** 2
+    )
+    return difference
+
+
+def _cielab(rgb: NDArray[np.uint8]) -> Sequence[Levels]:
+    xyz = np.tensordot(_XYZ, _LINEAR[rgb], (1, -1))
+    x, y, z = np.where(xyz > (6 / 29) ** 3, np.cbrt(xyz), xyz * (841 / 108) + 4 / 29)
+    return 116 * y - 16, 500 * (x - y), 200 * (y - z)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from highlighter.cueing.settings import CueSettings
+from highlighter.cueing.settings import CueSettings, VariedCue
 from highlighter.display.shapes import Shape
 from highlighter.geometry import Screen, Size
 
@@ -24,7 +24,7 @@ class Scene:
     cross: bool = False
     text: str = ""
     cues_px: tuple[tuple[int, int], ...] = ()  # In the picture's pixels; at most one is lit.
-    cue: CueSettings = CueSettings()  # noqa: RUF009 (frozen)
+    cue: CueSettings | VariedCue = CueSettings()  # noqa: RUF009 (frozen)
 
 
 BLANK = Scene()

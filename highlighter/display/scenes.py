@@ -31,8 +31,8 @@ def compile_scenes(
                 images[picture.stimulus] = pixels, canvas.upload(pixels, left, top)
             pixels, whole = images[picture.stimulus]
             under.append(_cut(whole, picture, left))
-            for centre_px in scene.cues_px:
-                patch = cue_patch(pixels, centre_px, scene.cue, screen.px_per_deg)
+            for index, centre_px in enumerate(scene.cues_px):
+                patch = cue_patch(pixels, centre_px, scene.cue.at(index), screen.px_per_deg)
                 tile = canvas.upload(patch.rgb, left + patch.left_px, top + patch.top_px)
                 cues.append(_cut(tile, picture, left))
         over = [

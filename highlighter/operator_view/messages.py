@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import msgpack
 import numpy as np
+from pydantic import TypeAdapter
 
 from highlighter.display.base import Scene
 from highlighter.display.shapes import Shape
@@ -12,6 +13,7 @@ from highlighter.operator_view.base import Status
 from highlighter.trackers.base import Head, Sample
 
 KEY_PREFIX = "key: "  # Any other line from the view is a complaint of Qt's or Python's.
+_SCENE = TypeAdapter(Scene)
 
 
 @dataclass(frozen=True)
@@ -43,4 +45,6 @@ def pack(message: Setup | Update) -> bytes:
 
 
 def _plain(value: object) -> object:
+    if isinstance(value, Scene):  # Without what a protocol adds to the cue's settings.
+        return _SCENE.dump_python(value)
     return value.item() if isinstance(value, np.generic) else vars(value)

@@ -84,14 +84,15 @@ def _cue(update: Update, screen: Screen, dot_px: float) -> list[Shape]:
         return []
     left_px, top_px = centred_origin_px(scene.picture.size_px, screen.size_px)
     x, y = scene.cues_px[update.cue]
-    centre_px, rgb = (left_px + x, top_px + y), scene.cue.colour_rgb
-    radius_px = scene.cue.hit_radius_deg * screen.px_per_deg
+    cue = scene.cue.at(update.cue)
+    centre_px, rgb = (left_px + x, top_px + y), cue.marker_rgb
+    radius_px = cue.hit_radius_deg * screen.px_per_deg
     shapes: list[Shape] = [
         Disc(centre_px, radius_px, BLACK, ring_px=5 * dot_px),
         Disc(centre_px, radius_px, rgb, ring_px=3 * dot_px),
     ]
     if update.is_lit:
-        shapes.append(Disc(centre_px, 1.5 * scene.cue.sd_deg * screen.px_per_deg, rgb))
+        shapes.append(Disc(centre_px, 1.5 * cue.sd_deg * screen.px_per_deg, rgb))
     return shapes
 
 

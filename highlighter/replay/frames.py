@@ -63,9 +63,10 @@ class Frames:
         if scene.picture and lit is not None:  # Scaled down, the cue itself is easy to miss.
             origin_px = centred_origin_px(scene.picture.size_px, screen.size_px)
             x, y = np.add(origin_px, scene.cues_px[lit])
-            radius_px = scene.cue.hit_radius_deg * screen.px_per_deg
+            cue = scene.cue.at(lit)
+            radius_px = cue.hit_radius_deg * screen.px_per_deg
             line_px = math.ceil(self._line_px / self._scale)
-            _ring(ImageDraw.Draw(whole), (x, y), radius_px, line_px, scene.cue.colour_rgb)
+            _ring(ImageDraw.Draw(whole), (x, y), radius_px, line_px, cue.marker_rgb)
         backdrop = Image.new("RGB", self.size_px)
         backdrop.paste(whole.resize(self._screen_px, Image.Resampling.BICUBIC))
         return backdrop
@@ -99,7 +100,7 @@ class Frames:
 
         legend = {"gaze": GAZE_RGB}
         if cued := [scene for scene in take.scenes if scene.cues_px]:
-            legend["hit radius, added around the lit cue"] = cued[0].cue.colour_rgb
+            legend["hit radius, added around the lit cue"] = cued[0].cue.at(0).marker_rgb
         x, y = 1.5 * letter_px, 2.4 * letter_px
         for text, rgb in legend.items():
             _ring(draw, (x, y), 0.4 * letter_px, self._line_px, rgb, edge=BLACK)

@@ -35,7 +35,7 @@ def draw_scene(scene: Scene, lit: int | None, screen: Screen, images: Images) ->
         pixels = images[picture.stimulus]
         image = Image.fromarray(pixels).convert("RGB")
         if lit is not None:
-            patch = cue_patch(pixels, scene.cues_px[lit], scene.cue, screen.px_per_deg)
+            patch = cue_patch(pixels, scene.cues_px[lit], scene.cue.at(lit), screen.px_per_deg)
             image.paste(Image.fromarray(patch.rgb), (patch.left_px, patch.top_px))
         left_px, top_px = centred_origin_px(picture.size_px, screen.size_px)
         first_px, end_px = picture.columns_px or (0, image.width)

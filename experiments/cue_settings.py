@@ -1,0 +1,128 @@
+"""What a protocol can say about its cues, and the same in words."""
+
+from itertools import pairwise
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue, model_validator
+
+from highlighter.cueing.settings import Colour, CueSettings
+from highlighter.cueing.styles import CONTRAST_GAIN
+from highlighter.errors import listing
+from highlighter.settings import Settings
+
+Text = Annotated[str, Field(min_length=1, max_length=5000)]
+
+_COLOURING = ("colour_by", "colours", "ramp")
+
+
+class Stop(Settings):
+    value: float
+    rgb: Colour
+
+
+class Cue(CueSettings):
+    """Adds how each cue takes its size and its colour from the reference."""
+
+    size: Literal["fixed", "spread"] = "fixed"
+    spread_radius_deg: float = Field(default=2.5, ge=0.1, le=6)
+    colour_by: str = ""  # A column. Its values get their colours from one of the next two.
+    colours: dict[str, Colour] = Field(default_factory=dict)
+    ramp: tuple[Stop, ...] = ()
+
+    @property
+    def max_sd_deg(self) -> float:
+        """The spread of fixations that are scattered evenly within the radius."""
+        return self.spread_radius_deg / 2
+
+    @property
+    def palette(self) -> list[Colour]:
+        """The colours that the protocol names."""
+        return [*self.colours.values(), *(stop.rgb for stop in self.ramp)] or [self.colour_rgb]
+
+    @model_validator(mode="after")
+    def _can_vary(self) -> "Cue":
+        if self.size == "spread" and self.sd_deg >= self.max_sd_deg:
+            raise ValueError(
+                f"a spread cue's SD runs from sd_deg ({self.sd_deg:g}) to half of "
+                f"spread_radius_deg ({self.max_sd_deg:g}). Lower the first or raise the second."
+            )
+        if bool(self.colours) + bool(self.ramp) != bool(self.colour_by):
+            raise ValueError(
+                "colour_by names a column, and goes with either colours (for categories) or ramp "
+                "(for numbers). Give it and one of them."
+            )
+        if self.colour_by and self.style == "contrast":
+            raise ValueError('a contrast cue has no colour. For colour_by, set style = "tint".')
+        if len(self.ramp) == 1 or any(a.value >= b.value for a, b in pairwise(self.ramp)):
+            raise ValueError("a ramp has two or more stops. Give them in order of rising value.")
+        if len({name.casefold() for name in self.colours}) < len(self.colours):
+            raise ValueError("two names in colours differ only in capitals. Keep one.")
+        for rgb in self.palette:
+            self._require_colour("a colour of colour_by", rgb)
+        return self
+
+    def describe(self) -> str:
+        """Return sentences for a methods paragraph."""
+        sd = f"{self.sd_deg:g}°"
+        radius = f"{self.hit_radius_deg:g}°"
+        if self.size == "spread":
+            radius += f" (plus the amount by which its SD exceeded {sd})"
+            sd = (
+                f"that of the experts' fixations within {self.spread_radius_deg:g}° of it, kept "
+                f"between {sd} and {self.max_sd_deg:g}°"
+            )
+        opacity = f", at {self.opacity:.0%} of full strength" * (self.opacity < 1)
+        return (
+            f"A cue was a Gaussian {self._look()}{opacity}, lit for {self.on_ms:g} of every "
+            f"{self.period_ms:g} ms. Its SD was {sd}. It went once gaze had been within {radius} "
+            f"of it for {self.hit_ms:g} ms and its first flash was over, or after "
+            f"{self.timeout_ms:g} ms; the next came {self.gap_ms:g} ms later."
+        )
+
+    def _look(self) -> str:
+        if self.style == "contrast":
+            return f"patch of up to {CONTRAST_GAIN} times the local contrast"
+        if not self.colour_by:
+            return f"{self.style} of RGB {self.colour_rgb}"
+        parts = [f"{rgb} for “{name}”" for name, rgb in self.colours.items()]
+        parts += [f"{stop.rgb} at {stop.value:g}" for stop in self.ramp]
+        between = ", and linear in between" * bool(self.ramp)
+        return f"{self.style} coloured by “{self.colour_by}” (RGB {listing(parts, 50)}{between})"
+
+
+class Stage(Settings):
+    """Some blocks of a cued phase. The defaults cue the whole scanpath, as without stages."""
+
+    blocks: int = Field(default=1, ge=1, le=100)
+    instructions: tuple[Text, ...] = ()
+    source: Literal["scanpath", "landmarks"] = "scanpath"
+    kinds: tuple[str, ...] = ()  # Of landmarks; any, if there are none.
+    count: int | None = Field(default=None, ge=1, le=10_000)
+    cue: dict[str, JsonValue] = Field(default_factory=dict)  # Only `cue_over` can validate it.
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> "Stage":
+        if self.kinds and self.source != "landmarks":
+            raise ValueError('only landmarks have kinds. Add source = "landmarks".')
+        return self
+
+    def cue_over(self, base: Cue, source: str = "A stage's cue") -> Cue:
+        """Return the protocol's cue with this stage's changes. `source` is for the message."""
+        recolours = {"colour_rgb", "colour_by"} & self.cue.keys()
+        recolours_by = recolours or self.cue.get("style") == "contrast"
+        kept = base.model_dump(exclude=set(_COLOURING if recolours_by else ()))
+        return Cue.parse(kept | self.cue, source)
+
+    def most_cues(self, max_cues: int | None) -> int | None:
+        return min(filter(None, (self.count, max_cues)), default=None)
+
+    def describe(self, max_cues: int | None) -> str:
+        """Return what its cues mark, to follow "Cues marked"."""
+        most = self.most_cues(max_cues)
+        if self.source == "scanpath":
+            return "that observer's fixations in turn" + f", up to the first {most}" * bool(most)
+        kinds = f" ({' or '.join(self.kinds)})" * bool(self.kinds)
+        if most is None:
+            return f"the image's landmarks{kinds}"
+        which = "the one landmark" if most == 1 else f"up to {most} landmarks"
+        return f"{which}{kinds} that that observer had looked at most"
