@@ -4,12 +4,14 @@ Participants fill slots, one from each condition a slot. All that a slot holds f
 seed and the slot's number, so its participants are yoked, in one study or across several.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from experiments.chance import in_balance, shuffled
-from experiments.protocol import EVERY_STIMULUS, Condition, Protocol
+from experiments.protocol import EVERY_STIMULUS, THE_REST, Condition, Protocol
 from experiments.scanpaths import Scanpaths
-from highlighter.errors import InputError
+from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import EXPERT, NOVICE
 
 
@@ -22,6 +24,7 @@ class Assignment:
     trainer: str  # Empty if the protocol has no cues.
     sets: dict[str, list[str]]
     scanpath_of: dict[str, str]  # For each cued stimulus, the one whose scanpath is shown on it.
+    stand_ins: dict[str, str]  # Whose scanpath is used on a fixed stimulus that the trainer lacks.
 
     @property
     def order_seed(self) -> tuple[object, ...]:
@@ -32,20 +35,31 @@ class Assignment:
 class Assigner:
     """Refuses, on creation, a protocol that these stimuli and this reference cannot serve."""
 
-    def __init__(self, protocol: Protocol, scanpaths: Scanpaths, seed: int) -> None:
+    def __init__(
+        self, protocol: Protocol, scanpaths: Scanpaths, seed: int, truths: Mapping[str, str]
+    ) -> None:
         self._protocol = protocol
         self._scanpaths = scanpaths
         self._seed = seed
+        self._truths = truths
         viewed = scanpaths.viewed()
+        fixed = {name for stimuli in protocol.fixed_sets.values() for name in stimuli}
+        self._fixed_cued = [
+            name for used in protocol.cued_sets for name in protocol.fixed_sets.get(used, ())
+        ]
+        self._drawn_count = protocol.cued_count - len(self._fixed_cued)  # Of the cued stimuli.
         # A stimulus that one group never saw could not be scored.
-        self.pool = set(scanpaths.size_px).intersection(
+        self._free = (scanpaths.size_px.keys() - fixed).intersection(
             *(set().union(*observers.values()) for observers in viewed.values())
         )
+        self.pool = self._free | fixed
+        cueable = {*self._fixed_cued, *(self._free if self._drawn_count else ())}
         self.trainers = {
             group: {
-                observer: stimuli & self.pool
+                observer: stimuli & cueable
                 for observer, stimuli in observers.items()
-                if len(stimuli & self.pool) >= protocol.cued_count
+                if len(stimuli & self._free) >= self._drawn_count
+                and (stimuli & cueable or not cueable)
             }
             for group, observers in viewed.items()
         }
@@ -55,31 +69,50 @@ class Assigner:
     def yokes_fully(self) -> bool:
         """Whether any expert and any novice have enough stimuli in common to train on."""
         experts, novices = (self.trainers.get(group, {}).values() for group in (EXPERT, NOVICE))
-        return all(len(e & n) >= self._protocol.cued_count for e in experts for n in novices)
+        return all(len(e & n) >= self._drawn_count for e in experts for n in novices)
 
     def _check(self) -> None:
-        needed = sum(self._protocol.sets.values())
-        if len(self.pool) < needed:
-            total = len(self._scanpaths.size_px)
-            usable = f", of which every group viewed {len(self.pool)}" * (len(self.pool) < total)
+        protocol, every = self._protocol, self._scanpaths.size_px
+        if unknown := sorted(self.pool - every.keys()):
             raise InputError(
-                f"The protocol gives each participant {needed} stimuli, but the study has {total}"
-                f"{usable}. Add stimuli, or lower the numbers under [sets] in a protocol file "
-                "(--protocol quick needs 3)."
+                f"The protocol's [fixed_sets] names {listing(unknown)}, but the stimuli are "
+                f"{listing(every)}. Correct the names."
             )
-        for condition in self._protocol.conditions:
-            if self._protocol.cued_count and not self.trainers.get(condition.trainers or ""):
+        needed = sum(protocol.set_sizes.values()) + (THE_REST in protocol.open_sets)
+        if len(self.pool) < needed:
+            usable = f", of which every group viewed {len(self.pool)}"
+            raise InputError(
+                f"The protocol gives each participant {needed} stimuli, but the study has "
+                f"{len(every)}{usable * (len(self.pool) < len(every))}. Add stimuli, or lower the "
+                "numbers under [sets] in a protocol file (--protocol quick needs 3)."
+            )
+        for condition in protocol.conditions if protocol.cued_count else ():
+            trainers = self.trainers.get(condition.trainers or "", {})
+            if bare := sorted(set(self._fixed_cued).difference(*trainers.values())):
+                raise InputError(
+                    f"No {condition.trainers} of the reference viewed {listing(bare)}, so there is "
+                    "nothing to cue there. Record one, or take them out of [fixed_sets]."
+                )
+            if not trainers:
                 raise InputError(
                     f"The condition '{condition.name}' needs one {condition.trainers} who viewed "
-                    f"{self._protocol.cued_count} stimuli or more, and the reference has none. "
+                    f"{protocol.cued_count} stimuli or more, and the reference has none. "
                     "Add some, lower the numbers under [sets], or choose another --protocol."
+                )
+            lacks = any(set(self._fixed_cued) - seen for seen in trainers.values())
+            if lacks and condition.scanpaths == "incongruent":
+                raise InputError(
+                    f"The condition '{condition.name}' swaps a trainer's scanpaths, so each must "
+                    "have viewed every cued stimulus of [fixed_sets]. Draw them by [sets] instead."
                 )
 
     def assign(self, arrival: int) -> Assignment:
         """Return the assignment of the participant who is number `arrival`, counting from 0."""
+        return self._fill(arrival // len(self._protocol.conditions), self.condition(arrival))
+
+    def condition(self, arrival: int) -> Condition:
         conditions = {condition.name: condition for condition in self._protocol.conditions}
-        name = in_balance(list(conditions), arrival, self._seed, "conditions")
-        return self._fill(arrival // len(conditions), conditions[name])
+        return conditions[in_balance(list(conditions), arrival, self._seed, "conditions")]
 
     def _fill(self, slot: int, condition: Condition) -> Assignment:
         protocol, group = self._protocol, condition.trainers or ""
@@ -89,20 +122,37 @@ class Assigner:
             if observers and protocol.cued_count
         }
         viewed = {each: self.trainers[each][observer] for each, observer in trainers.items()}
-        order = shuffled(self.pool, self._seed, "stimuli", slot)
+        order = self._alternating(shuffled(self._free, self._seed, "stimuli", slot))
 
         # First those that the slot's expert and novice both viewed, which keeps the yoking.
-        candidates = [stimulus for stimulus in order if stimulus in viewed.get(group, ())]
+        candidates = self._alternating([name for name in order if name in viewed.get(group, ())])
         candidates.sort(key=lambda stimulus: any(stimulus not in seen for seen in viewed.values()))
-        cued = candidates[: protocol.cued_count]
-        queue = iter(cued + [stimulus for stimulus in order if stimulus not in cued])
+        drawn = candidates[: self._drawn_count]
+        queue = iter(drawn + self._alternating([name for name in order if name not in drawn]))
         names = sorted(protocol.sets, key=lambda name: name not in protocol.cued_sets)
         sets = {name: [next(queue) for _ in range(protocol.sets[name])] for name in names}
-        if protocol.shows_every_stimulus:
-            sets[EVERY_STIMULUS] = order
+        sets |= {name: list(stimuli) for name, stimuli in protocol.fixed_sets.items()}
+        others = {THE_REST: list(queue), EVERY_STIMULUS: order + sorted(self.pool - self._free)}
+        sets |= {name: others[name] for name in sorted(protocol.open_sets)}
 
-        trainer = trainers.get(group, "")
+        trainer, cued = trainers.get(group, ""), drawn + self._fixed_cued
         scanpath_of = {stimulus: stimulus for stimulus in cued}
         if condition.scanpaths == "incongruent":
             scanpath_of = self._scanpaths.least_likely_pairing(group, trainer, cued)
-        return Assignment(self._seed, slot, condition.name, group, trainer, sets, scanpath_of)
+        stand_ins = {
+            name: self._stand_in(group, name, slot) for name in cued if name not in viewed[group]
+        }
+        return Assignment(
+            self._seed, slot, condition.name, group, trainer, sets, scanpath_of, stand_ins
+        )
+
+    def _stand_in(self, group: str, stimulus: str, slot: int) -> str:
+        able = [observer for observer, seen in self.trainers[group].items() if stimulus in seen]
+        return in_balance(able, slot, self._seed, "stand-in", stimulus)
+
+    def _alternating(self, stimuli: list[str]) -> list[str]:
+        """Take the true answers in turn while each lasts, so that every set has both alike."""
+        by_truth: dict[str | None, list[str]] = {}
+        for name in stimuli:
+            by_truth.setdefault(self._truths.get(name), []).append(name)
+        return [name for turn in zip_longest(*by_truth.values()) for name in turn if name]

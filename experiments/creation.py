@@ -8,16 +8,19 @@ import pandas as pd
 
 from experiments.protocol import TEST_PHASES
 from experiments.simulation.reference import simulate_reference
+from experiments.sources import Materials
 from experiments.study import Manifest, Study, oversized
+from experiments.truths import matched
 from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import NOVICE, on_image, unit_doubt
 from highlighter.expertise.reference_files import of_viewings, write_reference
 from highlighter.files import drafted_folder
 from highlighter.formats.names import image_called
-from highlighter.geometry import Screen, Size, fits
+from highlighter.geometry import Size, fits
+from highlighter.tables import write_table
 from highlighter.tables.marks import ZOOM, without_origins
 from stimuli.fit import fit
-from stimuli.saving import write_folder
+from stimuli.saving import write_folder, write_stimuli
 from stimuli.stimulus import Stimulus
 
 log = logging.getLogger(__name__)
@@ -30,15 +33,11 @@ def create_study(
     folder: Path,
     manifest: Manifest,
     protocol_text: str,
-    stimuli: Iterable[Stimulus],
-    reference: pd.DataFrame | None = None,
+    materials: Materials,
     fit_to_screen: bool = False,
-    samples: pd.DataFrame | None = None,
 ) -> Study:
-    """Make a whole study, or nothing. Without a prepared `reference`, one is simulated.
-
-    With the reference's `samples`, scoring can put it through the participants' filter.
-    """
+    """Make a whole study, or nothing. Without a reference, one is simulated."""
+    reference, samples = materials.reference, materials.samples
     with drafted_folder(folder, last=Study(folder).manifest_path.name) as draft_folder:
         draft = Study(draft_folder)
         draft.sessions.mkdir(parents=True)
@@ -48,8 +47,9 @@ def create_study(
             raise InputError("This protocol records a reference. Leave --reference out.")
 
         original_px: dict[str, Size] = {}
-        shown = _on_screen(stimuli, manifest.screen, fit_to_screen, original_px)
+        shown = _on_screen(materials.stimuli, draft, fit_to_screen, original_px)
         write_folder(shown, draft.images, manifest.screen.px_per_deg)
+        _write_labels(draft, materials)
         if draft.protocol.records_reference:
             _ = draft.assigner
         else:
@@ -65,16 +65,31 @@ def create_study(
 
 
 def _on_screen(
-    stimuli: Iterable[Stimulus], screen: Screen, fit_to_screen: bool, original_px: dict[str, Size]
+    stimuli: Iterable[Stimulus], study: Study, fit_to_screen: bool, original_px: dict[str, Size]
 ) -> Iterator[Stimulus]:
     """Yield the stimuli as they will be shown, noting in `original_px` the sizes they came in."""
+    screen = study.manifest.screen
     for stimulus in stimuli:
         original_px[stimulus.name] = stimulus.size_px
         if fit_to_screen or fits(stimulus.size_px, screen.size_px):
-            yield fit(stimulus, screen.size_px)
+            yield fit(stimulus, screen.size_px, study.protocol.least_image_px)
     fix = "Add --fit to resample them once, or give your screen's size with --screen WxH."
     if not fit_to_screen and (fault := oversized(original_px, screen, fix)):
         raise InputError(fault)
+
+
+def _write_labels(study: Study, materials: Materials) -> None:
+    stimuli = study.stimuli
+    if materials.labels is not None:
+        given = matched(materials.labels, stimuli).set_index("stimulus")
+        for name in given.columns.intersection(["truth", "lesion"]):
+            stimuli[name] = stimuli["stimulus"].map(given[name]).fillna(stimuli.get(name, ""))
+        write_stimuli(stimuli, study.images)
+    _ = study.truths  # A missing one shows before the reference is made.
+    if materials.clusters is not None and len(materials.clusters):
+        known = matched(materials.clusters, stimuli)
+        table = pd.DataFrame({"image": known["stimulus"], "cluster": known["cluster"]})
+        write_table(table, study.clusters_path)
 
 
 def _on_study_images(
@@ -124,7 +139,9 @@ def _report_gaps(study: Study) -> None:
             "Never shown, as a group of the reference did not view them: %s.", listing(unused)
         )
     observers = set(study.reference["observer"])
-    if idle := sorted(observers.difference(*assigner.trainers.values())):
+    if not study.protocol.fixed_sets and (
+        idle := sorted(observers.difference(*assigner.trainers.values()))
+    ):
         log.warning("In the model but training nobody, with too few stimuli: %s.", listing(idle))
     if not assigner.yokes_fully:
         log.warning(
@@ -135,6 +152,13 @@ def _report_gaps(study: Study) -> None:
         log.warning(
             "The reference has no novices. Training and the distance to the experts' fixations "
             "work, but the LLR needs novices."
+        )
+    sets = assigner.assign(0).sets if study.truths and not study.manifest.plan else {}
+    judged = {used for p in study.protocol.phases.values() if p.is_judged for used in p.sets}
+    if plain := [n for n in sets if n in judged and len({*map(study.truths.get, sets[n])}) == 1]:
+        log.warning(
+            "The set %s has one true answer only, so it gives no d'. Add stimuli of the other.",
+            listing(plain),
         )
     if study.protocol.cued_count and (cut := study.scanpaths.cut_count):
         log.warning("%d scanpaths are cut to max_cues, %d fixations.", cut, study.protocol.max_cues)

@@ -12,8 +12,6 @@ from highlighter.settings import Settings
 
 Text = Annotated[str, Field(min_length=1, max_length=5000)]
 
-_COLOURING = ("colour_by", "colours", "ramp")
-
 
 class Stop(Settings):
     value: float
@@ -61,8 +59,12 @@ class Cue(CueSettings):
             self._require_colour("a colour of colour_by", rgb)
         return self
 
-    def describe(self) -> str:
-        """Return sentences for a methods paragraph."""
+    def describe(self, unlike: "Cue | None" = None) -> str:
+        """Return sentences for a methods paragraph, less those that are true of `unlike` too."""
+        known = unlike._sentences() if unlike else []
+        return " ".join(sentence for sentence in self._sentences() if sentence not in known)
+
+    def _sentences(self) -> list[str]:
         sd = f"{self.sd_deg:g}°"
         radius = f"{self.hit_radius_deg:g}°"
         if self.size == "spread":
@@ -72,12 +74,14 @@ class Cue(CueSettings):
                 f"between {sd} and {self.max_sd_deg:g}°"
             )
         opacity = f", at {self.opacity:.0%} of full strength" * (self.opacity < 1)
-        return (
+        return [
             f"A cue was a Gaussian {self._look()}{opacity}, lit for {self.on_ms:g} of every "
-            f"{self.period_ms:g} ms. Its SD was {sd}. It went once gaze had been within {radius} "
-            f"of it for {self.hit_ms:g} ms and its first flash was over, or after "
-            f"{self.timeout_ms:g} ms; the next came {self.gap_ms:g} ms later."
-        )
+            f"{self.period_ms:g} ms.",
+            f"Its SD was {sd}.",
+            f"It went once gaze had been within {radius} of it for {self.hit_ms:g} ms and its "
+            f"first flash was over, or after {self.timeout_ms:g} ms; the next came "
+            f"{self.gap_ms:g} ms later.",
+        ]
 
     def _look(self) -> str:
         if self.style == "contrast":
@@ -108,9 +112,8 @@ class Stage(Settings):
 
     def cue_over(self, base: Cue, source: str = "A stage's cue") -> Cue:
         """Return the protocol's cue with this stage's changes. `source` is for the message."""
-        recolours = {"colour_rgb", "colour_by"} & self.cue.keys()
-        recolours_by = recolours or self.cue.get("style") == "contrast"
-        kept = base.model_dump(exclude=set(_COLOURING if recolours_by else ()))
+        own = self.cue.keys() & {"colour_rgb", "colour_by"} or self.cue.get("style") == "contrast"
+        kept = base.model_dump(exclude={"colour_by", "colours", "ramp"} if own else None)
         return Cue.parse(kept | self.cue, source)
 
     def most_cues(self, max_cues: int | None) -> int | None:
@@ -125,4 +128,4 @@ class Stage(Settings):
         if most is None:
             return f"the image's landmarks{kinds}"
         which = "the one landmark" if most == 1 else f"up to {most} landmarks"
-        return f"{which}{kinds} that that observer had looked at most"
+        return f"{which}{kinds} which that observer had looked at most"

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from experiments.cohort import Progress, chosen
-from experiments.protocol import HALVES
+from experiments.step_settings import HALVES
 from experiments.study import Study
-from experiments.viewings import Viewing, samples_of, viewings_of
+from experiments.viewings import NO_GAZE, Viewing, samples_of, viewings_of
 from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import EXPERT, WHOLE_IMAGE_PERIOD, prepare_reference
 from highlighter.fixations.trial import fixation_table
@@ -18,6 +18,10 @@ log = logging.getLogger(__name__)
 
 _PERIODS = {half: half for half in HALVES} | {"image": WHOLE_IMAGE_PERIOD}
 _LABELS = ("observer", "group", "source", "stimulus", "trial", "period")
+
+
+class NoExpertError(InputError):
+    """The study has no expert's gaze."""
 
 
 class Observed(NamedTuple):
@@ -31,12 +35,13 @@ def observed(study: Study, filter_name: str = "default", progress: Progress = it
         study, lambda r: (_viewings(r, filter_name), _answers(r), samples_of(r)), progress
     )
     viewings = [viewing for each, *_ in sessions for viewing in each]
-    if poor := [v for v in viewings if v.reason and v.labels["period"] == WHOLE_IMAGE_PERIOD]:
+    poor = [v for v in viewings if v.reason not in ("", NO_GAZE)]
+    if poor := [v for v in poor if v.labels["period"] == WHOLE_IMAGE_PERIOD]:
         named = ("{observer} on {stimulus}".format_map(v.labels) + f" ({v.reason})" for v in poor)
         log.warning("Left out for poor gaze: %s.", listing(named))
     kept = [({n: v.labels[n] for n in _LABELS}, v.fixations) for v in viewings if not v.reason]
     if not kept:
-        raise InputError(f"{study.folder} has no usable trial yet. Finish a session first.")
+        raise NoExpertError(f"{study.folder} has no trial with usable gaze yet. Record an expert.")
     answers = pd.concat([answers for _, answers, _ in sessions], ignore_index=True)
     if "match" in study.stimuli:
         answers = answers.merge(study.stimuli[["stimulus", "match"]], how="left")
@@ -50,12 +55,12 @@ def reference_from(study: Study, progress: Progress = iter) -> tuple[pd.DataFram
     if not study.protocol.records_reference:
         raise InputError(
             f"{study.folder} trains people, so it cannot be a reference. Give a study made with "
-            "--protocol reference, or a table of fixations."
+            "--protocol reference or diagnosis, or a table of fixations."
         )
     fixations, _, samples = observed(study, progress=progress)
     fixations = fixations[fixations["period"] == WHOLE_IMAGE_PERIOD]
     if EXPERT not in set(fixations["group"]):
-        raise InputError(f"{study.folder} has no expert yet. Run one with --group expert.")
+        raise NoExpertError(f"{study.folder} has no expert yet. Run one with --group expert.")
     return prepare_reference(fixations), samples
 
 
@@ -75,4 +80,5 @@ def _answers(recording: Recording) -> pd.DataFrame:
     answers = counted.merge(recording.responses[recording.responses["step"] > 0])
     person = {"observer": session["participant"], "source": session["source"]}
     answers = answers.assign(**person, group=session.get("group", ""))
-    return answers[[*_LABELS[:-1], "key", "rt_ms"]]
+    judged = ["answer", "truth"] if (answers["answer"] != "").any() else []
+    return answers[[*_LABELS[:-1], "key", "rt_ms", *judged]]

@@ -1,50 +1,20 @@
 """What a protocol file can say."""
 
-import re
+from collections import Counter
 from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
-from highlighter.cueing.settings import CueSettings
-from highlighter.errors import suggestion
+from experiments.cue_settings import Cue, Stage, Text
+from experiments.step_settings import Judgement, Key, Name, StepSettings
+from highlighter.errors import listing, suggestion
 from highlighter.settings import Settings
 
 TEST_PHASES = ("pre", "post")
-EVERY_STIMULUS = "all"  # A set that needs no entry in [sets].
-HALVES = ("left", "right")
+# Two sets that need no entry in [sets]: every stimulus, and those that are in no other set.
+EVERY_STIMULUS, THE_REST = "all", "rest"
 
-_NAMED_KEYS = ("space", "return", "left", "right", "up", "down")
-
-Name = Annotated[str, Field(min_length=1, max_length=64)]
-Text = Annotated[str, Field(min_length=1, max_length=5000)]
-
-
-class StepSettings(Settings):
-    """A step ends on the first of: its time, one of its keys, gaze on the cross, its last cue."""
-
-    show: Literal["cross", "image", "left", "right", "text", "blank"]
-    text: str = ""
-    duration_ms: float | None = Field(default=None, ge=20, le=3_600_000)
-    keys: tuple[str, ...] = ()
-    until_gaze: bool = False
-    cued: bool = False
-
-    @model_validator(mode="after")
-    def _is_possible(self) -> "StepSettings":
-        if self.until_gaze and (self.show != "cross" or self.duration_ms is None):
-            raise ValueError('until_gaze needs show = "cross", and duration_ms as its time limit.')
-        if self.duration_ms is None and not self.keys and not self.cued:
-            raise ValueError("the step would never end. Give it duration_ms, keys or cued = true.")
-        if self.cued and self.show != "image":
-            raise ValueError('cues need an image. Set show = "image".')
-        if (self.show == "text") != bool(self.text):
-            raise ValueError('show = "text" and text go together. Give both or neither.')
-        for key in self.keys:
-            if key not in _NAMED_KEYS and not re.fullmatch("[a-z0-9]", key):
-                raise ValueError(
-                    f"'{key}' is no key. Use a small letter, a digit, or {', '.join(_NAMED_KEYS)}."
-                )
-        return self
+_BREAK_TEXT = "{block} of {blocks} blocks done. Press SPACE to go on."
 
 
 class Phase(Settings):
@@ -52,12 +22,22 @@ class Phase(Settings):
     sets: tuple[Name, ...] = Field(min_length=1)
     blocks: int = Field(default=1, ge=1, le=100)
     breaks_after_blocks: tuple[int, ...] = ()
-    break_text: Text = "{block} of {blocks} blocks done. Press SPACE to go on."
+    break_text: Text = _BREAK_TEXT
     steps: tuple[StepSettings, ...] = Field(min_length=1, max_length=20)
+    stages: tuple[Stage, ...] = ()
+    practice: bool = False
 
     @property
     def is_cued(self) -> bool:
         return any(step.cued for step in self.steps)
+
+    @property
+    def is_judged(self) -> bool:
+        return any(step.judged for step in self.steps)
+
+    @property
+    def has_feedback(self) -> bool:
+        return any(step.show == "feedback" for step in self.steps)
 
     @model_validator(mode="after")
     def _is_possible(self) -> "Phase":
@@ -71,13 +51,35 @@ class Phase(Settings):
             raise ValueError("a set is named twice. To repeat its stimuli, raise blocks.")
         if not any(step.show == "image" for step in self.steps):
             raise ValueError('no step shows the stimulus. Add one with show = "image".')
+        staged = sum(stage.blocks for stage in self.stages)
+        if self.stages and not self.is_cued:
+            raise ValueError("stages differ in their cues, and no step is cued. Take them out.")
+        if self.stages and staged != self.blocks:
+            raise ValueError(f"the stages have {staged} blocks in all. Set blocks = {staged}.")
+        judged = [number for number, step in enumerate(self.steps) if step.judged]
+        shows = [step.show for step in self.steps]
+        if len(judged) > 1 or (judged and "image" not in shows[: judged[0] + 1]):
+            raise ValueError("a trial has one judged step, with or after the image. Move it there.")
+        if self.has_feedback and not (judged and judged[0] < shows.index("feedback")):
+            raise ValueError("feedback needs an answer. Put a step with judged = true before it.")
         return self
 
 
 class Condition(Settings):
     name: Name
     trainers: Literal["expert", "novice"] | None = None  # Both are needed where there are cues.
-    scanpaths: Literal["own", "incongruent"] | None = None
+    scanpaths: Literal["own", "incongruent", "none"] | None = None
+    # With no cues, these stand for the texts of cued phases, and this for the cued ones' pace.
+    instructions: tuple[Text, ...] = ("Examine each image until it goes.\n\nPress SPACE to start.",)
+    break_text: Text = _BREAK_TEXT
+    ms_per_cue: float = Field(default=650, ge=20, le=60_000)
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> "Condition":
+        idle = self.model_fields_set & {"instructions", "break_text", "ms_per_cue"}
+        if idle and self.scanpaths != "none":
+            raise ValueError(f'{listing(idle)} is only for scanpaths = "none". Take it out.')
+        return self
 
 
 class CalibrationSettings(Settings):
@@ -94,42 +96,86 @@ class CalibrationSettings(Settings):
 class Protocol(Settings):
     name: Name
     records_reference: bool = False
+    default_group: Literal["novice"] | None = None  # Without it, `run` needs --group.
     max_cues: int | None = Field(default=None, ge=1, le=10_000)  # `new` always writes one.
+    least_image_px: int = Field(default=0, ge=0, le=10_000)
     pause_text: Text = "One moment, please."
     resume_text: Text = "Press SPACE to go on."
     end_text: Text = "Thank you!"
+    stop_key: Key | None = None
+    stop_text: Text = "Do you want to stop here?\n\nY: stop          SPACE: go on"
     conditions: tuple[Condition, ...] = Field(min_length=1)
     sets: dict[str, Annotated[int, Field(ge=0, le=10_000)]] = Field(default_factory=dict)
-    cue: CueSettings = CueSettings()
+    fixed_sets: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    judgement: Judgement | None = None
+    cue: Cue = Cue()
     calibration: CalibrationSettings = CalibrationSettings()
     phases: dict[str, Phase] = Field(min_length=1)
 
     @property
+    def set_sizes(self) -> dict[str, int]:
+        return self.sets | {name: len(stimuli) for name, stimuli in self.fixed_sets.items()}
+
+    @property
     def cued_sets(self) -> list[str]:
         cued = {name for phase in self.phases.values() if phase.is_cued for name in phase.sets}
-        return [name for name in self.sets if name in cued]
+        return [name for name in self.set_sizes if name in cued]
 
     @property
     def cued_count(self) -> int:
-        return sum(self.sets[name] for name in self.cued_sets)
+        return sum(self.set_sizes[name] for name in self.cued_sets)
+
+    @property
+    def open_sets(self) -> set[str]:
+        """Those that are shown and have no stated size."""
+        return {name for phase in self.phases.values() for name in phase.sets} - {*self.set_sizes}
 
     @property
     def steps(self) -> list[StepSettings]:
         return [step for phase in self.phases.values() for step in phase.steps]
 
     @property
-    def shows_every_stimulus(self) -> bool:
-        named = (EVERY_STIMULUS in phase.sets for phase in self.phases.values())
-        return EVERY_STIMULUS not in self.sets and any(named)
+    def needs_gaze(self) -> bool:
+        """Whether a session without a tracker would be pointless."""
+        is_led = any(step.cued or step.until_gaze for step in self.steps)
+        return is_led or self.judgement is None
 
     @property
     def texts(self) -> list[str]:
         """All that a participant may have to read."""
-        texts = [self.pause_text, self.resume_text, self.end_text]
+        texts = [self.pause_text, self.resume_text, self.end_text, self.stop_text]
         texts += self.calibration.text, self.calibration.validation_text
-        for phase in self.phases.values():
-            texts += *phase.instructions, phase.break_text
+        if judgement := self.judgement:
+            texts += judgement.question, judgement.right_text, judgement.wrong_text
+        parts: list[Phase | Condition] = [*self.phases.values(), *self.conditions]
+        for part in parts:
+            texts += *part.instructions, part.break_text
+        stages = (stage for phase in self.phases.values() for stage in phase.stages)
+        texts += (text for stage in stages for text in stage.instructions)
         return texts + [step.text for step in self.steps]
+
+    @model_validator(mode="after")
+    def _has_its_sets(self) -> "Protocol":
+        sizes = self.set_sizes
+        for name, phase in self.phases.items():
+            for used in phase.sets:
+                if used not in sizes and (used not in (EVERY_STIMULUS, THE_REST) or phase.is_cued):
+                    raise ValueError(
+                        f"phases.{name} uses the set '{used}', which [sets] lacks. "
+                        + suggestion(used, sizes)
+                    )
+            if not any(sizes.get(used, 1) for used in phase.sets):
+                raise ValueError(f"phases.{name} has no stimuli. Raise its count in [sets].")
+        shown = {used for phase in self.phases.values() for used in phase.sets}
+        for name in sizes:
+            if name not in shown:
+                raise ValueError(f"no phase shows 'sets.{name}'. {suggestion(name, shown)}")
+        if both := self.sets.keys() & self.fixed_sets.keys():
+            raise ValueError(f"[sets] and [fixed_sets] both have {listing(both)}. Rename one.")
+        uses = Counter(name for stimuli in self.fixed_sets.values() for name in stimuli)
+        if twice := [name for name, count in uses.items() if count > 1]:
+            raise ValueError(f"[fixed_sets] names {listing(twice)} twice. Keep each in one set.")
+        return self
 
     @model_validator(mode="after")
     def _is_possible(self) -> "Protocol":
@@ -138,20 +184,11 @@ class Protocol(Settings):
                 raise ValueError(
                     f"a reference is free viewing. Take the cues out of phases.{name}."
                 )
-            for used in phase.sets:
-                if used not in self.sets and (used != EVERY_STIMULUS or phase.is_cued):
-                    raise ValueError(
-                        f"phases.{name} uses the set '{used}', which [sets] lacks. "
-                        + suggestion(used, self.sets)
-                    )
-            if not any(self.sets.get(used, 1) for used in phase.sets):
-                raise ValueError(f"phases.{name} has no stimuli. Raise its count in [sets].")
-            if name in TEST_PHASES and phase.is_cued:
-                raise ValueError(f"phases.{name} is scored, so it cannot be cued. Rename it.")
-        shown = [used for phase in self.phases.values() for used in phase.sets]
-        for name in self.sets:
-            if name not in shown:
-                raise ValueError(f"no phase shows 'sets.{name}'. {suggestion(name, set(shown))}")
+            if name in TEST_PHASES and (phase.is_cued or phase.practice or phase.has_feedback):
+                raise ValueError(
+                    f"phases.{name} is scored, so it cannot be cued, be practice or give "
+                    "feedback. Rename it."
+                )
         for condition in self.conditions:
             if self.cued_count and not (condition.trainers and condition.scanpaths):
                 raise ValueError(
@@ -162,4 +199,9 @@ class Protocol(Settings):
             raise ValueError("two conditions have the same name. Rename one.")
         if self.cued_count < 2 and any(c.scanpaths == "incongruent" for c in self.conditions):
             raise ValueError("incongruent scanpaths need two cued stimuli. Raise them in [sets].")
+        if any(step.judged for step in self.steps) != (self.judgement is not None):
+            raise ValueError("[judgement] and a step with judged = true go together. Give both.")
+        taken = {"space", "y", *(key for step in self.steps for key in step.keys)}
+        if self.stop_key in taken.union(self.judgement.keys if self.judgement else ()):
+            raise ValueError(f"stop_key '{self.stop_key}' has another use. Choose another key.")
         return self

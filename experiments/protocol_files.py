@@ -13,7 +13,8 @@ from experiments.protocol import Protocol
 from highlighter.decoding import read_text
 from highlighter.errors import InputError, listing, suggestion
 
-BUILT_IN = ("roads2016", "expert", "novice", "incongruent", "quick", "reference")
+_FOLDER = files("experiments") / "protocols"
+BUILT_IN = sorted(file.name.removesuffix(".toml") for file in _FOLDER.iterdir())
 
 _MAX_BYTES = 200_000
 _MAX_CUES = 40  # Twice the paper's mean. A self-paced viewing can have hundreds.
@@ -70,8 +71,7 @@ def parse_toml(text: str, source: str) -> tomlkit.TOMLDocument:
 
 
 def _built_in(name: str) -> tomlkit.TOMLDocument:
-    path = files("experiments") / "protocols" / f"{name}.toml"
-    return _expanded(path.read_text(encoding="utf-8"), name)
+    return _expanded((_FOLDER / f"{name}.toml").read_text(encoding="utf-8"), name)
 
 
 def _expanded(text: str, source: str) -> tomlkit.TOMLDocument:
@@ -85,7 +85,9 @@ def _expanded(text: str, source: str) -> tomlkit.TOMLDocument:
         return document
     base_name = str(document.pop("based_on")).casefold()
     if base_name not in BUILT_IN:
-        raise InputError(f"{source}: based_on is '{base_name}'. Use one of: {listing(BUILT_IN)}.")
+        raise InputError(
+            f"{source}: based_on is '{base_name}'. Use one of: {listing(BUILT_IN, len(BUILT_IN))}."
+        )
     base = _built_in(base_name)
     base["name"] = Path(source).stem[:64]  # Once changed, it must not pass for its base.
     _require_known(document.unwrap().get("phases"), list(base.unwrap()["phases"]), source)

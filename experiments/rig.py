@@ -11,7 +11,7 @@ class Rig(Settings):
     monitor: int = Field(default=1, ge=1, le=64)
     chin_rest: Literal["yes", "no", ""] = ""  # Empty until it is stated, and so is the lighting.
     lighting: str = Field(default="", max_length=200)
-    tracker: Literal["tobii", "iohub"] = "tobii"
+    tracker: Literal["tobii", "iohub", "none"] = "tobii"
     serial: str | None = None
     licence: str | None = None  # A file.
     rate_hz: float | None = Field(default=None, ge=20, le=5000)

@@ -10,7 +10,7 @@ from experiments.rig import Rig
 from experiments.study import Study
 from highlighter.errors import InputError
 from highlighter.geometry import Screen
-from highlighter.tables import write_table
+from stimuli.saving import write_stimuli
 
 log = logging.getLogger(__name__)
 
@@ -38,4 +38,4 @@ def _rescale_stimuli(study: Study, screen: Screen) -> None:
     follows = np.isclose(stimuli["px_per_deg"], study.manifest.screen.px_per_deg, rtol=1e-6)
     if follows.any():
         stimuli.loc[follows, "px_per_deg"] = screen.px_per_deg
-        write_table(stimuli.astype({"width": int, "height": int}), study.images / "stimuli.csv")
+        write_stimuli(stimuli, study.images)

@@ -11,11 +11,15 @@ import tomlkit
 from numpy.typing import NDArray
 
 from experiments.assignment import Assigner, Assignment
-from experiments.protocol import HALVES, Protocol
+from experiments.compiling import Compiler
+from experiments.cues import Cues
+from experiments.protocol import Protocol
 from experiments.protocol_files import parse_protocol, parse_toml, read_protocol_text
 from experiments.rig import Rig
-from experiments.scanpaths import Scanpath, Scanpaths
-from experiments.trials import Trial, compile_trials
+from experiments.scanpaths import Scanpaths
+from experiments.step_settings import HALVES
+from experiments.trials import Trial
+from experiments.truths import matched, truths
 from highlighter.decoding import read_text
 from highlighter.display.base import Picture
 from highlighter.errors import InputError, listing
@@ -26,7 +30,18 @@ from highlighter.settings import Settings
 from highlighter.tables import LANDMARKS, REFERENCE, STIMULI, read_table
 from stimuli.images import read_image
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+
+_UNNEEDED = tuple(name for name in STIMULI.optional if name != "file")
+
+
+class Plan(Settings):
+    """Whom a study made by `readers plan` is for."""
+
+    reader: str
+    weak_clusters: tuple[str, ...]
+    control_clusters: tuple[str, ...]
+    planted_clusters: tuple[str, ...] | None = None  # The true weak ones of a simulated reader.
 
 
 class Manifest(Settings):
@@ -36,6 +51,7 @@ class Manifest(Settings):
     screen_measured: bool  # Otherwise its size and distance are the paper's.
     screen: Screen
     rig: Rig = Rig()
+    plan: Plan | None = None
 
 
 class Study:
@@ -46,6 +62,7 @@ class Study:
         self.manifest_path = folder / "study.toml"
         self.protocol_path = folder / "protocol.toml"
         self.reference_path = folder / "reference.csv"
+        self.clusters_path = folder / "clusters.csv"
         self.register_path = folder / "participants.json"
         self.images = folder / "images"
         self.sessions = folder / "sessions"
@@ -89,9 +106,7 @@ class Study:
 
     @cached_property
     def stimuli(self) -> pd.DataFrame:
-        return read_table(
-            self.images / "stimuli.csv", replace(STIMULI, optional=("split_x", "match"))
-        )
+        return read_table(self.images / "stimuli.csv", replace(STIMULI, optional=_UNNEEDED))
 
     @cached_property
     def landmarks(self) -> pd.DataFrame:
@@ -140,15 +155,32 @@ class Study:
     @cached_property
     def assigner(self) -> Assigner:
         _ = self.pictures
-        return Assigner(self.protocol, self.scanpaths, self.manifest.seed)
+        return Assigner(self.protocol, self.scanpaths, self.manifest.seed, self.truths)
 
-    def trials(self, assignment: Assignment) -> list[Trial]:
-        group, trainer = assignment.trainer_group, assignment.trainer
-        cues: dict[str, Scanpath] = {
-            stimulus: self.scanpaths.cues(group, trainer, source, stimulus)
-            for stimulus, source in assignment.scanpath_of.items()
-        }
-        return compile_trials(self.protocol, assignment, self.pictures, cues)
+    @cached_property
+    def truths(self) -> dict[str, str]:
+        """Each stimulus's true answer, if the protocol asks for a judgement."""
+        judgement = self.protocol.judgement
+        return truths(self.stimuli, judgement) if judgement else {}
+
+    @cached_property
+    def clusters(self) -> dict[str, str]:
+        """The cluster of each stimulus that has one in `clusters_path`."""
+        if not self.clusters_path.exists():
+            return {}
+        from analysis.readers.reads import read_clusters
+
+        table = matched(read_clusters(self.clusters_path), self.stimuli)
+        return dict(zip(table["stimulus"], table["cluster"], strict=True))
+
+    @cached_property
+    def cues(self) -> Cues:
+        trainers, px_per_deg = self.assigner.trainers, self.manifest.screen.px_per_deg
+        return Cues(self.protocol, self.scanpaths, trainers, lambda: self.landmarks, px_per_deg)
+
+    def trials(self, assignment: Assignment, ms_per_cue: float | None = None) -> list[Trial]:
+        parts = self.pictures, self.cues, self.truths
+        return Compiler(self.protocol, assignment, *parts, ms_per_cue).trials()
 
     def recording_path(self, participant: str) -> Path:
         return self.sessions / f"{participant}.h5"

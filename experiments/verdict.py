@@ -9,7 +9,7 @@ import pandas as pd
 from experiments.participants import REAL
 from experiments.session.calibration import ACCEPTED, OVERRULED
 from experiments.session.seating import is_at_distance
-from experiments.viewings import viewings_of
+from experiments.viewings import NO_GAZE, viewings_of
 from highlighter.recording.model import COMPLETED, Recording
 
 MIN_SHARE_VALID = 0.75
@@ -44,7 +44,7 @@ def judge(recording: Recording) -> Verdict:
     viewings = viewings_of(recording, done)
     done = done.assign(
         share_valid=[viewing.quality["share_valid"] for viewing in viewings],
-        is_dropped=[bool(viewing.reason) for viewing in viewings],
+        is_dropped=[viewing.reason not in ("", NO_GAZE) for viewing in viewings],
     ).merge(cross_errors(recording), how="left")
     events = recording.events.merge(done[_ATTEMPT])["event"]
     cues, timeouts = (int((events == name).sum()) for name in ("cue_shown", "cue_timeout"))
@@ -67,7 +67,7 @@ def judge(recording: Recording) -> Verdict:
         len(recording.samples),
         len(done),
         len(recording.unfinished_trials),
-        float(done["share_valid"].mean()) if len(done) else None,
+        float(done["share_valid"].mean()) if done["share_valid"].notna().any() else None,
         list(zip(validations["reason"], errors_deg, strict=True)),
         *(cues, timeouts, frames, dropped),
         faults,
@@ -131,7 +131,10 @@ def _rate_faults(recording: Recording) -> Iterator[str]:
 def _remarks(recording: Recording, validations: pd.DataFrame) -> Iterator[str]:
     trials = recording.trials[recording.trials["kind"] == "stimulus"]
     for phase, rows in trials[trials["scanpath_of"] == ""].groupby("phase", sort=False):
-        is_over = not set(rows["trial"]) & recording.unfinished_trials
+        is_over = (
+            COMPLETED in set(rows["status"])
+            and not set(rows["trial"]) & recording.unfinished_trials
+        )
         if is_over and len(validations) and f"after {phase}" not in set(validations["reason"]):
             yield f"Accuracy was not validated after {phase}."
     yield from recording.log["detail"][recording.log["event"] == "tracker"].unique()[:5]

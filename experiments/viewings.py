@@ -17,6 +17,7 @@ from highlighter.recording.model import COMPLETED, NOT_RUN, Recording
 from highlighter.trackers.base import GAZE_COLUMNS
 
 QUALITY = ("share_valid", "share_off", "rms_s2s_deg", "effective_rate_hz")
+NO_GAZE = "no tracker"  # A reason, and no fault.
 
 _TRIAL_LABELS = ("phase", "set", "block", "trial", "attempt", "stimulus", "status")
 _SAMPLE_LABELS = ("observer", "source", "condition", "phase", "set", "stimulus", "trial")
@@ -51,7 +52,9 @@ def viewings_of(
     """Return, for each of these trials, the gaze on its first step that `shows` this."""
     viewings = []
     for labels, shown in _showings(recording, trials, shows):
-        viewing = Viewing(labels, reason=labels["status"])
+        viewing = Viewing(
+            labels, reason=NO_GAZE if labels["status"] == COMPLETED else labels["status"]
+        )
         if shown is not None:
             gaze, viewing.fixations = trial_fixations(*shown, filter_name)
             viewing.quality = {name: getattr(gaze, name) for name in QUALITY}
@@ -114,7 +117,7 @@ def _showings(
     }
     for trial in trials[trials["kind"] == "stimulus"].to_dict("records"):
         labels = person | {name: trial[name] for name in _TRIAL_LABELS}
-        if trial["status"] != COMPLETED:
+        if trial["status"] != COMPLETED or not launches[trial["launch"]]["tracker_rate_hz"]:
             yield labels, None
         elif step := step_of.get((trial["trial"], trial["attempt"])):
             image, launch = images[trial["stimulus"]], launches[trial["launch"]]

@@ -1,4 +1,4 @@
-"""Shrinking a stimulus that is larger than the screen."""
+"""Resampling a stimulus that is larger than the screen, or too small to examine."""
 
 from dataclasses import replace
 
@@ -8,14 +8,15 @@ from PIL import Image
 from stimuli.stimulus import Landmark, Stimulus
 
 
-def fit(stimulus: Stimulus, screen_px: tuple[int, int]) -> Stimulus:
+def fit(stimulus: Stimulus, screen_px: tuple[int, int], least_px: int = 0) -> Stimulus:
     """Return the stimulus itself if it fits, else resampled once with all that is measured on it.
 
+    One whose longer side is under `least_px` is enlarged to that, as far as the screen allows.
     Positions are scaled by new size over old size along each axis, as the pixels are.
     """
     width, height = stimulus.size_px
-    scale = min(screen_px[0] / width, screen_px[1] / height)
-    if scale >= 1:
+    scale = min(screen_px[0] / width, screen_px[1] / height, max(least_px / max(width, height), 1))
+    if scale == 1:
         return stimulus
     size_px = max(1, round(width * scale)), max(1, round(height * scale))
     scale_x, scale_y = size_px[0] / width, size_px[1] / height

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -23,6 +23,7 @@ from stimuli.canvas import side_by_side
 from stimuli.images import FORMATS, SUFFIXES, read_image
 from stimuli.peaks import contrast_peaks
 from stimuli.stimulus import Landmark, Stimulus
+from stimuli.threads import in_threads
 
 log = logging.getLogger(__name__)
 
@@ -48,16 +49,26 @@ def read_folder(
     pairs: Path | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
+    only: Container[str] | None = None,
 ) -> Iterator[Stimulus]:
     """Check the folder's tables and names at once, then yield its stimuli one by one, by name."""
+    plans = _plans(folder, pairs, columns, encoding)
+    return in_threads(_load, (plan for plan in plans if only is None or plan.name in only))
 
+
+def stimulus_names(folder: Path, encoding: str | None = None) -> list[str]:
+    return [plan.name for plan in _plans(folder, None, None, encoding)]
+
+
+def _plans(
+    folder: Path, pairs: Path | None, columns: Mapping[str, str] | None, encoding: str | None
+) -> list[_Plan]:
     def rows(path: Path | None, schema: Schema) -> list[Row]:
         return _rows(read_table(path, schema, columns=columns, encoding=encoding)) if path else []
 
-    files = _visible_files(folder)
-    images = _Images(folder, [file for file in files if file.suffix.lower() in SUFFIXES])
-    pairs = pairs or _table(files, "pairs")
-    table, landmarks = _table(files, "stimuli"), _table(files, "landmarks")
+    images = _Images(folder, [f for f in _visible_files(folder) if f.suffix.lower() in SUFFIXES])
+    pairs = pairs or find_table(folder, "pairs")
+    table, landmarks = find_table(folder, "stimuli"), find_table(folder, "landmarks")
     stated = {row["stimulus"]: row for row in rows(table, _STATED)}
     plans = (
         _pair_plans(images, pairs, rows(pairs, PAIRS), stated)
@@ -74,7 +85,7 @@ def read_folder(
                 f"{listing(plan.name for plan in plans)}. Correct the names or delete those rows."
             )
     plans.sort(key=lambda plan: (plan.name.casefold(), plan.name))
-    return (_load(replace(plan, landmarks=tuple(marks.get(plan.name, ())))) for plan in plans)
+    return [replace(plan, landmarks=tuple(marks.get(plan.name, ()))) for plan in plans]
 
 
 def _visible_files(folder: Path) -> list[Path]:
@@ -86,7 +97,8 @@ def _visible_files(folder: Path) -> list[Path]:
         ) from None
 
 
-def _table(files: list[Path], stem: str) -> Path | None:
+def find_table(folder: Path, stem: str) -> Path | None:
+    files = _visible_files(folder)
     found = [f for f in files if f.stem.lower() == stem and f.suffix.lower() in TABLE_SUFFIXES]
     if len(found) > 1:
         raise InputError(f"There is more than one {stem} table: {listing(found)}. Keep one.")
@@ -193,4 +205,5 @@ def _load(plan: _Plan) -> Stimulus:
             )
     landmarks = plan.landmarks or contrast_peaks(pixels)
     match, px_per_deg = plan.stated.get("match"), plan.stated.get("px_per_deg")
-    return Stimulus(plan.name, pixels, landmarks, split_x, match, px_per_deg)
+    labels = (plan.stated.get(name, "") for name in ("truth", "lesion"))
+    return Stimulus(plan.name, pixels, landmarks, split_x, match, px_per_deg, *labels)

@@ -1,6 +1,6 @@
 """Plainly synthetic skin lesions, for demonstrations and rehearsals. They teach no dermatology."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from PIL import Image
+
+from stimuli.peaks import contrast_peaks
+from stimuli.stimulus import Stimulus
+from stimuli.threads import in_threads
 
 Field = NDArray[np.float32]
 
@@ -75,6 +79,14 @@ def features(lesions: Sequence[Lesion]) -> pd.DataFrame:
     table = pd.DataFrame([lesion.look for lesion in lesions], columns=Look._fields)
     table.insert(0, "image", [lesion.name for lesion in lesions])
     return table
+
+
+def painted(lesions: Sequence[Lesion], size_px: tuple[int, int] = (700, 525)) -> Iterator[Stimulus]:
+    def stimulus(lesion: Lesion) -> Stimulus:
+        pixels = paint(lesion, size_px)
+        return Stimulus(lesion.name, pixels, contrast_peaks(pixels), truth=lesion.truth)
+
+    return in_threads(stimulus, lesions)
 
 
 def paint(lesion: Lesion, size_px: tuple[int, int]) -> NDArray[np.uint8]:

@@ -11,6 +11,8 @@ from highlighter.files import WINDOWS_DEVICE, written_whole
 from highlighter.tables import STIMULI, conform, tidy_name, write_table
 from stimuli.stimulus import Stimulus
 
+_SYNTHETIC = "SYNTHETIC.txt"
+
 
 def write_folder(stimuli: Iterable[Stimulus], folder: Path, px_per_deg: float) -> None:
     """Write the PNGs and tables that `read_folder` reads back. A stimulus's own scale wins."""
@@ -23,18 +25,33 @@ def write_folder(stimuli: Iterable[Stimulus], folder: Path, px_per_deg: float) -
         with written_whole(folder / file) as temporary:
             Image.fromarray(stimulus.pixels).save(temporary, "PNG", compress_level=1)
         scale = stimulus.px_per_deg or px_per_deg
-        rows.append(
-            (stimulus.name, *stimulus.size_px, scale, file, stimulus.split_x, stimulus.match)
-        )
+        known = stimulus.split_x, stimulus.match, stimulus.truth, stimulus.lesion
+        rows.append((stimulus.name, *stimulus.size_px, scale, file, *known))
         marks += [(stimulus.name, mark.kind, mark.x, mark.y) for mark in stimulus.landmarks]
-    columns = ["stimulus", "width", "height", "px_per_deg", "file", "split_x", "match"]
-    table = conform(pd.DataFrame(rows, columns=columns), STIMULI, f"The stimuli for {folder}")
+    table = conform(
+        pd.DataFrame(rows, columns=list(STIMULI.kinds)), STIMULI, f"The stimuli for {folder}"
+    )
     if marks:
         frame = pd.DataFrame(marks, columns=["stimulus", "kind", "x", "y"])
         write_table(frame, folder / "landmarks.csv")
     else:
         (folder / "landmarks.csv").unlink(missing_ok=True)
-    write_table(table.astype({"width": int, "height": int}), folder / "stimuli.csv")
+    write_stimuli(table, folder)
+
+
+def write_stimuli(table: pd.DataFrame, folder: Path) -> None:
+    unused = [name for name in ("truth", "lesion") if name in table and (table[name] == "").all()]
+    whole = table.drop(columns=unused).astype({"width": int, "height": int})
+    write_table(whole, folder / "stimuli.csv")
+
+
+def mark_synthetic(folder: Path) -> None:
+    note = "These images are synthetic. While this file is here, studies of them say so.\n"
+    (folder / _SYNTHETIC).write_text(note, encoding="utf-8")
+
+
+def is_synthetic(folder: Path) -> bool:
+    return (folder / _SYNTHETIC).is_file()
 
 
 def _safe_file_name(name: str, taken: set[str]) -> str:

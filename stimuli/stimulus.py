@@ -23,6 +23,8 @@ class Stimulus:
     split_x: float | None = None  # Where two prints meet.
     match: bool | None = None  # Whether the two prints are of one finger.
     px_per_deg: float | None = None  # As the reference observers saw it, if the lab says so.
+    truth: str = ""  # The right answer to a judgement.
+    lesion: str = ""  # Shared by photographs of one thing.
 
     @property
     def size_px(self) -> tuple[int, int]:

@@ -63,7 +63,7 @@ class Cohorts:
 
     def __init__(self, study):
         self._study, self._scorer = study, Scorer(study.reference, study.stimuli)
-        self._layouts = layouts(study.stimuli, study.landmarks)
+        self._layouts = layouts(study.stimuli, study.landmarks, {})
         self._cues = cache(study.scanpaths.cues)
         self._px_per_deg = study.manifest.screen.px_per_deg
         self.conditions = conditions_table(study.protocol)
@@ -96,7 +96,7 @@ class Cohorts:
 
     def simulate(self, scenario, seed):
         random, protocol = Random(seed), self._study.protocol
-        assigner = Assigner(protocol, self._study.scanpaths, seed)
+        assigner = Assigner(protocol, self._study.scanpaths, seed, {})
         experts, novices = (sorted(assigner.trainers[group]) for group in (EXPERT, NOVICE))
         stand_ins = dict(zip(experts, random.sample(novices, len(experts)), strict=True))
         sizes = dict(zip(self.conditions["condition"], scenario.sizes, strict=True))
@@ -162,9 +162,9 @@ class _Person:
         share = min(scenario.exposure * random.expovariate(1), 1)  # Skewed: a few gain much.
         habits = [
             (own + share * (expert - own)) * random.lognormvariate(0, scenario.fluctuation)
-            for own, expert in zip(self._interest.habits, EXPERT_HABITS, strict=True)
+            for own, expert in zip(self._interest.habits[""], EXPERT_HABITS, strict=True)
         ]
-        self._interest.habits = [habit / sum(habits) for habit in habits]
+        self._interest.habits[""] = [habit / sum(habits) for habit in habits]
         drift_px = scenario.drift_deg * self._px_per_deg
         self._offset_px[0] += random.gauss(0, drift_px / 2)
         self._offset_px[1] += random.gauss(drift_px, drift_px / 2)

@@ -9,6 +9,7 @@ from experiments.creation import create_study
 from experiments.protocol_files import whole_protocol_text
 from experiments.session.launch import run_session
 from experiments.simulation.participant import simulated_devices
+from experiments.sources import Materials
 from experiments.study import Manifest
 from highlighter.clock import VirtualClock
 from highlighter.display.base import BLANK
@@ -37,7 +38,9 @@ def plain_pair(number, size_px=(1680, 1050)):
 def make_study(folder, count=4, protocol="roads2016", seed=1, size_px=(1680, 1050), **options):
     manifest = Manifest(seed=seed, synthetic_images=True, screen_measured=False, screen=Screen())
     pairs = (plain_pair(number, size_px) for number in range(1, count + 1))
-    return create_study(folder, manifest, whole_protocol_text(protocol), pairs, **options)
+    fit = options.pop("fit_to_screen", False)
+    materials = Materials(pairs, **options)
+    return create_study(folder, manifest, whole_protocol_text(protocol), materials, fit)
 
 
 def run_with(study, change, participant="p", source="simulated", group="", **options):

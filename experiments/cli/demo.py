@@ -32,6 +32,7 @@ def demo(
     """
     from experiments.creation import create_study
     from experiments.protocol_files import whole_protocol_text
+    from experiments.sources import Materials
     from experiments.study import Manifest
     from highlighter.files import require_new_folder
     from highlighter.geometry import Screen
@@ -41,7 +42,7 @@ def demo(
     say("Making synthetic prints, and simulated experts and novices...")
     manifest = Manifest(seed=seed, synthetic_images=True, screen_measured=False, screen=Screen())
     pairs = progress(synthetic_pairs(seed), "Prints")
-    study = create_study(folder, manifest, whole_protocol_text("roads2016"), pairs)
+    study = create_study(folder, manifest, whole_protocol_text("roads2016"), Materials(pairs))
     session = _quick_session(study) if window else None
 
     say("Simulating the study's participants...")
@@ -57,6 +58,7 @@ def _quick_session(study: "Study") -> dict[str, Any] | None:
     from experiments.protocol_files import whole_protocol_text
     from experiments.session.lab import Setup
     from experiments.session.stage import Stopped
+    from experiments.sources import Materials
     from highlighter.display.window import NoWindowError
     from stimuli.folder import read_folder
 
@@ -65,7 +67,7 @@ def _quick_session(study: "Study") -> dict[str, Any] | None:
         study.folder / "quick",
         study.manifest.model_copy(update={"screen": screen}),
         whole_protocol_text("quick"),
-        itertools.islice(read_folder(study.images), _QUICK_STIMULI),
+        Materials(itertools.islice(read_folder(study.images), _QUICK_STIMULI)),
         fit_to_screen=True,
     )
     say(

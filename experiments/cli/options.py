@@ -31,14 +31,18 @@ Columns = Annotated[
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="The tables' text encoding, if it is misjudged.")
 ]
+Fit = Annotated[bool, Option("--fit", help="Shrink images that are larger than the screen.")]
 ScreenWidth = Annotated[float | None, Option(help="The width of the screen's picture.")]
 Distance = Annotated[float | None, Option(help="From the eyes to the screen.")]
 Monitor = Annotated[
     int | None, Option(min=1, metavar="N", help="The participant's; 1 is the main.")
 ]
 Tracker = Annotated[
-    Literal["tobii", "iohub", "mouse", "sim"] | None,
-    Option(help="Without it the rig's, at first tobii. mouse and sim are always rehearsals."),
+    Literal["tobii", "iohub", "none", "mouse", "sim"] | None,
+    Option(
+        help="Without it the rig's, at first tobii. none records only answers. mouse and sim "
+        "are always rehearsals."
+    ),
 ]
 Serial = Annotated[str | None, Option(metavar="NUMBER", help="Which Tobii, if there are several.")]
 Licence = Annotated[

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from experiments.session.lab import Setup
     from experiments.study import Study
 
-_PER_CONDITION = 12
+_PER_CONDITION, _READERS = 12, 20
 
 
 def run(
@@ -28,7 +28,10 @@ def run(
     rehearsal: options.Rehearsal = False,
     group: Annotated[
         Literal["expert", "novice"] | None,
-        Option(case_sensitive=False, help="The observer's, in a study that records a reference."),
+        Option(
+            case_sensitive=False,
+            help="In a study that records a reference. A reader is a novice without it.",
+        ),
     ] = None,
     accept_changes: Annotated[
         bool, Option("--accept-changes", help="Run though the design has changed mid-study.")
@@ -59,7 +62,7 @@ def run(
         rig = Rig.parse(study.manifest.rig.model_dump() | choices, "The rig")
         return Setup(rig, tracker or rig.tracker, rehearsal, accept_changes, operator_view, seed)
 
-    if setup().source == REAL and sys.stdin.isatty():
+    if setup().source == REAL and setup().has_tracker and sys.stdin.isatty():
         with redirect_stdout(sys.stderr):
             state_rig(study, {})
     try:
@@ -95,7 +98,10 @@ def _what_is_kept(study: "Study", code: str) -> str:
 def simulate(
     folder: options.StudyFolder,
     participants: Annotated[
-        int | None, Option(min=1, max=10_000, help="How many to add. Without it, 12 a condition.")
+        int | None,
+        Option(
+            min=1, max=10_000, help="How many to add. Without it, 12 a condition, or 20 readers."
+        ),
     ] = None,
     learning: Annotated[
         float, Option(min=0, max=1, help="How much following cues changes them; 0 is not at all.")
@@ -107,6 +113,7 @@ def simulate(
 
     Example: highlighter simulate my-study --participants 36
     """
+    from experiments.simulation import weaknesses
     from experiments.study import Study
 
     if math.isnan(learning):
@@ -114,7 +121,14 @@ def simulate(
     study = Study.open(folder)
     codes = add_simulated(study, seed, participants, learning)
     result = {"study": folder, "source": "simulated", "participants": codes, "learning": learning}
-    report(as_json, result, f"Added {len(codes)} simulated sessions to {study.sessions}.")
+    text = f"Added {len(codes)} simulated sessions to {study.sessions}."
+    if study.clusters and study.protocol.records_reference:
+        result["planted"] = planted = {code: weaknesses.recorded(study, code) for code in codes}
+        named = (f"  {code}: {', '.join(weak)}" for code, weak in planted.items() if weak)
+        text = "\n".join([text, "Their planted weak clusters:", *named])
+    elif study.protocol.default_group:
+        say(f"Note: with no {study.clusters_path}, these readers have no weak clusters.")
+    report(as_json, result, text)
 
 
 def add_simulated(
@@ -122,5 +136,6 @@ def add_simulated(
 ) -> list[str]:
     from experiments.simulation.sessions import simulate_sessions
 
-    count = count or _PER_CONDITION * len(study.protocol.conditions)
+    usual = _READERS if study.protocol.default_group else _PER_CONDITION
+    count = count or usual * len(study.protocol.conditions)
     return list(progress(simulate_sessions(study, count, seed, learning), "Simulating", count))

@@ -20,15 +20,18 @@ def new(
         str | None,
         Option(
             metavar="NAME_OR_FILE",
-            help="roads2016 (the default), expert, novice, incongruent, quick, reference, "
-            "or a TOML file.",
+            help="roads2016 (the default), expert, novice, incongruent, controlled, judged, quick, "
+            "reference, diagnosis, contrast, spread, colour, progressive, overlay, or a TOML file.",
         ),
     ] = None,
     images: Annotated[
-        Path | None, Option(metavar="DIR", help="Your images. Without it, synthetic prints.")
+        Path | None, Option(metavar="DIR", help="Your images. Without it, synthetic ones.")
     ] = None,
     pairs: Annotated[
         Path | None, Option(metavar="TABLE", help="Which single prints make each pair.")
+    ] = None,
+    truth: Annotated[
+        Path | None, Option(metavar="TABLE", help="image and truth, if answers are asked for.")
     ] = None,
     reference: Annotated[
         Path | None,
@@ -39,9 +42,7 @@ def new(
     ] = None,
     screen_width_cm: options.ScreenWidth = None,
     distance_cm: options.Distance = None,
-    fit: Annotated[
-        bool, Option("--fit", help="Shrink images that are larger than the screen.")
-    ] = False,
+    fit: options.Fit = False,
     expert: options.Expert = "expert",
     novice: options.Novice = None,
     column: options.Columns = None,
@@ -53,47 +54,36 @@ def new(
 
     Example: highlighter new my-study --protocol expert --seed 7
     """
-    from experiments.creation import create_study
-    from experiments.observers import reference_from
-    from experiments.protocol_files import whole_protocol_text, without_novice_trainers
-    from experiments.study import Manifest, Study
-    from highlighter.expertise.reference import NOVICE, prepare_reference
-    from highlighter.expertise.reference_files import read_samples
-    from highlighter.tables import REFERENCE, read_table
-    from stimuli.folder import read_folder
-    from stimuli.prints import synthetic_pairs
+    from dataclasses import replace
 
-    if pairs and not images:
-        raise InputError("--pairs names prints in a folder. Give that folder with --images.")
+    from experiments.creation import create_study
+    from experiments.protocol_files import (
+        parse_protocol,
+        whole_protocol_text,
+        without_novice_trainers,
+    )
+    from experiments.sources import Sources
+    from experiments.study import Manifest
+    from highlighter.expertise.reference import NOVICE
+
     protocol_text = whole_protocol_text(protocol or "roads2016")
-    names, is_synthetic = options.column_names(column), images is None
-    table = samples = None
-    if reference is not None and reference.is_dir():
-        recorded = Study.open(reference)
-        table, samples = reference_from(recorded, lambda paths: progress(paths, "Reference"))
-        if images is not None:
-            say("Note: --images is not used. The images are those that the observers saw.")
-        stimuli, is_synthetic = read_folder(recorded.images), recorded.manifest.synthetic_images
-        if screen is None and distance_cm is None:
-            screen = "{}x{}".format(*recorded.manifest.screen.size_px)
-    else:
-        if reference is not None:
-            table = read_table(reference, REFERENCE, columns=names, encoding=encoding)
-            table, samples = prepare_reference(table, expert, novice), read_samples(reference)
-        stimuli = read_folder(images, pairs, names, encoding) if images else synthetic_pairs(seed)
-    if protocol is None and table is not None and NOVICE not in set(table["group"]):
+    names = options.column_names(column)
+    made = Sources(images, pairs, truth, reference, expert, novice, names, encoding).gather(
+        parse_protocol(protocol_text, "The protocol"), seed, lambda p: progress(p, "Reference")
+    )
+    if made.screen_px and screen is None and distance_cm is None:
+        screen = "{}x{}".format(*made.screen_px)
+    if protocol is None and made.reference is not None and NOVICE not in {*made.reference["group"]}:
         say("Note: with no novices to train from, the protocol's novice condition is left out.")
         protocol_text = without_novice_trainers(protocol_text)
     manifest = Manifest(
         seed=seed,
-        synthetic_images=is_synthetic,
+        synthetic_images=made.is_synthetic,
         screen_measured=distance_cm is not None,
         screen=_screen(screen, screen_width_cm, distance_cm),
     )
-    study = create_study(
-        folder, manifest, protocol_text, progress(stimuli, "Images"), table, fit, samples
-    )
-    report(as_json, *_describe(study))
+    made = replace(made, stimuli=progress(made.stimuli, "Images"))
+    report(as_json, *_describe(create_study(folder, manifest, protocol_text, made, fit)))
 
 
 def _describe(study: "Study") -> tuple[dict[str, Any], str]:
@@ -119,11 +109,11 @@ def _describe(study: "Study") -> tuple[dict[str, Any], str]:
     reference = f"a {result['reference']} reference of {groups}"
     return result, (
         f"Made {folder}: protocol {study.protocol.name}, {len(study.stimuli)} "
-        f"{'synthetic pairs' if manifest.synthetic_images else 'images'}, and "
+        f"{'synthetic ' * manifest.synthetic_images}images, and "
         f"{'no observers yet' if records_reference else reference}.\n"
         f'Try it: highlighter run "{folder}" test1 --tracker mouse'
         + " --group expert"
-        * records_reference
+        * (records_reference and not study.protocol.default_group)
     )
 
 
@@ -143,6 +133,7 @@ def prints(
     folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")],
     matching: Annotated[int, Option(min=1, max=1000, help="Pairs of one finger.")] = 26,
     different: Annotated[int, Option(min=0, max=1000, help="Pairs of two fingers.")] = 2,
+    hard: Annotated[bool, Option("--hard", help="Those differ only in minutiae.")] = False,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
@@ -153,11 +144,12 @@ def prints(
     from highlighter.files import require_new_folder
     from highlighter.geometry import Screen
     from stimuli.prints import synthetic_pairs
-    from stimuli.saving import write_folder
+    from stimuli.saving import mark_synthetic, write_folder
 
     require_new_folder(folder)
     total = matching + different
-    pairs = progress(synthetic_pairs(seed, matching, different), "Prints", total)
+    pairs = progress(synthetic_pairs(seed, matching, different, hard=hard), "Prints", total)
     write_folder(pairs, folder, Screen().px_per_deg)
+    mark_synthetic(folder)
     result = {"folder": folder, "matching": matching, "different": different, "synthetic": True}
     report(as_json, result, f"Made {total} synthetic pairs in {folder}.")

@@ -8,6 +8,7 @@ from experiments.participants import REAL
 from experiments.readiness import Check, advised, required
 from experiments.study import Study
 from highlighter.errors import listing
+from highlighter.recording.model import Recording
 from highlighter.trackers.base import TrackerInfo
 
 _TOLERANCE = 0.03
@@ -36,11 +37,13 @@ class Changes:
             now = {"protocol": study.protocol_text, "seed": study.manifest.seed}
             now["reference_sha256"] = study.reference_sha256
             before = recorded_design(self._earlier[-1].session)
-            yield self._verdict("Same design", differences(before, recorded_design(now)))
+            changed = differences(before, recorded_design(now))
+            yield self._verdict("Same design", self._earlier[-1], changed)
 
     def in_the_rig(self, tracker: TrackerInfo) -> Iterator[Check]:
-        if self._earlier and not self._is_rehearsal:
-            launch = self._earlier[-1].launches.iloc[-1]
+        tracked = [each for each in self._earlier if each.launches["tracker_rate_hz"].iloc[-1]]
+        if tracked and not self._is_rehearsal:
+            launch = tracked[-1].launches.iloc[-1]
             now = {
                 "tracker_rate_hz": tracker.rate_hz,
                 "px_per_deg": self._study.manifest.screen.px_per_deg,
@@ -51,11 +54,10 @@ class Changes:
                 if abs(value / launch[name] - 1) > _TOLERANCE
             ]
             changed += [f"tracker (was {launch['tracker']})"] * (tracker.kind != launch["tracker"])
-            yield self._verdict("Same rig", changed)
+            yield self._verdict("Same rig", tracked[-1], changed)
 
-    def _verdict(self, name: str, changed: list[str]) -> Check:
-        last = self._earlier[-1].session["participant"]
-        text = f"Changed since '{last}': {listing(changed)}." * bool(changed)
+    def _verdict(self, name: str, last: Recording, changed: list[str]) -> Check:
+        text = f"Changed since '{last.session['participant']}': {listing(changed)}." * bool(changed)
         if changed and not (self._is_rehearsal or self._is_accepted):
             fix = "Undo that, or run with --accept-changes if later participants are to differ."
             return required(name, f"{text} {fix}", "")

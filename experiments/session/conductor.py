@@ -8,16 +8,19 @@ from experiments.session.calibration import ACCEPTED, OVERRULED, REDO_ALL, Calib
 from experiments.session.engine import Engine
 from experiments.session.progress import Progress
 from experiments.session.prompts import Prompts
-from experiments.session.stage import Interrupted, Silence, Stage
+from experiments.session.stage import LEAVE, Interrupted, Silence, Stage
 from experiments.session.watch import Watch
 from experiments.trials import Trial, message
 from highlighter.operator_view.base import CALIBRATE_KEY, PAUSE_KEY
+from highlighter.recording.model import SKIPPED
 
 
 class Conductor:
     def __init__(self, stage: Stage, protocol: Protocol) -> None:
         self._stage = stage
         self._notice = message(protocol.resume_text)
+        self._stop_text = protocol.stop_text
+        self._tried: Counter[int] = Counter()
         self._watch = Watch(protocol.calibration)
         self._engine = Engine(stage, self._watch)
         self._prompts = Prompts(stage, protocol.pause_text)
@@ -28,13 +31,14 @@ class Conductor:
         self._calibrate_for = self._validate_for = ""
         self._was_silent = self._needs_notice = False
 
-    def run(self, plan: list[Trial], completed: set[int], attempts: Mapping[int, int]) -> None:
-        """Run the trials of the plan that are not completed. `attempts` counts earlier ones."""
-        tried = Counter(attempts)
-        remaining = [trial for trial in plan if trial.number not in completed]
+    def run(self, plan: list[Trial], settled: set[int], attempts: Mapping[int, int]) -> None:
+        """Run the trials of the plan that are not settled. `attempts` counts earlier ones."""
+        self._tried = Counter(attempts)
+        remaining = [trial for trial in plan if trial.number not in settled]
         progress = Progress(plan, remaining)
-        self._needs_notice = any(tried.values())
+        self._needs_notice = any(self._tried.values())
         self._calibrate_for = "resume" if self._needs_notice else "start"
+        last_viewing = None
         for previous, trial in zip([None, *remaining], remaining, strict=False):
             if previous and trial.before == "calibration":
                 self._calibrate_for = "halfway"
@@ -42,15 +46,39 @@ class Conductor:
                     self._validate_for = f"during {previous.labels['phase']}"
             elif previous and trial.before == "validation":
                 self._validate_for = f"after {previous.labels['phase']}"
-            while True:
-                try:
-                    self._stage.tell(**progress.figures(), drift_deg=self._watch.drift_deg)
-                    self._attend(trial, has_viewings=progress.viewings_left > 0)
-                    tried[trial.number] += 1
-                    self._run_trial(trial, tried[trial.number], progress)
-                    break
-                except Interrupted as cause:
-                    self._was_silent |= isinstance(cause, Silence)
+            if not self._see_through(trial, progress):
+                self._end_early(plan[trial.number - 1 :], last_viewing, progress)
+                return
+            last_viewing = trial if trial.has_picture else last_viewing
+
+    def _see_through(self, trial: Trial, progress: Progress) -> bool:
+        """Try the trial until it is completed. Return False if the participant leaves instead."""
+        stage = self._stage
+        while True:
+            try:
+                is_asked = stage.requests.pop(LEAVE, 0) and progress.viewings_left
+                if is_asked and self._prompts.confirm_leaving(self._stop_text):
+                    return False
+                stage.tell(**progress.figures(), drift_deg=self._watch.drift_deg)
+                self._attend(trial, has_viewings=progress.viewings_left > 0)
+                self._tried[trial.number] += 1
+                self._run_trial(trial, self._tried[trial.number], progress)
+                return True
+            except Interrupted as cause:
+                self._was_silent |= isinstance(cause, Silence)
+
+    def _end_early(self, rest: list[Trial], last: Trial | None, progress: Progress) -> None:
+        """Skip all but the closing screen. The gaze so far still gets its validation."""
+        *skipped, closing = rest
+        self._stage.log("left")
+        for trial in skipped:
+            row = {"trial": trial.number, "attempt": 0, "status": SKIPPED, **trial.labels}
+            self._stage.journal.add("trials", row)
+            progress.done(trial, None)
+        self._calibrate_for = ""
+        is_scored = last and last.labels["kind"] == "stimulus" and not last.labels["scanpath_of"]
+        self._validate_for = f"after {last.labels['phase']}" if last and is_scored else ""
+        self._see_through(closing, progress)
 
     def _run_trial(self, trial: Trial, attempt: int, progress: Progress) -> None:
         stage, labels = self._stage, trial.labels

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from experiments.session.stage import SILENT_MS, Interrupted, Silence, Stage
+from experiments.session.stage import LEAVE, SILENT_MS, Interrupted, Leaving, Silence, Stage
 from experiments.session.steps import RunningStep
 from experiments.session.watch import Watch
 from experiments.trials import Step, Trial
@@ -41,6 +41,7 @@ class Engine:
         self._journal = stage.journal
         self._watch = watch
         self._has_shown_picture = False
+        self._answer = ""  # The trial's last.
 
     def run_trial(self, trial: Trial, attempt: int, notice: Step | None = None) -> None:
         """Run a trial, or raise `Interrupted`. A `notice` comes first, as step 0."""
@@ -55,26 +56,27 @@ class Engine:
 
         key = {"trial": trial.number, "attempt": attempt}
         self._journal.add("trials", key | {"status": INTERRUPTED, **trial.labels})
-        sample_ms = 1000 / stage.tracker.info.rate_hz
-        runs = [
-            (RunningStep(step, display.screen, display.frame_ms, sample_ms), key | {"step": number})
-            for number, step in steps.items()
-        ]
-        self._has_shown_picture = False
-        for index, (run, step_key) in enumerate(runs):
+        timing = display.screen, display.frame_ms, stage.tracker.info.sample_ms
+        runs = [(RunningStep(step, *timing), key | {"step": n}) for n, step in steps.items()]
+        shown: list[tuple[RunningStep, dict[str, int]]] = []
+        self._has_shown_picture, self._answer = False, ""
+        for run, step_key in runs:
+            if run.step.only_after and self._answer not in run.step.only_after:
+                continue
             onset_ms = stage.flip(run.step.scene, run.lit)
-            if index:
-                self._close(*runs[index - 1], offset_ms=onset_ms)
+            if shown:
+                self._close(*shown[-1], offset_ms=onset_ms)
+            shown.append((run, step_key))
             self._has_shown_picture |= run.step.scene.picture is not None
             try:
                 self._run_step(run, step_key, onset_ms)
             except Interrupted as cause:
-                run.ended_by = "silence" if isinstance(cause, Silence) else "operator"
+                run.ended_by = cause.by
                 self._close(run, step_key, offset_ms=stage.flip())
                 raise
-        self._close(*runs[-1], offset_ms=stage.flip())
+        self._close(*shown[-1], offset_ms=stage.flip())
         self._journal.add("trials", key | {"status": COMPLETED, **trial.labels})
-        for run, step_key in runs:
+        for run, step_key in shown if stage.tracker.info.rate_hz else ():
             self._check_drift(run, step_key)
 
     def _run_step(self, run: RunningStep, key: dict[str, int], onset_ms: float) -> None:
@@ -86,12 +88,9 @@ class Engine:
         while True:
             samples = stage.poll()
             if pressed := stage.keys(run.step.keys):
-                t_ms = stage.clock()
-                response = {"t_ms": t_ms, "key": pressed[0], "rt_ms": t_ms - onset_ms}
-                self._journal.add("responses", key | response)
-            # Breaking off would mean a second look at the picture, so then it takes two Escapes.
-            if stage.requests and (not self._has_shown_picture or stage.requests[STOP_KEY] > 1):
-                raise Interrupted
+                self._respond(run.step, key, pressed[0], onset_ms)
+            if stage.requests:
+                self._heed_requests(run.step)
             run.advance(samples, bool(pressed))
             if needs_gaze and not samples:
                 limit_ms = _SILENT_AT_TIMEOUT_MS if run.is_timing_out else SILENT_MS
@@ -102,6 +101,21 @@ class Engine:
             run.flipped(stage.flip(scene, run.lit))
             if run.events:
                 self._record_events(run, key)
+
+    def _respond(self, step: Step, key: dict[str, int], pressed: str, onset_ms: float) -> None:
+        t_ms = self._stage.clock()
+        answer = step.answers[step.keys.index(pressed)] if step.answers else ""
+        response = {"t_ms": t_ms, "key": pressed, "rt_ms": t_ms - onset_ms, "answer": answer}
+        self._journal.add("responses", key | response)
+        self._answer = answer or self._answer
+
+    def _heed_requests(self, step: Step) -> None:
+        """Breaking off means a second look at the picture, so what can wait for the end does."""
+        requests, is_early = self._stage.requests, not self._has_shown_picture
+        if requests[LEAVE] and (is_early or (step.keys and not self._answer)):
+            raise Leaving
+        if is_early or requests[STOP_KEY] > 1:
+            raise Interrupted
 
     def _close(self, run: RunningStep, key: dict[str, int], offset_ms: float) -> None:
         """A step lasts until the flip that shows whatever comes next."""

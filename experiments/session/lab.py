@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from experiments.participants import REAL, checked_code
-from experiments.readiness import FAILED, NOTE, OK, Check, changes, hardware, materials
+from experiments.readiness import FAILED, NOTE, OK, Check, changes, cues, hardware, materials
 from experiments.rig import Rig
 from experiments.session import pictures
 from experiments.session.launch import run_session
@@ -24,6 +24,7 @@ from highlighter.expertise.reference import SIMULATED
 from highlighter.operator_view.link import open_view
 from highlighter.recording.model import Recording
 from highlighter.trackers import iohub
+from highlighter.trackers.absent import NO_TRACKER, NoTracker
 from highlighter.trackers.base import GAZE_COLUMNS
 from highlighter.trackers.mouse import MouseTracker
 from highlighter.trackers.tobii import Tobii
@@ -41,6 +42,10 @@ class Setup:
     accept_changes: bool = False
     operator_view: bool = True
     seed: int = 0
+
+    @property
+    def has_tracker(self) -> bool:
+        return self.tracker != NO_TRACKER
 
     @property
     def source(self) -> str:
@@ -95,10 +100,10 @@ class Lab(ExitStack):
         study, waived = self._study, self._is_rehearsal
         parts: dict[str, Callable[[], Iterator[Check]]] = {
             "Reference": lambda: materials.reference(study, waived),
-            "Rig": lambda: iter([materials.rig(study, waived)]),
+            "Rig": lambda: iter([materials.rig(study, waived or not self._setup.has_tracker)]),
             "Earlier sessions": self._changes.in_the_study,
             "Tracker": self._find_tracker,
-            "Images": lambda: materials.images_and_cues(study),
+            "Images": lambda: cues.images_and_cues(study),
             "Window": self._open_window,
             "Gaze": self._stream,
             "Disk": self._disk,
@@ -122,6 +127,10 @@ class Lab(ExitStack):
 
     def _find_tracker(self) -> Iterator[Check]:
         rig = self._setup.rig
+        if not self._setup.has_tracker and self._study.protocol.needs_gaze:
+            raise InputError(
+                "This protocol needs gaze. Name a tracker with --tracker; mouse will do to try it."
+            )
         if self._setup.tracker == "tobii":
             self._tobii = Tobii(rig.serial, _path(rig.licence), rig.rate_hz)
         yield from ()
@@ -143,7 +152,7 @@ class Lab(ExitStack):
         tracker, info = self.devices.tracker, self.devices.tracker.info
         names = (info.details.get(name) for name in ("model", "serial_number"))
         yield Check("Tracker", OK, " ".join([info.kind, *(str(name) for name in names if name)]))
-        if self._setup.tracker not in _STAND_INS:
+        if self._setup.has_tracker and self._setup.tracker not in _STAND_INS:
             yield from self._changes.in_the_rig(info)
             window.sketch(pictures.text(window.screen, self._study.protocol.pause_text))
             window.flip()
@@ -157,6 +166,8 @@ class Lab(ExitStack):
         if setup.tracker == "sim":
             who = self._study, self._participant, setup.seed, DEFAULT_LEARNING
             return simulated_devices(*who, window, clock, group=self._group)
+        if not setup.has_tracker:
+            return Devices(NoTracker(), window, clock)
         if setup.tracker == "mouse":
             return Devices(MouseTracker(window.pointer_px, clock), window, clock)
         if setup.tracker == "iohub":

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 
+from experiments.pace import ms_per_cue
 from experiments.participants import (
     Entry,
     checked_code,
@@ -83,22 +84,22 @@ def _one_ctrl_c() -> Iterator[None]:
 def _launch(study: Study, entry: Entry, devices: Devices, earlier: Recording | None) -> None:
     if earlier is None:
         assignment = study.assigner.assign(entry.arrival)
-        protocol, plan = study.protocol, study.trials(assignment)
-        tables, completed, attempts = first_tables(study, entry, assignment, plan), set[int](), {}
+        protocol, plan = study.protocol, study.trials(assignment, ms_per_cue(study, entry))
+        tables, settled, attempts = first_tables(study, entry, assignment, plan), set[int](), {}
     else:  # Go by the recording, which an edited protocol or an upgrade cannot have changed.
         protocol = parse_protocol(earlier.session["protocol"], "The recorded protocol")
         plan = PLAN.validate_json(earlier.session["plan"])
-        tables, completed = {}, earlier.completed_trials
+        tables, settled = {}, earlier.settled_trials
         attempts = dict(zip(earlier.trials["trial"], earlier.trials["attempt"], strict=True))
 
     study.sessions.mkdir(exist_ok=True)
     first = "opening", opening(devices, study.manifest.rig, tables)
     journal = JournalWriter(study.journal_path(entry.participant), first)
     with closing(journal), collector_held():
-        stage = Stage(devices, journal)
+        stage = Stage(devices, journal, protocol.stop_key)
         stage.tell(title=f"{entry.participant}, {entry.source}")
         try:
-            Conductor(stage, protocol).run(plan, completed, attempts)
+            Conductor(stage, protocol).run(plan, settled, attempts)
         finally:
             stage.poll()
 
@@ -113,7 +114,7 @@ def _checked_group(study: Study, entry: Entry | None, group: str) -> str:
         raise InputError(
             f"'{entry.participant}' began with --group {entry.group}. Leave --group out to resume."
         )
-    elif not group:
+    elif not (group := group or study.protocol.default_group or ""):
         raise InputError("This study records a reference. Add --group expert or --group novice.")
     return group
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from experiments.session import pictures
-from experiments.session.stage import SILENT_MS, Interrupted, Silence, Stage, Stopped
+from experiments.session.stage import LEAVE, SILENT_MS, Interrupted, Silence, Stage, Stopped
 from highlighter.display.shapes import Shape
 from highlighter.operator_view.base import STOP_KEY
 from highlighter.trackers.base import Sample
@@ -88,6 +88,13 @@ class Prompts:
         stage.log("stop declined")
         stage.tell(alert="")
         return True
+
+    def confirm_leaving(self, words: str) -> bool:
+        """Ask the participant whether they mean it: unlike the operator's stop, it is final."""
+        shapes = pictures.text(self._stage.display.screen, words)
+        answer = self.choose("They ask to stop.", lambda: (shapes, {"space": "", "y": ""}))
+        del self._stage.requests[LEAVE]
+        return answer == "y"
 
     def _question(self, problem: str, choices: Choices) -> list[Shape]:
         return pictures.question(self._stage.display.screen, self._pause_text, problem, choices)

@@ -23,6 +23,7 @@ from highlighter.recording.journal import JournalWriter
 from highlighter.trackers.base import Sample, Tracker
 
 SILENT_MS = 1000.0  # Some trackers send nothing in a blink, so a short silence is no fault.
+LEAVE = "leave"  # The request of a participant who pressed the protocol's stop key.
 _POLL_ASIDE_S = 0.1
 
 _PROMISES = {
@@ -39,9 +40,19 @@ class Stopped(Exception):
 class Interrupted(Exception):
     """What was on screen broke off, and must be done again."""
 
+    by = "operator"
+
 
 class Silence(Interrupted):
     """The tracker has stopped sending."""
+
+    by = "silence"
+
+
+class Leaving(Interrupted):
+    """The participant has asked to stop."""
+
+    by = "participant"
 
 
 @dataclass(frozen=True)
@@ -54,20 +65,25 @@ class Devices:
 
 
 class Stage:
-    def __init__(self, devices: Devices, journal: JournalWriter) -> None:
+    def __init__(
+        self, devices: Devices, journal: JournalWriter, leave_key: str | None = None
+    ) -> None:
         self.tracker, self.display, self.clock = devices.tracker, devices.display, devices.clock
         self.journal = journal
-        self.requests: Counter[str] = Counter()  # The operator's keys that await an answer.
+        self.requests: Counter[str] = Counter()  # The keys that await an answer.
         self.status = Status()
         self.last_notice = ""  # From the tracker.
         self._operator = devices.operator
+        self._leave_key = leave_key
+        self._request_keys = (*OPERATOR_KEYS, *filter(None, [leave_key]))
         self._samples_seen = 0
         self._fresh: list[Sample] = []  # Since the last flip.
         self._flip_ms = self._heard_ms = devices.clock()
 
     @property
     def silent_ms(self) -> float:
-        return 0.0 if self._fresh else self._flip_ms - self._heard_ms
+        is_awaited = self.tracker.info.rate_hz and not self._fresh
+        return self._flip_ms - self._heard_ms if is_awaited else 0.0
 
     def excuse_silence(self) -> None:
         """Count silence from now, after a time in which the tracker was not meant to send."""
@@ -123,11 +139,13 @@ class Stage:
     def keys(self, wanted: Sequence[str] = ()) -> list[str]:
         """Return the wanted keys that went down, and note the operator's requests."""
         # Every keyboard goes to the window that was clicked last, so both windows count alike.
-        pressed = self.display.keys((*wanted, *OPERATOR_KEYS)) + self._operator.keys()
+        pressed = self.display.keys((*wanted, *self._request_keys)) + self._operator.keys()
         for key in pressed:
             if key in OPERATOR_KEYS:
                 self.requests[key] += 1
                 self.tell(alert=_PROMISES[key])
+            elif key == self._leave_key and key not in wanted:
+                self.requests[LEAVE] = 1
         return pressed and [key for key in pressed if key in wanted]
 
     def tell(self, **changes: Any) -> None:

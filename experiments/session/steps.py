@@ -18,7 +18,7 @@ class RunningStep:
         self.step = step
         self.onset_ms: float | None = None
         self.offset_ms = math.nan
-        self.ended_by = ""  # time, key, gaze or cues; operator or silence if it broke off.
+        self.ended_by = ""  # time, key, gaze or cues; or who broke it off.
         self.cross_gaze: deque[Gaze] = deque(maxlen=math.ceil(DRIFT_MS / sample_ms))
         self.events: list[CueEvent] = []
         self._screen = screen

@@ -3,11 +3,12 @@
 An image offers four kinds of place: its few main landmarks (cores and deltas, or the strongest
 contrast peaks), the landmarks near those, the outlying ones, and anywhere else. An observer's
 habits are the shares of their looks that go to each kind. They are about kinds and not about
-images, so what is learnt on one image shows on the next.
+images, so what is learnt on one image shows on the next. Where images are clustered, each cluster
+has habits of its own.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -19,8 +20,9 @@ from highlighter.geometry import Point, Size
 
 EXPERT_HABITS = (0.35, 0.50, 0.10, 0.05)
 NOVICE_HABITS = (0.08, 0.17, 0.40, 0.35)
+READER_HABITS = (0.25, 0.35, 0.25, 0.15)  # Outside their weak clusters, where they are novices.
 
-_ELSEWHERE = 3
+_OUTLYING, _ELSEWHERE = 2, 3
 _MAIN_KINDS = ("core", "delta")
 _MAIN_PEAKS = 2
 _NEAR_SHARE = 0.25
@@ -28,6 +30,7 @@ _AIM_SD_DEG = 0.3
 _SWITCH_CHANCE = 0.3  # Of going to the other print; the paper's observers did on 3 saccades in 10.
 _LIKENESS = 40.0  # How closely a person's habits follow their group's.
 _SHIFT_PER_CUE = 0.002  # At full learning, the 1,200 cues of a session replace most of a habit.
+_CLUSTER_SPEEDUP = 6  # One cluster is less to learn than a whole domain.
 
 
 class Panel:
@@ -63,12 +66,15 @@ class Layout:
 
     panels: tuple[Panel, ...]
     size_px: Size
+    cluster: str = ""
 
     def nearest_panel(self, point_px: Point) -> Panel:
         return min(self.panels, key=lambda panel: abs(panel.centre_px[0] - point_px[0]))
 
 
-def layouts(stimuli: pd.DataFrame, landmarks: pd.DataFrame) -> Mapping[str, Layout]:
+def layouts(
+    stimuli: pd.DataFrame, landmarks: pd.DataFrame, clusters: Mapping[str, str]
+) -> Mapping[str, Layout]:
     points_px = landmarks[["x", "y"]].to_numpy()
     is_main = landmarks["kind"].isin(_MAIN_KINDS).to_numpy()
     rows_of = landmarks.groupby("stimulus").indices
@@ -84,16 +90,22 @@ def layouts(stimuli: pd.DataFrame, landmarks: pd.DataFrame) -> Mapping[str, Layo
             if len(side):
                 main = is_main[side] if is_main[side].any() else np.arange(len(side)) < _MAIN_PEAKS
                 panels.append(Panel(points_px[side], main, size_px))
-        found[row["stimulus"]] = Layout(tuple(panels), size_px)
+        found[row["stimulus"]] = Layout(tuple(panels), size_px, clusters.get(row["stimulus"], ""))
     return found
 
 
 class Interest:
     def __init__(
-        self, group_habits: tuple[float, ...], learning: float, px_per_deg: float, random: Random
+        self,
+        group_habits: tuple[float, ...],
+        learning: float,
+        px_per_deg: float,
+        random: Random,
+        weak_clusters: Sequence[str] = (),
     ) -> None:
-        draws = [random.gammavariate(_LIKENESS * share, 1) for share in group_habits]
-        self.habits = [draw / sum(draws) for draw in draws]
+        self.habits = {"": _drawn(group_habits, random)}  # By cluster.
+        self.habits |= {cluster: _drawn(NOVICE_HABITS, random) for cluster in weak_clusters}
+        self.telling: list[bool] = []  # For each look: was it at a main landmark, or one near it?
         self._shift = learning * _SHIFT_PER_CUE
         self._aim_sd_px = _AIM_SD_DEG * px_per_deg
         self._random = random
@@ -103,7 +115,9 @@ class Interest:
         panel = layout.nearest_panel(from_px)
         if random.random() < _SWITCH_CHANCE:
             panel = layout.panels[layout.panels.index(panel) - 1]
-        (kind,) = random.choices(range(len(self.habits)), self.habits)
+        habits = self._habits_for(layout)
+        (kind,) = random.choices(range(len(habits)), habits)
+        self.telling.append(kind < _OUTLYING)
         if kind == _ELSEWHERE:
             mean_px, sd_px = panel.centre_px, panel.spread_px
         else:
@@ -120,9 +134,18 @@ class Interest:
         Cues from someone with the same habits therefore teach nothing, on average.
         """
         densities = layout.nearest_panel(cue_px).densities(cue_px, self._aim_sd_px)
-        credit = [habit * density for habit, density in zip(self.habits, densities, strict=True)]
-        total = sum(credit)
-        self.habits = [
-            habit + self._shift * (share / total - habit)
-            for habit, share in zip(self.habits, credit, strict=True)
+        habits = self._habits_for(layout)
+        credit = [habit * density for habit, density in zip(habits, densities, strict=True)]
+        total, shift = sum(credit), self._shift * (_CLUSTER_SPEEDUP if layout.cluster else 1)
+        self.habits[layout.cluster] = [
+            habit + shift * (share / total - habit)
+            for habit, share in zip(habits, credit, strict=True)
         ]
+
+    def _habits_for(self, layout: Layout) -> list[float]:
+        return self.habits.get(layout.cluster, self.habits[""])
+
+
+def _drawn(group_habits: tuple[float, ...], random: Random) -> list[float]:
+    draws = [random.gammavariate(_LIKENESS * share, 1) for share in group_habits]
+    return [draw / sum(draws) for draw in draws]

@@ -6,7 +6,16 @@ from random import Random
 
 from experiments.chance import seed_from
 from experiments.session.stage import Devices
-from experiments.simulation.interest import EXPERT_HABITS, NOVICE_HABITS, Interest, Layout, layouts
+from experiments.simulation import weaknesses
+from experiments.simulation.interest import (
+    EXPERT_HABITS,
+    NOVICE_HABITS,
+    READER_HABITS,
+    Interest,
+    Layout,
+    layouts,
+)
+from experiments.simulation.judging import Judge
 from experiments.simulation.tracker import SimulatedTracker
 from experiments.simulation.viewer import Traits, View, Viewer
 from experiments.study import Study
@@ -18,6 +27,7 @@ from highlighter.geometry import Point
 from highlighter.operator_view.base import OPERATOR_KEYS
 
 _ANSWER_MS = 1500.0
+_DECIDING_MS, _DECIDING_LOG_SD = 3500.0, 0.25  # With the image up.
 _Frame = tuple[Scene, int | None, Point | None]  # With its lit cue, and its calibration dot.
 
 
@@ -33,14 +43,17 @@ def simulated_devices(
 ) -> Devices:
     """Who they are follows from the seeds, their code and `group`, and not their condition."""
     random = Random(seed_from(study.manifest.seed, seed, participant))
-    px_per_deg = display.screen.px_per_deg
-    interest = Interest(
-        EXPERT_HABITS if group == EXPERT else NOVICE_HABITS, learning, px_per_deg, random
-    )
-    viewer = Viewer(traits or Traits.drawn(random), interest, display.screen, random)
-    watched = WatchedDisplay(display, viewer, layouts(study.stimuli, study.landmarks), clock)
-    tracker = SimulatedTracker(viewer, display.screen, clock, random)
-    details = asdict(viewer.traits) | {"seed": seed, "learning": learning}
+    screen, judgement = display.screen, study.protocol.judgement
+    weak = weaknesses.planted(study, participant, seed, group)
+    habits = READER_HABITS if judgement and not judgement.is_of_pairs else NOVICE_HABITS
+    habits = EXPERT_HABITS if group == EXPERT else habits
+    interest = Interest(habits, learning, screen.px_per_deg, random, weak)
+    viewer = Viewer(traits or Traits.drawn(random), interest, screen, random)
+    judge = Judge(judgement, study.truths, random) if judgement else None
+    seen_as = layouts(study.stimuli, study.landmarks, study.clusters)
+    watched = WatchedDisplay(display, viewer, seen_as, clock, judge, random)
+    tracker = SimulatedTracker(viewer, screen, clock, random)
+    details = asdict(viewer.traits) | {"seed": seed, "learning": learning, weaknesses.DETAIL: weak}
     tracker.info = replace(tracker.info, details=details)
     return Devices(tracker, watched, clock)
 
@@ -49,13 +62,22 @@ class WatchedDisplay:
     """Passes all on to a display, shows the viewer what came up, and presses keys for them."""
 
     def __init__(
-        self, display: Display, viewer: Viewer, seen_as: Mapping[str, Layout], clock: Clock
+        self,
+        display: Display,
+        viewer: Viewer,
+        seen_as: Mapping[str, Layout],
+        clock: Clock,
+        judge: Judge | None,
+        random: Random,
     ) -> None:
         self.screen, self.frame_ms = display.screen, display.frame_ms
         self.viewer = viewer
         self._display = display
         self._seen_as = seen_as
         self._clock = clock
+        self._judge = judge
+        self._random = random
+        self._stimulus = ""  # The last one seen.
         self._drawn: _Frame = BLANK, None, None
         self._shown: _Frame = self._drawn
         self._layout: Layout | None = None
@@ -63,6 +85,7 @@ class WatchedDisplay:
         self._answer_ms = 0.0
 
     def prepare(self, scenes: Sequence[Scene]) -> None:
+        self.viewer.interest.telling.clear()  # A new trial.
         self._display.prepare(scenes)
 
     def draw(self, scene: Scene, lit: int | None) -> None:
@@ -81,18 +104,31 @@ class WatchedDisplay:
         scene, lit, dot_px = self._drawn
         if scene is not self._shown[0]:
             self._layout = self._visible(scene.picture) if scene.picture else None
+            self._stimulus = scene.picture.stimulus if scene.picture else self._stimulus
         self._shown = self._drawn
         cue_px = None if lit is None else scene.cues_px[lit]
         self.viewer.show(self._clock(), View(self._layout, cue_px, dot_px))
 
     def keys(self, wanted: Sequence[str]) -> list[str]:
-        """After a moment's thought, press the first key on offer, which is the advised one."""
+        """After some thought, judge the image, or else press the first key: it is the advised."""
         pressed = self._display.keys(wanted)
         if wanted != self._wanted:
-            self._wanted, self._answer_ms = wanted, self._clock() + _ANSWER_MS
+            is_deciding = self._layout is not None and self._is_judging(wanted)
+            self._wanted, self._answer_ms = wanted, self._clock() + self._thought_ms(is_deciding)
         if pressed or wanted[0] in OPERATOR_KEYS or self._clock() < self._answer_ms:
             return pressed
+        if self._judge and self._is_judging(wanted):
+            telling = self.viewer.interest.telling
+            return [self._judge.key(self._stimulus, sum(telling) / max(len(telling), 1))]
         return [wanted[0]]
+
+    def _is_judging(self, wanted: Sequence[str]) -> bool:
+        return bool(self._judge and self._stimulus and tuple(wanted[:2]) == self._judge.keys)
+
+    def _thought_ms(self, is_deciding: bool) -> float:
+        if not is_deciding:
+            return _ANSWER_MS
+        return _DECIDING_MS * self._random.lognormvariate(0, _DECIDING_LOG_SD)
 
     def _visible(self, picture: Picture) -> Layout:
         layout = self._seen_as[picture.stimulus]

@@ -24,7 +24,7 @@ _CROSS_MS, _VIEWING_MS = 1000.0, 10_000.0
 
 def simulate_reference(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return their fixations and their samples."""
-    screen, seen_as = study.manifest.screen, layouts(study.stimuli, study.landmarks)
+    screen, seen_as = study.manifest.screen, layouts(study.stimuli, study.landmarks, {})
     trials = []
     for group, habits in ((EXPERT, EXPERT_HABITS), (NOVICE, NOVICE_HABITS)):
         for number in range(1, OBSERVERS_PER_GROUP + 1):

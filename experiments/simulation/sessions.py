@@ -11,6 +11,7 @@ from subprocess import PIPE, Popen
 
 import joblib
 
+from experiments.pace import is_uncued
 from experiments.participants import enrol, is_withdrawn, read_register
 from experiments.session.launch import run_session
 from experiments.session.stage import Devices
@@ -52,10 +53,22 @@ def simulate_sessions(study: Study, count: int, seed: int, learning: float) -> I
     """Add `count` simulated participants, and yield their codes as they finish."""
     _ = study.assigner  # A fault in the study shows before anyone is enrolled.
     codes = list(itertools.islice(_free_codes(study), count))
-    for code in codes:  # Here and in order, so that the workers' pace changes no assignment.
-        group = (NOVICE, EXPERT)[int(code.removeprefix("sim")) % 2]
-        enrol(study, code, SIMULATED, group if study.protocol.records_reference else "")
-    workers = min(joblib.cpu_count(), count // _SESSIONS_PER_WORKER)
+    # Here and in order, so that the workers' pace changes no assignment.
+    entries = [enrol(study, code, SIMULATED, _group(study, code)) for code in codes]
+    # Those with no cues go last, since they take their time from the others.
+    waves = ([e.participant for e in entries if is_uncued(study, e) == u] for u in (False, True))
+    return (code for wave in waves for code in _simulate_all(study, wave, seed, learning))
+
+
+def _group(study: Study, code: str) -> str:
+    if not study.protocol.records_reference:
+        return ""
+    one_expert_in = 4 if study.protocol.default_group else 2
+    return EXPERT if int(code.removeprefix("sim")) % one_expert_in == 1 else NOVICE
+
+
+def _simulate_all(study: Study, codes: list[str], seed: int, learning: float) -> Iterator[str]:
+    workers = min(joblib.cpu_count(), len(codes) // _SESSIONS_PER_WORKER)
     if workers < 2:
         return (_simulate(study, code, seed, learning) for code in codes)
     return _in_processes(study, [codes[first::workers] for first in range(workers)], seed, learning)

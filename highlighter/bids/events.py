@@ -51,8 +51,12 @@ COLUMNS = {
     "image_left_px": column("The image's left edge on the screen.", "pixel"),
     "image_top_px": column("The image's top edge on the screen.", "pixel"),
     "split_x": column("Where the right print begins, from the image's left edge.", "pixel"),
-    "ended_by": column("What ended the step: time, key, gaze, cues, operator or silence."),
+    "ended_by": column(
+        "What ended the step: time, key, gaze, cues, operator, participant or silence."
+    ),
     "key": column("The key that was pressed."),
+    "answer": column("What that key meant, in a judgement."),
+    "truth": column("The right answer to the trial's judgement."),
     "response_time": column("From the onset of the step to the key.", "s"),
     "cue": column("The cue's number in its step."),
     "x": column("Rightwards from the screen's left edge.", "pixel"),

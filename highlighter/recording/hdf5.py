@@ -82,6 +82,8 @@ def read_hdf5(path: Path, with_streams: bool = True) -> Recording:
         ) from None
     session = groups.pop("session")
     tables = {name: pd.DataFrame(group, copy=False) for name, group in groups.items()}
+    if "answer" not in tables["responses"]:  # Before format 3.
+        tables["responses"]["answer"] = ""
     return Recording(session, **tables, **{name: typed_table(name, []) for name in absent})
 
 

@@ -14,7 +14,7 @@ import msgpack
 from highlighter.errors import InputError
 from highlighter.files import sync_folder, written_whole
 
-FORMAT_VERSION = 2  # Of the journal and the HDF5 file alike.
+FORMAT_VERSION = 3  # Of the journal and the HDF5 file alike.
 BATCH_S = 0.25
 
 Entry = tuple[str, Any]  # A table's name and one row of it.

@@ -12,6 +12,7 @@ from highlighter.recording.journal import FORMAT_VERSION
 COMPLETED = "completed"
 INTERRUPTED = "interrupted"
 NOT_RUN = "not run"
+SKIPPED = "skipped"  # The participant chose to stop before it.
 
 STEP_KEY = {"launch": int, "trial": int, "attempt": int, "step": int}
 _QUALITY = dict.fromkeys(("accuracy_deg", "rms_s2s_deg", "std_deg", "data_loss"), float)
@@ -22,7 +23,7 @@ COLUMNS: dict[str, dict[str, type]] = {
     | {"shows": str, "stimulus": str, "onset_ms": float, "offset_ms": float, "ended_by": str}
     | {"image_left_px": float, "image_top_px": float},
     "events": STEP_KEY | {"t_ms": float, "event": str, "cue": int, "x": float, "y": float},
-    "responses": STEP_KEY | {"t_ms": float, "key": str, "rt_ms": float},
+    "responses": STEP_KEY | {"t_ms": float, "key": str, "rt_ms": float, "answer": str},
     "drift": STEP_KEY | {"t_ms": float, "x_deg": float, "y_deg": float},
     "calibrations": {"launch": int, "calibration": int, "kind": str, "reason": str}
     | {"before_trial": int, "t_ms": float, "distance_cm": float, **_QUALITY}
@@ -38,7 +39,8 @@ SINCE_FORMAT_2 = ("drift", "calibrations", "targets", "checks", "log")
 
 
 def typed_table(name: str, rows: list[dict[str, Any]]) -> pd.DataFrame:
-    return pd.DataFrame(rows, columns=list(COLUMNS[name])).astype(COLUMNS[name])
+    table = pd.DataFrame(rows, columns=list(COLUMNS[name]))
+    return table.fillna({"answer": ""}).astype(COLUMNS[name])  # Before format 3 there was none.
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,13 +65,13 @@ class Recording:
         return {name: table for name, table in vars(self).items() if name != "session"}
 
     @property
-    def completed_trials(self) -> set[int]:
-        return set(self.trials["trial"][self.trials["status"] == COMPLETED])
+    def settled_trials(self) -> set[int]:
+        return set(self.trials["trial"][self.trials["status"].isin([COMPLETED, SKIPPED])])
 
     @property
     def unfinished_trials(self) -> set[int]:
         """Those with a stimulus: nobody is called back for the sake of a thank-you."""
-        return set(self.trials["trial"][self.trials["stimulus"] != ""]) - self.completed_trials
+        return set(self.trials["trial"][self.trials["stimulus"] != ""]) - self.settled_trials
 
 
 def require_known_format(version: int, path: Path) -> None:

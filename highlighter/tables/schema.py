@@ -68,8 +68,10 @@ STIMULI = Schema(
         "file": Kind.NAME,
         "split_x": Kind.SIZE,
         "match": Kind.YES_NO,
+        "truth": Kind.LABEL,
+        "lesion": Kind.NAME,
     },
-    optional=("file", "split_x", "match"),
+    optional=("file", "split_x", "match", "truth", "lesion"),
     unique="stimulus",
 )
 PAIRS = Schema(

@@ -18,10 +18,14 @@ Gaze = tuple[float, float, float]  # t_ms, x, y
 @dataclass(frozen=True)
 class TrackerInfo:
     kind: str
-    rate_hz: float
+    rate_hz: float  # 0 if it sends nothing.
     extra_columns: tuple[str, ...] = ()
     details: Mapping[str, object] = field(default_factory=dict)
     display_cm: tuple[float, float] | None = None  # The screen that it is set up for, if it says.
+
+    @property
+    def sample_ms(self) -> float:
+        return 1000 / self.rate_hz if self.rate_hz else math.inf
 
 
 class Head(NamedTuple):

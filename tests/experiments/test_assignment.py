@@ -66,7 +66,7 @@ def test_the_session_has_the_papers_shape(template):
 
 def test_the_seed_decides(template):
     def first(seed):
-        return Assigner(template.protocol, template.scanpaths, seed).assign(0)
+        return Assigner(template.protocol, template.scanpaths, seed, {}).assign(0)
 
     assert first(5) == first(5)
     assert first(5).sets != first(6).sets
@@ -77,7 +77,7 @@ def test_nobody_trains_on_an_image_that_their_trainer_missed(template, share_vie
     trial = template.reference.groupby(["observer", "stimulus"]).ngroup().to_numpy()
     reference = template.reference[(np.random.default_rng(0).random(24 * 28) < share_viewed)[trial]]
     viewed = reference.groupby("observer")["stimulus"].agg(set)
-    assigner = Assigner(template.protocol, Scanpaths(reference, template.stimuli), 0)
+    assigner = Assigner(template.protocol, Scanpaths(reference, template.stimuli), 0, {})
     assignments = [assigner.assign(arrival) for arrival in range(36)]
     assert all(set(each.sets["trained"]) <= viewed[each.trainer] for each in assignments)
     yoked = len({(each.slot, *each.sets["trained"]) for each in assignments}) == 12
@@ -126,4 +126,4 @@ def test_too_few_stimuli_or_trainers_are_explained(template, study_with):
         study_with('based_on = "expert"\nsets.trained = 30').assigner.assign(0)
     experts = Scanpaths(template.reference.query("group == 'expert'"), template.stimuli)
     with pytest.raises(InputError, match="'novice' needs one novice"):
-        Assigner(template.protocol, experts, 0)
+        Assigner(template.protocol, experts, 0, {})

@@ -18,11 +18,11 @@ def habit_change(study, participant="p", **options):
 
     def keep(devices):
         kept["interest"] = devices.display.viewer.interest
-        kept["before"] = sum(kept["interest"].habits[:2])
+        kept["before"] = sum(kept["interest"].habits[""][:2])
         return devices
 
     run_with(study, keep, participant, **options)
-    return sum(kept["interest"].habits[:2]) - kept["before"]
+    return sum(kept["interest"].habits[""][:2]) - kept["before"]
 
 
 def test_nothing_is_learnt_without_learning_or_without_following(study_with):

@@ -1,0 +1,104 @@
+"""`readers plan`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from experiments.cli import options
+from experiments.cli.output import progress, report
+from highlighter.errors import listing
+
+if TYPE_CHECKING:
+    from experiments.planning.study import Planned
+
+_TELLING_TESTS = 30
+
+
+def plan(
+    diagnoses: Annotated[
+        Path, Argument(metavar="DIAGNOSES", help="A study or a table, as for `readers analyse`.")
+    ],
+    reader: Annotated[str, Argument(metavar="READER", help="Whom to train.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="STUDY", help="A new folder.")],
+    clusters: Annotated[
+        Path | None, Option(metavar="CSV", help="Without it, the study's clusters.csv.")
+    ] = None,
+    cluster: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Train this one, in place of the weak ones. Repeatable."),
+    ] = None,
+    reference: Annotated[
+        Path | None,
+        Option(metavar="PATH", help="The experts' study or table. Without it, those of the study."),
+    ] = None,
+    images: Annotated[
+        Path | None, Option(metavar="DIR", help="The images, if no study holds them.")
+    ] = None,
+    protocol: Annotated[
+        str,
+        Option(metavar="NAME_OR_FILE", help="The texts, blocks and cue. Its sets are replaced."),
+    ] = "lesions",
+    fit: options.Fit = False,
+    positive: Annotated[
+        str | None, Option(metavar="ANSWER", help="The positive answer, if it is not obvious.")
+    ] = None,
+    truth: Annotated[
+        Path | None, Option(metavar="CSV", help="image and truth, if the diagnoses lack it.")
+    ] = None,
+    expert: options.Expert = "expert",
+    novice: options.Novice = None,
+    column: options.Columns = None,
+    encoding: options.Encoding = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Make a study that trains one reader in their weak clusters, and tests whether it helped.
+
+    Example: highlighter readers plan my-readers R07 -o train-R07
+    """
+    from experiments.diagnoses import load_diagnoses
+    from experiments.planning.study import plan_study
+    from experiments.protocol_files import whole_protocol_text
+    from experiments.sources import Sources
+    from highlighter.files import require_new_folder
+
+    def reading(paths: list[Path]) -> Any:
+        return progress(paths, "Reading")
+
+    require_new_folder(output)
+    text, columns = whole_protocol_text(protocol), options.column_names(column)
+    diagnosed = load_diagnoses(diagnoses, clusters, positive, truth, columns, encoding, reading)
+    sources = Sources(images, None, truth, reference, expert, novice, None, encoding)
+    made = plan_study(output, diagnosed, reader, sources, text, cluster or (), fit, seed, reading)
+    report(as_json, *_describe(made))
+
+
+def _describe(made: "Planned") -> tuple[dict[str, Any], str]:
+    from experiments.planning.choice import CONTROL, TRAINED, WEAK
+    from experiments.planning.study import LACKING
+    from highlighter.expertise.reference import RECORDED, origin
+
+    study, (sets, lacking) = made
+    plan, source = study.manifest.plan, origin(study.reference)
+    assert plan is not None
+    seen = int(sum(sets[name]["is_seen"].sum() for name in (WEAK, CONTROL)))
+    lines = [
+        f"Made {study.folder} for {plan.reader}.",
+        f"  Training  {len(sets[TRAINED])} images of {listing(plan.weak_clusters)}",
+        f"  Tests     {len(sets[WEAK])} other lesions of those clusters, and {len(sets[CONTROL])} "
+        f"of {listing(plan.control_clusters)}; the reader has seen {seen} of them before",
+        f"{len(lacking)} images lack an expert's scanpath, and are listed in "
+        f"{study.folder / LACKING}: {listing(lacking['stimulus'])}."
+        if len(lacking)
+        else "Every image of those clusters has an expert's scanpath.",
+    ]
+    if len(sets[WEAK]) < _TELLING_TESTS:
+        lines.append(f"With under {_TELLING_TESTS} test lesions, only a very large gain can show.")
+    if source != RECORDED:
+        lines.append(f"The reference is {source}, so this study can only be rehearsed.")
+    lines.append(f'Next: highlighter run "{study.folder}" "{plan.reader}"')
+    result = {"study": study.folder, **plan.model_dump(exclude={"planted_clusters"})}
+    result |= {name: list(rows["stimulus"]) for name, rows in sets.items()}
+    result |= {"seen_before": seen, "lacking": list(lacking["stimulus"]), "reference": source}
+    return result, "\n".join(lines)

@@ -1,0 +1,1 @@
+"""A training study for one reader, aimed at their weak clusters."""

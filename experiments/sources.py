@@ -1,0 +1,128 @@
+"""Where a new study's images and reference come from: the lab's files, a study, or our own."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from experiments.cohort import Progress
+from experiments.observers import reference_from
+from experiments.protocol import Protocol
+from experiments.study import Study
+from experiments.truths import read_labels
+from highlighter.errors import InputError
+from highlighter.expertise.reference import EXPERT, prepare_reference
+from highlighter.expertise.reference_files import read_samples
+from highlighter.geometry import Size
+from highlighter.tables import REFERENCE, read_table
+from stimuli.folder import find_table, read_folder
+from stimuli.saving import is_synthetic
+from stimuli.stimulus import Stimulus
+
+log = logging.getLogger(__name__)
+
+_LESION_ANSWERS = {"benign", "malignant"}
+_LESIONS = 360  # Thirty of each family, with which a weakness is mostly found.
+_PAIRS = 28
+
+
+@dataclass(frozen=True)
+class Materials:
+    stimuli: Iterable[Stimulus]
+    is_synthetic: bool = False
+    reference: pd.DataFrame | None = None
+    samples: pd.DataFrame | None = None  # With them, scoring can filter the reference anew.
+    labels: pd.DataFrame | None = None  # image, truth, and perhaps lesion.
+    clusters: pd.DataFrame | None = None
+    screen_px: Size | None = None  # On which the reference was recorded.
+
+
+@dataclass(frozen=True)
+class Sources:
+    """What the lab has named. `columns` and `encoding` apply to every table."""
+
+    images: Path | None = None
+    pairs: Path | None = None
+    truth: Path | None = None
+    reference: Path | None = None
+    expert: str = EXPERT
+    novice: str | None = None
+    columns: Mapping[str, str] | None = None
+    encoding: str | None = None
+
+    def gather(self, protocol: Protocol, seed: int, progress: Progress = iter) -> Materials:
+        if self.pairs and not self.images:
+            raise InputError("--pairs names prints in a folder. Give that folder with --images.")
+        labels = self._labels(protocol)
+        if self.reference and self.reference.is_dir():
+            if self.images:
+                log.warning("--images is not used. The images are those that the observers saw.")
+            return replace(of_study(Study.open(self.reference), progress), labels=labels)
+        reference, samples = self.reference_tables()
+        if self.images:
+            stimuli = read_folder(self.images, self.pairs, self._others, self.encoding)
+            materials = Materials(stimuli, is_synthetic=is_synthetic(self.images))
+        else:
+            materials = _synthetic(protocol, seed)
+        return replace(materials, reference=reference, samples=samples, labels=labels)
+
+    def reference_tables(self) -> tuple[pd.DataFrame | None, pd.DataFrame | None]:
+        if self.reference is None:
+            return None, None
+        table = read_table(self.reference, REFERENCE, columns=self._others, encoding=self.encoding)
+        return prepare_reference(table, self.expert, self.novice), read_samples(self.reference)
+
+    @property
+    def _others(self) -> dict[str, str]:
+        """Only the table of true answers has an `image`."""
+        return {ours: theirs for ours, theirs in (self.columns or {}).items() if ours != "image"}
+
+    def _labels(self, protocol: Protocol) -> pd.DataFrame | None:
+        """Published sets often keep a `labels` table beside their folder of images."""
+        path = self.truth
+        if protocol.judgement and self.images and not path and not self.pairs:
+            path = find_table(self.images, "labels")
+            if not (path or find_table(self.images, "stimuli")):
+                path = find_table(self.images.resolve().parent, "labels")
+            if path:
+                log.warning("The true answers are read from %s.", path)
+        if path is None:
+            return None
+        return read_labels(path, self.columns, self.encoding)
+
+
+def of_study(study: Study, progress: Progress = iter) -> Materials:
+    reference, samples = reference_from(study, progress)
+    manifest = study.manifest
+    return Materials(
+        read_folder(study.images),
+        manifest.synthetic_images,
+        reference,
+        samples,
+        clusters=pd.DataFrame(study.clusters.items(), columns=["image", "cluster"]),
+        screen_px=manifest.screen.size_px,
+    )
+
+
+def _synthetic(protocol: Protocol, seed: int) -> Materials:
+    from stimuli.lesions import painted, synthetic_lesions
+    from stimuli.prints import synthetic_pairs
+
+    judgement = protocol.judgement
+    if judgement is None:
+        return Materials(synthetic_pairs(seed), is_synthetic=True)
+    if judgement.is_of_pairs:
+        return Materials(synthetic_pairs(seed, _PAIRS // 2, _PAIRS // 2, hard=True), True)
+    if set(judgement.answers) != _LESION_ANSWERS:
+        raise InputError(
+            f"There are no synthetic images that are {' or '.join(judgement.answers)}. "
+            "Give your own with --images, and their answers with --truth."
+        )
+    needed = max(sum(protocol.set_sizes.values()), _PAIRS)
+    lesions = synthetic_lesions(_LESIONS if protocol.open_sets else needed, seed)
+    families = pd.DataFrame([(each.name, each.family) for each in lesions])
+    return Materials(
+        painted(lesions), True, clusters=families.set_axis(["image", "cluster"], axis=1)
+    )

@@ -1,0 +1,63 @@
+"""What a lab's tables say of each stimulus, such as its true answer."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from analysis.readers.answers import USUAL, plain
+from analysis.readers.names import places
+from experiments.step_settings import PAIR_ANSWERS, Judgement
+from highlighter.errors import InputError, listing
+from highlighter.tables import read_table
+
+_SIDE = {word: side for pair in USUAL for side, word in enumerate(pair)}
+
+
+def read_labels(
+    path: Path, columns: Mapping[str, str] | None, encoding: str | None
+) -> pd.DataFrame:
+    from analysis.readers.lesions import without_placeholders
+    from analysis.readers.reads import TRUTH
+
+    schema = replace(TRUTH, optional=("lesion",), aliases={**TRUTH.aliases, "image": "stimulus"})
+    table = read_table(path, schema, columns=columns, encoding=encoding)
+    if "lesion" in table:
+        table["lesion"] = without_placeholders(table["lesion"], "lesion")
+    return table
+
+
+def matched(table: pd.DataFrame, stimuli: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows whose `image` names a stimulus or its file, with that `stimulus`."""
+    known = table["image"].tolist()
+    rows = places(stimuli["stimulus"], known)
+    rows = np.where(rows < 0, places(stimuli["file"], known), rows)
+    return table.iloc[rows[rows >= 0]].assign(stimulus=stimuli["stimulus"][rows >= 0].to_numpy())
+
+
+def truths(stimuli: pd.DataFrame, judgement: Judgement) -> dict[str, str]:
+    """Take them from `truth`, or from a pair's `match`. Every stimulus must have one."""
+    meant = {plain(answer): answer for answer in judgement.answers}
+    if {_SIDE.get(word) for word in meant} == {0, 1}:  # Then 0 and 1, or nevus, will do as well.
+        by_side = {_SIDE[word]: answer for word, answer in meant.items()}
+        meant = {word: by_side[side] for word, side in _SIDE.items()}
+    words = {}
+    for row in stimuli.to_dict("records"):
+        word = plain(row.get("truth", ""))
+        if judgement.is_of_pairs and pd.notna(match := row.get("match")):
+            word = PAIR_ANSWERS[bool(match)]
+        words[row["stimulus"]] = word
+    asked = " or ".join(judgement.answers)
+    if missing := [name for name, word in words.items() if not word]:
+        raise InputError(
+            f"The protocol asks for {asked}, but no true answer is given for {listing(missing)}. "
+            "Give `new` a table of image and truth with --truth."
+        )
+    if odd := sorted(set(words.values()) - meant.keys()):
+        raise InputError(
+            f"The protocol asks for {asked}, but true answers are given as {listing(odd)}. Write "
+            "each as one of the two, or change the answers under [judgement] in the protocol."
+        )
+    return {name: meant[word] for name, word in words.items()}
