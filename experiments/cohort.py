@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 from experiments.design import Design, differences, recorded_design
 from experiments.participants import REAL, is_withdrawn
 from experiments.study import Study
-from experiments.verdict import judge
+from experiments.verdict import Verdict, judge
 from highlighter.errors import InputError, listing
 from highlighter.recording.model import Recording
 from highlighter.recording.recovery import EmptyJournalError
@@ -44,10 +44,16 @@ def outlines(study: Study) -> list[Recording]:
     return sorted(found, key=lambda each: each.launches["started_utc"].iloc[0])
 
 
-def chosen(study: Study, keep: Callable[[Recording], T], progress: Progress = iter) -> list[T]:
+def chosen(
+    study: Study,
+    keep: Callable[[Recording], T],
+    progress: Progress = iter,
+    verdict_in: Callable[[T], Verdict] | None = None,
+) -> list[T]:
     """Return what `keep` makes of each real session, or of each rehearsal if there is none.
 
-    Only that is held, so memory does not grow with the samples of all sessions.
+    Only that is held, so memory does not grow with the samples of all sessions. If it has the
+    session's verdict, which is slow to reach, `verdict_in` picks that out.
     """
     by_kind: dict[bool, dict[str, _Kept[T]]] = {True: {}, False: {}}
     withdrawn = []
@@ -69,11 +75,14 @@ def chosen(study: Study, keep: Callable[[Recording], T], progress: Progress = it
                 "Move the copy elsewhere, or it would count twice."
             )
         else:
-            if is_real and (faults := judge(recording).faults):
+            value = keep(recording)
+            if is_real and (
+                faults := (verdict_in(value) if verdict_in else judge(recording)).faults
+            ):
                 log.warning("'%s' counts unless withdrawn, though %s.", code, "; ".join(faults))
             changed = study.changed_images(recording.images)
             arrival, design = recording.session["arrival"], recorded_design(recording.session)
-            by_kind[is_real][code] = _Kept(arrival, design, changed, keep(recording))
+            by_kind[is_real][code] = _Kept(arrival, design, changed, value)
 
     if withdrawn:
         log.warning("Withdrawn, and left out: %s.", listing(withdrawn))

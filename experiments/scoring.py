@@ -1,12 +1,14 @@
 """Scoring a study: choosing its recordings, and making the tables in `results`."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
+from experiments.answers import Answers, gathered
 from experiments.cohort import Progress, chosen
+from experiments.judgements import answers_of
 from experiments.participants import REAL
 from experiments.study import Study
 from experiments.verdict import cross_errors, in_force
@@ -30,6 +32,7 @@ class Results:
     fixations: pd.DataFrame  # Of the trials that count.
     reference: pd.DataFrame
     scale: Scale | None
+    answers: Answers | None = None
 
     @property
     def dropped(self) -> pd.DataFrame:
@@ -62,6 +65,8 @@ class Results:
         folder.mkdir(exist_ok=True)
         for name in ("scores", "trials", "fixations", "quality"):
             write_table(getattr(self, name), folder / f"{name}.csv")
+        if self.answers:
+            self.answers.write(folder)
 
 
 class Scoring:
@@ -129,5 +134,6 @@ def score_study(
     seed: int = 0,
 ) -> Results:
     scoring = Scoring(study, model, filter_name, seed)
-    sessions = chosen(study, scoring.viewings, progress)
-    return scoring.results([viewing for each in sessions for viewing in each])
+    sessions = chosen(study, lambda each: (scoring.viewings(each), answers_of(each)), progress)
+    results = scoring.results([viewing for each, _ in sessions for viewing in each])
+    return replace(results, answers=gathered(study, [answers for _, answers in sessions]))

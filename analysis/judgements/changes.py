@@ -54,7 +54,8 @@ def parts(pairs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
 def levels(pairs: pd.DataFrame, measure: str) -> pd.DataFrame:
     """Return `pre`, `post` and `change` for each participant who has this measure."""
     pre, post = (measured(pairs, ["observer"], phase)[measure] for phase in PHASES)
-    return pd.DataFrame({"pre": pre, "post": post, "change": post - pre}).dropna()
+    # Rounded, or the arithmetic's error would pass for variance where nothing changed.
+    return pd.DataFrame({"pre": pre, "post": post, "change": (post - pre).round(12)}).dropna()
 
 
 def change(pairs: pd.DataFrame, measure: str = "accuracy") -> Change:

@@ -6,24 +6,31 @@ from scipy.special import ndtri
 
 from analysis.readers.arrays import Floats, Ints, Mask, ratio, sums
 
-RATE_LIMITS = 0.01, 0.99  # A perfect rate would make d' infinite.
-
 
 def detection(
-    index: Ints, length: int, is_positive: Ints | Mask, reads: Floats | Ints, correct: Floats
+    index: Ints,
+    length: int,
+    is_positive: Ints | Mask,
+    reads: Floats | Ints,
+    correct: Floats,
+    margin: float | None = None,
 ) -> pd.DataFrame:
-    """Return a row for each value of `index`. What needs a class that has no reads is NaN."""
+    """Return a row for each value of `index`. What needs a class that has no reads is NaN.
+
+    A perfect rate would make d' infinite, so rates keep `margin` from 0 and 1, or else half a read.
+    """
     side = 2 * index + is_positive
     given, right = (sums(side, each, 2 * length).reshape(-1, 2) for each in (reads, correct))
-    specificity, sensitivity = ratio(right, given).T
-    z_hits, z_alarms = ndtri(np.clip([sensitivity, 1 - specificity], *RATE_LIMITS))
+    rates = ratio(right, given)
+    least = margin or 0.5 / np.maximum(given, 1)
+    z_rejections, z_hits = ndtri(np.clip(rates, least, 1 - least)).T
     return pd.DataFrame(
         {
             "reads": given.sum(axis=1).astype(int),
             "accuracy": ratio(right.sum(axis=1), given.sum(axis=1)),
-            "sensitivity": sensitivity,
-            "specificity": specificity,
-            "d_prime": z_hits - z_alarms,
-            "criterion": -(z_hits + z_alarms) / 2,
+            "sensitivity": rates[:, 1],
+            "specificity": rates[:, 0],
+            "d_prime": z_hits + z_rejections,
+            "criterion": (z_rejections - z_hits) / 2,
         }
     )

@@ -113,7 +113,7 @@ def _gain(estimate: Estimate) -> dict[str, Any]:
         {} if estimate.n_control is None else {"n_control": estimate.n_control}
     )
     return counts | {
-        "gain": estimate.change,
+        "gain": round(estimate.change, 10) + 0.0,  # So that nothing shows as 1e-17, or as -0.
         "low": estimate.low,
         "high": estimate.high,
         "p": estimate.p,

@@ -1,12 +1,12 @@
 """The findings on answers as a section of a report."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
 
 from analysis.judgements import figures
 from analysis.judgements.conclusion import CONTROL, WEAK, InClusters
-from analysis.judgements.detection import RATE_LIMITS
 from analysis.judgements.findings import Findings
 from analysis.report.blocks import Block, Chart, Section, Table, Text
 from analysis.training.inference import FEW
@@ -21,9 +21,9 @@ _NAMES = {
 _GAIN = {"gain": "Change", "low": "CI from", "high": "to", "p": "p"}
 
 
-def section(findings: Findings, is_headline: bool) -> Section:
+def section(findings: Findings, is_headline: bool, opening: Sequence[Block] = ()) -> Section:
     """If the answer `is_headline`, the top of the page has it and its cautions already."""
-    blocks: list[Block] = []
+    blocks = list(opening)
     if not is_headline:
         blocks += [Text(findings.answer), *(Text(each, "caution") for each in findings.cautions)]
     if len(findings.pairs):
@@ -134,12 +134,10 @@ def _rule(findings: Findings) -> str:
 
 
 def _methods(findings: Findings) -> str:
-    low, high = RATE_LIMITS
     return (
         "Every answer counted, whatever the quality of the gaze. Within a condition, changes were "
         f"tested by paired t tests over participants. With under {FEW} of them, or no variance, "
         "shares of right answers were tested over images instead, by McNemar's exact test with Fay "
         "and Lumbard's interval, which holds only for the people tested. d' and criterion took "
-        f"“{findings.positive}” as the signal, with hit and false alarm rates kept from {low:g} to "
-        f"{high:g}."
+        f"“{findings.positive}” as the signal, with a rate of 0 or 1 moved in by half a trial."
     )

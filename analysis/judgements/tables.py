@@ -29,12 +29,12 @@ def by_participant(answers: pd.DataFrame, positive: str) -> pd.DataFrame:
     return table.reset_index()
 
 
-def mean_measures(participants: pd.DataFrame) -> pd.DataFrame:
-    """Average the table of `by_participant` over them."""
-    grouped = participants.groupby(["condition", "set", "phase"], sort=False)
+def mean_measures(participants: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Average the table of `by_participant` over those who are alike in `keys`."""
+    grouped = participants.groupby([*keys, "set", "phase"], sort=False)
     means = {name: (name, "mean") for name in ("accuracy", "d_prime", "criterion")}
     table = grouped.agg(participants=("observer", "size"), **means).reset_index()
-    return table.sort_values(["condition", "set"], kind="stable")
+    return table.sort_values([*keys, "set"], kind="stable")
 
 
 def measured(rows: pd.DataFrame, keys: list[str], column: str) -> pd.DataFrame:

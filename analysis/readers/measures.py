@@ -7,10 +7,12 @@ from analysis.judgements.detection import detection
 from analysis.readers.arrays import Ints
 from analysis.readers.panel import Panel
 
+RATE_MARGIN = 0.01
+
 
 def measures(panel: Panel, index: Ints, length: int) -> pd.DataFrame:
     """Return a row for each value of `index`, which labels the panel's rows."""
     correct = np.rint(panel.reads * panel.accuracy)
-    table = detection(index, length, panel.truth_of[panel.image], panel.reads, correct)
+    table = detection(index, length, panel.truth_of[panel.image], panel.reads, correct, RATE_MARGIN)
     table.insert(1, "images", np.bincount(index, minlength=length))
     return table

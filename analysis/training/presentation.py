@@ -43,7 +43,7 @@ def _effect(findings: Findings) -> list[Block]:
         "beforehand: stopping at the first significant report makes false claims far likelier."
         if design.tests_training
         else "This study does not set experts' own scanpaths against a control, so it describes "
-        "changes and claims no effect of training. No p value is corrected for their number."
+        "changes in gaze and claims no effect on it. No p value is corrected for their number."
     )
     blocks: list[Block] = [
         Text(rule),

@@ -1,26 +1,29 @@
 """From a study's recordings, read once, to its report."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from analysis import expertise, training
+from analysis.judgements import findings as judgements
+from analysis.judgements.presentation import section as answers_section
 from analysis.report.blocks import Report, Section, Table, Text
 from analysis.report.writing import require_replaceable, write_report
 from analysis.training import pre_post
+from experiments.answers import gathered
 from experiments.cohort import Progress, chosen
 from experiments.conditions import conditions_table, recorded_protocols
-from experiments.participants import REAL
-from experiments.reporting import facts, gaze, methods, quality, robustness
+from experiments.judgements import answers_of
+from experiments.reporting import facts, gaze, heading, methods, quality, robustness
 from experiments.reporting.notes import notes_kept, notes_muted
 from experiments.scoring import Results, Scoring
 from experiments.study import Study
-from experiments.verdict import judge
+from experiments.verdict import Verdict, judge
 from experiments.viewings import Viewing
 from highlighter.errors import InputError
-from highlighter.expertise.reference import RECORDED, SIMULATED, origin
 from highlighter.expertise.validation import TooFewObservers, validate
 from highlighter.recording.model import Recording
 
@@ -33,7 +36,7 @@ class Reported(NamedTuple):
     path: Path
     report: Report
     summary: dict[str, Any]
-    doubts: list[str]  # The cautions that were not logged.
+    doubts: list[str]  # What the terminal says after the answer. The logged notes it has had.
 
 
 class _Session(NamedTuple):
@@ -42,6 +45,8 @@ class _Session(NamedTuple):
     training: pd.DataFrame
     launches: list[dict[str, Any]]
     person: dict[str, Any]
+    verdict: Verdict
+    answers: pd.DataFrame
 
 
 def report_study(
@@ -52,27 +57,29 @@ def report_study(
     progress: Progress = iter,
 ) -> Reported:
     require_replaceable(study.results)
-    if study.protocol.records_reference:
-        raise InputError(
-            f"{study.folder} records a reference, so there is no training to report. Use: "
-            f'highlighter expertise validate "{study.folder}"'
-        )
+    _require_training(study)
     with notes_kept() as notes:
         scoring = Scoring(study, model, filter_name, seed)
         paper = None if model == filter_name == _PAPER else _papers_scoring(study)
 
         def keep(recording: Recording) -> _Session:
+            verdict = judge(recording)
             return _Session(
                 scoring.viewings(recording),
                 paper.viewings(recording) if paper else [],
                 facts.training_trials(recording),
                 facts.launch_facts(recording),
-                facts.participant_facts(recording, judge(recording)),
+                facts.participant_facts(recording, verdict),
+                verdict,
+                answers_of(recording),
             )
 
-        sessions = chosen(study, keep, progress)
+        sessions = chosen(study, keep, progress, lambda each: each.verdict)
         viewings = [viewing for each in sessions for viewing in each.viewings]
-        results = scoring.results(viewings)
+        with notes_muted():
+            on_reference = _on_reference(study, scoring, model, seed)
+        answers = gathered(study, [each.answers for each in sessions])
+        results = replace(scoring.results(viewings), answers=answers)
 
     protocols = recorded_protocols(study, set(results.scores["observer"]))
     conditions, measure = conditions_table(*protocols), pre_post.measure_of(results.scores)
@@ -90,14 +97,21 @@ def report_study(
         if paper:
             papers = [viewing for each in sessions for viewing in each.papers_viewings]
             others["The paper's filter and model"] = paper.results(papers)
-        on_reference = _on_reference(study, results, model, seed)
 
     people = pd.DataFrame([each.person for each in sessions])
     launches = pd.DataFrame([launch for each in sessions for launch in each.launches])
+    is_planned = study.manifest.plan is not None
+    judged = None
+    if answers:
+        judged = judgements.analyse(answers.table, answers.positive, conditions, is_planned)
+    top = heading.heading(study, findings, judged)
+    on_answers = (
+        [answers_section(judged, top.is_about_answers, heading.about_plan(study))] if judged else []
+    )
     main = training.sections(findings)
+    on_gaze = [*main[:1], robustness.section(study, results, others, conditions)]
     sections = [
-        *main[:1],
-        robustness.section(study, results, others, conditions),
+        *(on_answers + on_gaze if top.is_about_answers else on_gaze + on_answers),
         *main[1:],
         gaze.section(study, results),
         *on_reference,
@@ -107,20 +121,37 @@ def report_study(
         _data(results, cued),
     ]
     report = Report(
-        title=f"{study.folder.resolve().name}: did training change gaze?",
-        answer=findings.answer,
+        title=top.title,
+        answer=top.answer,
         sections=[section for section in sections if section.blocks],
-        label=_label(results),
-        cautions=[*findings.cautions, *dict.fromkeys(notes)],
+        label=heading.label(results),
+        cautions=[*top.cautions, *dict.fromkeys(notes)],
     )
     results.write(study.results)
     summary = findings.summary | {
+        "answer": report.answer,
+        "judgements": judged and judged.summary,
         "cautions": report.cautions,
         "participants": len(sessions),
         "model": model,
         "filter": filter_name,
     }
-    return Reported(write_report(report, study.results), report, summary, findings.cautions)
+    return Reported(write_report(report, study.results), report, summary, top.cautions + top.aside)
+
+
+def _require_training(study: Study) -> None:
+    if not study.protocol.records_reference:
+        return
+    command = f'highlighter expertise validate "{study.folder}"'
+    if study.protocol.judgement:
+        clusters = study.clusters_path if study.clusters_path.is_file() else "CLUSTERS"
+        command = (
+            f'highlighter readers analyse "{study.folder}" --clusters "{clusters}" -o DIR '
+            f"for its answers, and for its gaze: {command}"
+        )
+    raise InputError(
+        f"{study.folder} records a reference, so there is no training to report. Use: {command}"
+    )
 
 
 def _papers_scoring(study: Study) -> Scoring | None:
@@ -132,11 +163,13 @@ def _papers_scoring(study: Study) -> Scoring | None:
         return None
 
 
-def _on_reference(study: Study, results: Results, model: str, seed: int) -> list[Section]:
+def _on_reference(study: Study, scoring: Scoring, model: str, seed: int) -> list[Section]:
     try:
-        return expertise.sections(validate(results.reference, study.stimuli, model, seed=seed))
+        validation = validate(scoring.reference, study.stimuli, model, seed=seed)
     except TooFewObservers as fault:
         return [Section("The reference", [Text(f"It cannot be validated. {fault}", "caution")])]
+    scoring.scorer.separation = validation.separation  # Or the scorer would run that test again.
+    return expertise.sections(validation)
 
 
 def _data(results: Results, cued: pd.DataFrame) -> Section:
@@ -159,15 +192,6 @@ def _data(results: Results, cued: pd.DataFrame) -> Section:
                 "One participant a row, as JASP takes them.",
                 is_folded=True,
             ),
-            Table("cued_trials", cued, "Every cued trial.", is_folded=True),
+            Table("cued_trials", cued, "Every training trial.", is_folded=True),
         ],
     )
-
-
-def _label(results: Results) -> str:
-    sources = set(results.scores["source"])
-    if REAL not in sources:
-        return (
-            "Simulated participants" if sources == {SIMULATED} else "Rehearsals, not real sessions"
-        )
-    return "" if origin(results.reference) == RECORDED else "Reference not from real observers"

@@ -14,7 +14,7 @@ _TRACKER = ("model", "firmware_version", "sdk_version")
 
 
 def training_trials(recording: Recording) -> pd.DataFrame:
-    """Return one row for each completed trial with cues."""
+    """Return one row for each completed trial with cues, or with their time and no cues."""
     trials = recording.trials[recording.trials["status"] == COMPLETED]
     cues = recording.events.drop_duplicates([*_ATTEMPT, "step", "cue", "event"])
     times_ms = cues.pivot(index=[*_ATTEMPT, "step", "cue"], columns="event", values="t_ms")
@@ -25,10 +25,15 @@ def training_trials(recording: Recording) -> pd.DataFrame:
         timeouts=("cue_timeout", "count"),
         time_to_hit_ms=("to_hit", "median"),
     )
-    steps = recording.steps.merge(cues[[*_ATTEMPT, "step"]].drop_duplicates())
+    steps = recording.steps[recording.steps["shows"] == "image"]
     steps = steps.assign(duration_ms=steps["offset_ms"] - steps["onset_ms"])
-    figures["duration_ms"] = steps.groupby(_ATTEMPT)["duration_ms"].sum()
-    table = trials[["phase", "block", "stimulus", *_ATTEMPT]].merge(figures.reset_index())
+    table = (
+        trials.loc[trials["scanpath_of"] != "", ["phase", "block", "stimulus", *_ATTEMPT]]
+        .join(figures, on=_ATTEMPT)
+        .fillna({"cues": 0, "timeouts": 0})
+        .astype({"cues": int, "timeouts": int, "time_to_hit_ms": float})
+        .merge(steps.groupby(_ATTEMPT, as_index=False)[["duration_ms"]].sum())
+    )
     session = recording.session
     return table.assign(observer=session["participant"], condition=session["condition"])
 

@@ -48,6 +48,7 @@ def exclusions(study: Study, results: Results) -> Section:
         f"Participants left out: {len(left_out)}. Attempts at pre and post trials left out: "
         f"{len(dropped)} of {len(results.trials)}."
     )
+    counts += " This is about gaze: their answers still count." * bool(results.answers)
     blocks: list[Block] = [Text(counts)]
     if left_out:
         headings = {"observer": "Participant", "source": "Session", "reason": "Reason"}

@@ -47,7 +47,10 @@ def test_measures_follow_their_definitions_and_need_both_classes():
     assert table.loc[("pre", "control"), shown].tolist() == approx(
         [20, 0, 0.7, hits - alarms, -(hits + alarms) / 2]
     )
-    assert table.loc[("post", "control"), shown].tolist() == approx([16, 4, 1, 4.6527, 0], abs=1e-4)
+    hits, alarms = stats.norm.ppf([9.5 / 10, 0.5 / 6])
+    assert table.loc[("post", "control"), shown].tolist() == approx(
+        [16, 4, 1, hits - alarms, -(hits + alarms) / 2]
+    )
     assert table.loc[("pre", "all sets"), "accuracy"] == approx(14 / 25)
     assert table.loc[("pre", "weak"), ["d_prime", "criterion"]].isna().all()
 

@@ -1,0 +1,53 @@
+"""The top of the page: whether gaze or answers lead, and what the data came from."""
+
+from typing import NamedTuple
+
+from analysis import training
+from analysis.judgements.findings import Findings
+from analysis.report.blocks import Text
+from experiments.participants import REAL
+from experiments.scoring import Results
+from experiments.study import Study
+from highlighter.errors import listing
+from highlighter.expertise.reference import RECORDED, SIMULATED, origin
+
+
+class Heading(NamedTuple):
+    title: str
+    answer: str
+    cautions: list[str]
+    is_about_answers: bool
+    aside: list[str]  # The result on answers, where it is further down the page.
+
+
+def heading(study: Study, gaze: training.Findings, answers: Findings | None) -> Heading:
+    """Answers lead in a planned study, and where there is no gaze to report."""
+    name, plan = study.folder.resolve().name, study.manifest.plan
+    if answers is None or not (plan or gaze.pairs.empty):
+        title, aside = f"{name}: did training change gaze?", [answers.answer] if answers else []
+        return Heading(title, gaze.answer, gaze.cautions, False, aside)
+
+    title = f"{name}: did training improve answers?"
+    if plan:
+        title = f"{name}: did reader {plan.reader} become more accurate in the trained clusters?"
+    if gaze.pairs.empty:
+        why = "There is no result on gaze: no image has it scored both times (see Exclusions)."
+        return Heading(title, f"{answers.answer} {why}", answers.cautions, True, [])
+    second = f"As for gaze, {gaze.answer[0].lower()}{gaze.answer[1:]}"
+    return Heading(title, f"{answers.answer} {second}", answers.cautions + gaze.cautions, True, [])
+
+
+def about_plan(study: Study) -> list[Text]:
+    if not (plan := study.manifest.plan):
+        return []
+    weak, control = (listing(each, 30) for each in (plan.weak_clusters, plan.control_clusters))
+    return [Text(f"Clusters that were trained: {weak}. Control clusters: {control}.")]
+
+
+def label(results: Results) -> str:
+    sources = set(results.scores["source"])
+    if REAL not in sources:
+        return (
+            "Simulated participants" if sources == {SIMULATED} else "Rehearsals, not real sessions"
+        )
+    return "" if origin(results.reference) == RECORDED else "Reference not from real observers"
