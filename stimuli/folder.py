@@ -23,7 +23,6 @@ from stimuli.canvas import side_by_side
 from stimuli.images import FORMATS, SUFFIXES, read_image
 from stimuli.peaks import contrast_peaks
 from stimuli.stimulus import Landmark, Stimulus
-from stimuli.threads import in_threads
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +52,7 @@ def read_folder(
 ) -> Iterator[Stimulus]:
     """Check the folder's tables and names at once, then yield its stimuli one by one, by name."""
     plans = _plans(folder, pairs, columns, encoding)
-    return in_threads(_load, (plan for plan in plans if only is None or plan.name in only))
+    return (_load(plan) for plan in plans if only is None or plan.name in only)
 
 
 def stimulus_names(folder: Path, encoding: str | None = None) -> list[str]:

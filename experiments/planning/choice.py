@@ -51,7 +51,7 @@ def choose(catalogue: pd.DataFrame, profile: pd.DataFrame, weak: list[str], seed
     if lesions <= _FEWEST_TESTED:
         raise InputError(
             f"The images hold {lesions} lesions of {listing(weak)} with a true answer, and a plan "
-            f"needs {_FEWEST_TESTED + 1}. Add images, use fewer clusters, or add one with --cluster."
+            f"needs {_FEWEST_TESTED + 1}. Add images, or name more clusters with --cluster."
         )
     if len(lacking) == len(own):
         raise InputError(

@@ -63,7 +63,7 @@ def plan_study(
     images, materials = _materials(source, sources, progress)
     judgement = _judgement(diagnosed, protocol_text)
     catalogue = _catalogue(images, diagnosed, reader, sources, judgement)
-    viewed = _with_stimuli(materials.reference, list(catalogue["stimulus"]))
+    viewed = _with_stimuli(materials.reference, set(catalogue["stimulus"]))
     by_experts = (
         catalogue["stimulus"] if viewed is None else viewed["stimulus"][viewed["group"] == EXPERT]
     )
@@ -86,7 +86,7 @@ def plan_study(
         materials,
         stimuli=read_folder(images, encoding=sources.encoding, only=set(used["image"])),
         reference=None if viewed is None else viewed[viewed["stimulus"].isin(used["image"])],
-        samples=_with_stimuli(materials.samples, list(catalogue["stimulus"])),
+        samples=_with_stimuli(materials.samples, set(catalogue["stimulus"])),
         labels=used[["image", "truth"]],
         clusters=used[["image", "cluster"]],
     )
@@ -160,7 +160,7 @@ def _catalogue(
     return found.assign(truth=found["stimulus"].map(truths(found, judgement)))
 
 
-def _with_stimuli(table: pd.DataFrame | None, names: list[str]) -> pd.DataFrame | None:
+def _with_stimuli(table: pd.DataFrame | None, names: set[str]) -> pd.DataFrame | None:
     if table is None:
         return None
     called = {typed: image_called(typed, names) for typed in table["stimulus"].unique()}

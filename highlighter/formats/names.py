@@ -49,10 +49,10 @@ def without_folders(stimuli: Iterable[str]) -> dict[str, str]:
 
 def image_called(name: str, images: Collection[str]) -> str | None:
     """Return the one image that `name` means, with any extension or letter case."""
-    for spelled in (str, _stem):
-        if len(found := [image for image in images if spelled(image) == spelled(name)]) == 1:
-            return found[0]
-    return None
+    if name in images:
+        return name
+    found = [image for image in images if _stem(image) == _stem(name)]
+    return found[0] if len(found) == 1 else None
 
 
 @cache
