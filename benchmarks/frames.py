@@ -1,11 +1,13 @@
 """What a frame costs us with recording and the operator's view on, and with a fast tracker."""
 
 import shutil
+import time
 
 from benchmarks.baseline import plain_loop
 from benchmarks.session import HAS_SDK, metered_session
 from benchmarks.timing import apart, show, show_load
 from experiments.study import Study
+from highlighter.display.window import Window
 from tests.window.two_monitors import start_two_monitors
 
 _OPERATOR_PX = 1280, 800
@@ -14,6 +16,17 @@ based_on = "quick"
 sets = { trained = 3, transfer = 1 }
 calibration.halfway = false
 """
+_LOOKS = {  # Each is added to that protocol.
+    "tint": "",
+    "overlay": 'cue = { style = "overlay", colour_rgb = [0, 255, 255] }',
+    "contrast": 'cue = { style = "contrast", sd_deg = 0.6 }',
+    "spread, in many colours": """
+        [cue]
+        size = "spread"
+        colour_by = "duration_ms"
+        ramp = [{ value = 200, rgb = [0, 90, 255] }, { value = 700, rgb = [255, 0, 0] }]
+    """,
+}
 _OTHERS = {
     "journal": "the journal's thread",
     "operator view": "the threads that feed the operator's view",
@@ -22,9 +35,9 @@ _OTHERS = {
 }
 
 
-def _study(folder, name):
+def _study(folder, name, settings=""):
     study = Study(shutil.copytree(folder, folder.with_name(name)))
-    study.protocol_path.write_text(_PROTOCOL, encoding="utf-8")
+    study.protocol_path.write_text(_PROTOCOL + settings, encoding="utf-8")
     return study
 
 
@@ -40,6 +53,33 @@ def _show_ours(who, figures):
     assert shares["children"], "The operator's view did not run."
     for name in filter(shares.__contains__, _OTHERS):
         show(f"  CPU of {_OTHERS[name]}", f"{shares[name]:.1%} of a core")
+
+
+def _session_and_gaps(folder):
+    """Add the CPU time of preparing each cued trial, during which the screen is black."""
+    prepare, gaps_ms = Window.prepare, []
+
+    def timed_prepare(window, scenes):
+        before_s = time.thread_time()
+        prepare(window, scenes)
+        if any(scene.cues_px for scene in scenes):
+            gaps_ms.append(1000 * (time.thread_time() - before_s))
+
+    Window.prepare = timed_prepare
+    return metered_session(folder, 60) | {"gap_ms": max(gaps_ms)}
+
+
+def _looks(folder):
+    for number, (name, settings) in enumerate(_LOOKS.items()):
+        study = _study(folder, f"look {number}", settings)
+        with start_two_monitors(study.manifest.screen.size_px, _OPERATOR_PX) as environment:
+            figures = apart(_session_and_gaps, study.folder, environment=environment)
+        _show_cost(f"Cue: {name}", figures)
+        show("  Most CPU to prepare a trial", f"{figures['gap_ms']:.0f} ms")
+        worst_ms, inside = figures["work_ms"][1], figures["slow_work"]["inside"]
+        label = "  99th percentile (under 1 ms), slow work inside"
+        yield show(label, f"{worst_ms:.2f} ms, {inside}", worst_ms < 1 and not inside)
+    show_load()
 
 
 def run(folder):
@@ -70,6 +110,7 @@ def run(folder):
                 f"{slow['inside']} of {slow['all']}",
                 slow["kinds"] == 3 and not slow["inside"],
             ),
+            *_looks(folder),
         ]
     )
 

@@ -27,11 +27,9 @@ class Look(NamedTuple):
         return cue.model_copy(update={"style": self.style, "colour_rgb": self.colour_rgb})
 
 
-# Tints first, since they hide nothing.
+# The paper's comes first. On skin any other tint makes a dark spot, which could pass for pigment.
 _LOOKS = (
     Look("tint", (255, 0, 0), "red"),
-    Look("tint", (0, 255, 0), "green"),
-    Look("tint", (0, 0, 255), "blue"),
     Look("overlay", (0, 255, 255), "cyan"),
     Look("overlay", (0, 255, 0), "green"),
     Look("overlay", (255, 0, 255), "magenta"),

@@ -6,9 +6,11 @@ import pandas as pd
 
 from analysis.report.blocks import Section, Text
 from analysis.training import Findings
-from experiments.protocol import TEST_PHASES, Condition, Protocol, StepSettings
+from experiments.cue_settings import Stage
+from experiments.protocol import TEST_PHASES, Condition, Protocol
 from experiments.scoring import Results
 from experiments.session.attempt import VALIDATION_PLACES
+from experiments.step_settings import StepSettings
 from highlighter import __version__
 from highlighter.errors import listing
 from highlighter.expertise.reference import EXPERT, NOVICE
@@ -30,7 +32,7 @@ _FILTERS = {
     "threshold of 30°/s, merging within 75 ms and 0.5°, and a minimum of 60 ms",
 }
 _SHOWN = {"image": "the image", "left": "the left print", "right": "the right print"}
-_SHOWN |= {"cross": "a cross", "text": "a text", "blank": "a blank"}
+_SHOWN |= {"cross": "a cross", "text": "a text", "blank": "a blank", "feedback": "feedback"}
 
 
 def section(
@@ -67,34 +69,51 @@ def _design(protocol: Protocol, results: Results) -> str:
         f"“{each.name}” (n = {counts.get(each.name, 0)}){_cued_by(each)}"
         for each in protocol.conditions
     )
-    sets = listing((f"{count} {name}" for name, count in protocol.sets.items()), 20)
+    sets = listing((f"{count} {name}" for name, count in protocol.set_sizes.items()), 20)
     phases = " ".join(
         f"Phase “{name}” had {phase.blocks} block{'s' * (phase.blocks > 1)} of the "
         f"{' and '.join(phase.sets)} stimuli, each trial showing "
         f"{', then '.join(map(_step, phase.steps))}."
         for name, phase in protocol.phases.items()
     )
-    cue, cap = protocol.cue, f", up to the first {protocol.max_cues}" * bool(protocol.max_cues)
-    cues = f"""
-        A cue (a Gaussian {cue.style} of SD {cue.sd_deg:g}°, lit for {cue.on_ms:g} of every
-        {cue.period_ms:g} ms) marked that observer's fixations in turn{cap}. It went once
-        gaze had been within {cue.hit_radius_deg:g}° of it for {cue.hit_ms:g} ms and its first flash
-        was over, or after {cue.timeout_ms:g} ms; the next came {cue.gap_ms:g} ms later.
-    """
     return f"""
         The method follows Roads, Mozer and Busey (2016), as protocol “{protocol.name}”. The
-        conditions were {conditions}. {cues if protocol.cued_count else ""} Each participant saw
+        conditions were {conditions}. {_cues(protocol)} Each participant saw
         {sets or "all"} stimuli. {phases}
     """
 
 
+def _cues(protocol: Protocol) -> str:
+    if not protocol.cued_count:
+        return ""
+    sentences = [protocol.cue.describe()]
+    if any(phase.is_cued and not phase.stages for phase in protocol.phases.values()):
+        sentences.append(f"Cues marked {Stage().describe(protocol.max_cues)}.")
+    for name, phase in protocol.phases.items():
+        last = 0
+        for stage in phase.stages:
+            first, last = last + 1, last + stage.blocks
+            blocks = f"blocks {first} to {last}" if last > first else f"block {first}"
+            sentences.append(f"In {blocks} of “{name}”, cues marked")
+            sentences.append(f"{stage.describe(protocol.max_cues)}.")
+            if changed := stage.cue_over(protocol.cue).describe(unlike=protocol.cue):
+                sentences.append(f"There: {changed}")
+    return " ".join(sentences)
+
+
 def _cued_by(condition: Condition) -> str:
+    if condition.scanpaths == "none":
+        return f""", which saw each training image without cues, for as long as one
+            {condition.trainers}'s scanpath on it would have taken to cue (its number of cues times
+            the mean time per cue of cued participants who had finished, or {condition.ms_per_cue:g}
+            ms before any had)"""
     where = "that image" if condition.scanpaths == "own" else "another of their images"
     return f", cued along one {condition.trainers}'s scanpath on {where}" * bool(condition.trainers)
 
 
 def _step(step: StepSettings) -> str:
     ends = {"its last cue": step.cued, "a key": step.keys, "it was fixated": step.until_gaze}
+    ends["an answer"] = step.judged
     until = " or ".join(text for text, is_set in ends.items() if is_set)
     limit = f" for {'up to ' * bool(until)}{(step.duration_ms or 0) / 1000:g} s"
     return _SHOWN[step.show] + limit * bool(step.duration_ms) + f" until {until}" * bool(until)

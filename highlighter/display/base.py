@@ -24,7 +24,8 @@ class Scene:
     cross: bool = False
     text: str = ""
     cues_px: tuple[tuple[int, int], ...] = ()  # In the picture's pixels; at most one is lit.
-    cue: CueSettings | VariedCue = CueSettings()  # noqa: RUF009 (frozen)
+    # In this order, or a varied cue could be written as its base class.
+    cue: VariedCue | CueSettings = CueSettings()  # noqa: RUF009 (frozen)
 
 
 BLANK = Scene()

@@ -16,7 +16,7 @@ def foreground(scene: Scene, screen: Screen) -> list[Box | Label]:
         for size_px in ((long_px, _CROSS_LINE_PX), (_CROSS_LINE_PX, long_px)):
             shapes.append(Box(centred_origin_px(size_px, screen.size_px), size_px))
     if scene.text and scene.picture:
-        shapes += _caption(" ".join(scene.text.split()), scene.picture, screen)
+        shapes += _caption(" ".join(scene.text.splitlines()), scene.picture, screen)
     elif scene.text:
         box_px = min(0.95 * screen.width_px, screen.height_px), 0.95 * screen.height_px
         shapes.append(Label(scene.text, screen.centre_px, box_px, screen.height_px / 32))

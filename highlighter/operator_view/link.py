@@ -85,6 +85,7 @@ class _Link(Operator):
     def __init__(self, head: Callable[[], Head], rate_hz: float) -> None:
         self.closing = threading.Event()
         self._head = head
+        self._has_tracker = rate_hz > 0
         self._samples: deque[Sample] = deque(maxlen=math.ceil(rate_hz * LOSS_WINDOW_MS / 1000))
         self._most_samples = math.ceil(_CATCH_UP * rate_hz * _PERIOD_S)
         self._keys: deque[str] = deque(maxlen=64)
@@ -98,7 +99,7 @@ class _Link(Operator):
         self, scene: Scene, lit: int | None, shapes: Sequence[Shape], samples: Sequence[Sample]
     ) -> None:
         now_ms = system_clock_ms()
-        if samples or self._heard_ms is None:
+        if samples or self._heard_ms is None or not self._has_tracker:
             self._samples.extend(samples)
             self._heard_ms = now_ms
         cue = self._shown[1] if lit is None and scene is self._shown[0] else lit

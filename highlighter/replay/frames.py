@@ -98,7 +98,7 @@ class Frames:
             draw.rectangle((left - margin, top - margin, right + margin, bottom + margin), BAD)
             draw.text(corner, warning.upper(), WHITE, letters, "rm")
 
-        legend = {"gaze": GAZE_RGB}
+        legend = {"gaze": GAZE_RGB} if len(take.gaze) else {}
         if cued := [scene for scene in take.scenes if scene.cues_px]:
             legend["hit radius, added around the lit cue"] = cued[0].cue.at(0).marker_rgb
         x, y = 1.5 * letter_px, 2.4 * letter_px

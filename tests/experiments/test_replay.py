@@ -89,6 +89,19 @@ def test_the_movie_has_each_cue_when_and_where_it_was_lit(cli, tmp_path):
     assert len(near(frames[0][300:], BAD, within=40)) > 100  # The word "simulated".
 
 
+def test_without_gaze_only_the_steps_that_ran_are_played():
+    recording = load_recording(STORED / "sessions" / "sim001.h5")
+    plan = plan_of(recording)
+    cross, image = plan[3]
+    plan[3] = [cross, Scene(text="passed over"), replace(image, text="Correct")]
+    steps = recording.steps.query("trial == 3").replace({"step": {2: 3}})
+    take = cut_take(replace(recording, steps=steps, samples=recording.samples[:0]), plan, 3, None)
+    assert [scene.text for scene in take.scenes] == ["", "Correct"]
+    pixels = {image.picture.stimulus: np.full(image.picture.size_px[::-1], 90, np.uint8)}
+    frame = Frames(take, pixels, "p", "", 640).at(take.duration_ms - 1)
+    assert len(near(frame, (90, 90, 90))) > 1000 and not len(near(frame, GAZE_RGB))
+
+
 def test_a_scene_is_drawn_pixel_for_pixel():
     screen = Screen(width_px=401, height_px=300, width_cm=10)
     pixels = np.random.default_rng(0).integers(1, 256, (100, 200), dtype=np.uint8)

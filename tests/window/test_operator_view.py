@@ -14,6 +14,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageGrab
 
+from experiments.cue_settings import Cue
+from highlighter.cueing.settings import VariedCue
 from highlighter.display.base import BLANK, Picture, Scene
 from highlighter.display.shapes import BAD, GOOD, LEFT_EYE, RIGHT_EYE, Disc, Label, Line, Target
 from highlighter.geometry import Screen
@@ -146,6 +148,22 @@ def test_it_mirrors_the_screen_on_the_other_monitor(opened, monkeypatch, scaling
     until(lambda: not len(where(LEFT_HALF)))
     assert in_image(RIGHT_HALF).min(axis=0) == pytest.approx((400, 0), abs=4)
     assert not len(in_image(RED))
+
+
+def test_it_shows_a_cues_own_look_and_needs_no_tracker(opened):
+    view = opened(rate_hz=0).view
+    cue = VariedCue(sds_deg=(0.25, 1), colours_rgb=(RED, (1, 2, 250)))
+    view.frame(Scene(CUED.picture, cues_px=((0, 0), (400, 200)), cue=cue), 1, (), [])
+    until(lambda: len(where((1, 2, 250))))
+    scale = np.ptp(where(LEFT_HALF)[:, 0]) / 400
+    width_px = np.ptp(where((1, 2, 250))[:, 0]) / scale
+    assert width_px == pytest.approx(2 * 2 * SCREEN.px_per_deg, abs=6)
+
+    # A cross that waits for gaze carries the protocol's cue, with all that it adds.
+    view.frame(Scene(cross=True, cue=Cue(size="spread")), None, (), [])
+    assert view._update().silent_ms == 0
+    until(lambda: not len(where(LEFT_HALF)))
+    assert window()
 
 
 def test_an_alert_stands_out_until_it_is_over(opened):
