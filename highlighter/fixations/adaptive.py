@@ -4,9 +4,18 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from highlighter.fixations.batch import Batch, Floats, Indices, row_medians, samples_in, spans
+from highlighter.fixations.batch import (
+    BLOCK,
+    Batch,
+    Floats,
+    Indices,
+    long_steps,
+    row_medians,
+    samples_in,
+    spans,
+)
 from highlighter.fixations.eyes import steady_gaze_px
-from highlighter.fixations.track import BLOCK, Points, Runs, Track
+from highlighter.fixations.track import Points, Runs, Track
 
 WINDOW_MS = 12.0
 NOISE_SPAN_MS = 1000.0
@@ -55,7 +64,8 @@ class _Search:
         place = spans(np.zeros_like(counts), counts)
         starts = track.bounds[self.trial] + place * sizes[self.trial] // counts[self.trial]
         self.sizes = np.diff(starts, append=len(track))
-        self.piece = np.arange(len(starts), dtype=np.int32).repeat(self.sizes)
+        pieces = np.arange(len(starts), dtype=np.min_scalar_type(len(starts)))
+        self.piece = pieces.repeat(self.sizes)
         self.sample_ms, self.px_per_deg = batch.sample_ms[self.trial], batch.px_per_deg[self.trial]
         self.px_per_speed = self.px_per_deg * width * self.sample_ms / 1000
         least_px = MIN_SPEED_DEG_PER_S * self.px_per_speed / NOISE_FACTOR
@@ -63,8 +73,8 @@ class _Search:
         self.noise_px = np.fmax(np.minimum(median_px, MAX_NOISE_DEG * self.px_per_deg), least_px)
 
     def fixations(self) -> Runs:
-        threshold_px = (NOISE_FACTOR * self.noise_px).astype(np.float32).repeat(self.sizes)
-        runs = Runs.joined_by(self.shift_px < threshold_px)
+        threshold_px = (NOISE_FACTOR * self.noise_px).astype(np.float32)
+        runs = Runs.joined_by(self.shift_px < threshold_px.repeat(self.sizes))
         piece, t_ms = self.piece[runs.first], self.track.t_ms
         runs = runs.where(t_ms[runs.last] - t_ms[runs.first] + self.sample_ms[piece] >= MIN_CORE_MS)
         cores = self._without_pursuit(self._merged(runs))
@@ -129,7 +139,7 @@ class _Search:
 
 def _stretch_ends(track: Track) -> Indices:
     """Return the samples that end a trial or come before a gap too long to bridge."""
-    long = np.flatnonzero(np.diff(track.t_ms) > MAX_GAP_MS)
+    long = long_steps(track.t_ms, MAX_GAP_MS)
     gap_ms = track.t_ms[long + 1] - track.t_ms[long] - track.batch.sample_ms[track.trial_of(long)]
     return np.union1d(long[gap_ms > MAX_GAP_MS], track.bounds[track.bounds > 0] - 1)
 
@@ -150,12 +160,13 @@ def _shifts_px(track: Track, width: int, ends: Indices) -> NDArray[np.float32]:
 
 
 def _medians(values: NDArray[np.float32], starts: Indices, sizes: Indices) -> Floats:
-    longest = int(sizes.max())
-    windows = sliding_window_view(np.pad(values, (0, longest)), longest)
+    shortest, longest = int(sizes.min()), int(sizes.max())
     medians, step = np.empty(len(starts)), 4 * BLOCK // longest + 1
     for part in (slice(first, first + step) for first in range(0, len(starts), step)):
-        rows = windows[starts[part]]
-        rows[np.arange(longest) >= sizes[part, None]] = np.inf
+        own = starts[part]
+        padded = np.append(values[own[0] : own[-1] + longest], np.empty(longest, np.float32))
+        rows = sliding_window_view(padded, longest)[own - own[0]]
+        rows[:, shortest:][np.arange(shortest, longest) >= sizes[part, None]] = np.inf
         medians[part] = row_medians(rows)
     return medians
 

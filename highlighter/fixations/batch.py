@@ -11,14 +11,17 @@ Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 Columns = tuple[Floats, ...]
 
+BLOCK = 2**14  # Samples whose temporary arrays fit the processor's cache.
+
 _MAX_STEP_PERIODS = 1.5  # A longer step means that the tracker left a sample out.
+_MAX_PX = 1e7
 _PROBES = 64
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
     t_ms: Floats  # Never falls within a trial.
-    gaze_px: Columns  # x and y, not finite where lost.
+    gaze_px: Columns  # x and y, NaN or huge where lost.
     bounds: Indices  # Trial i is bounds[i]:bounds[i + 1]. None is empty.
     px_per_deg: Floats  # Of each trial, as is the next.
     sample_ms: Floats  # NaN where the trial is too short to tell.
@@ -29,7 +32,7 @@ class Batch:
 
     @cached_property
     def valid(self) -> Flags:
-        return is_finite(self.gaze_px)
+        return is_position(self.gaze_px)
 
     def trial_of(self, rows: Indices) -> Indices:
         return np.searchsorted(self.bounds, rows, side="right") - 1
@@ -62,9 +65,10 @@ class Batch:
         return replace(self, gaze_px=tuple(np.where(kept, axis, np.nan) for axis in self.gaze_px))
 
 
-def is_finite(point: Columns) -> Flags:
-    finite: Flags = np.isfinite(point[0]) & np.isfinite(point[1])
-    return finite
+def is_position(point: Columns) -> Flags:
+    """A huge number marks a loss, as NaN does. In a running sum it would swamp all that follows."""
+    near: Flags = (np.abs(point[0]) < _MAX_PX) & (np.abs(point[1]) < _MAX_PX)
+    return near
 
 
 def spans(starts: Indices, counts: Indices) -> Indices:
@@ -75,10 +79,19 @@ def spans(starts: Indices, counts: Indices) -> Indices:
 
 def steps_ms(t_ms: Floats, bounds: Indices) -> Floats:
     """Return the time from each sample to the next, which is infinite at a trial's end."""
-    steps = np.empty_like(t_ms)
-    np.subtract(t_ms[1:], t_ms[:-1], out=steps[:-1])
+    steps = np.diff(t_ms, append=np.inf)
     steps[bounds[1:] - 1] = np.inf
     return steps
+
+
+def long_steps(t_ms: Floats, over_ms: float) -> Indices:
+    """Return the samples that come more than so long before the next."""
+    return np.concatenate(
+        [
+            start + np.flatnonzero(np.diff(t_ms[start : start + BLOCK + 1]) > over_ms)
+            for start in range(0, len(t_ms), BLOCK)
+        ]
+    )
 
 
 def longest_step_ms(sample_ms: Floats) -> Floats:
@@ -93,7 +106,7 @@ def samples_in(span_ms: float, sample_ms: Floats) -> Floats:
     return np.ceil(0.98 * span_ms / sample_ms)
 
 
-def sample_periods_ms(t_ms: Floats, steps: Floats, bounds: Indices) -> Floats:
+def sample_periods_ms(t_ms: Floats, bounds: Indices) -> Floats:
     """Return each trial's mean step, leaving out those across omitted samples.
 
     The median alone is wrong for stamps that are rounded or repeated: 17 ms at 60 Hz.
@@ -101,13 +114,14 @@ def sample_periods_ms(t_ms: Floats, steps: Floats, bounds: Indices) -> Floats:
     starts, counts = bounds[:-1], np.diff(bounds) - 1
     # Multiples of the golden ratio spread evenly, and fall in step with no pattern of stamps.
     places = np.arange(_PROBES) * (5**0.5 - 1) / 2 % 1
-    probes = steps[starts[:, None] + (places * counts[:, None]).astype(np.intp)]
+    probed = starts[:, None] + (places * counts[:, None]).astype(np.intp)
+    probes = t_ms.take(probed + 1, mode="clip") - t_ms[probed]
     longest_ms = longest_step_ms(row_medians(np.where(probes > 0, probes, np.inf)))
-    long = np.flatnonzero(steps > np.fmin.reduce(longest_ms))
-    trial = np.searchsorted(bounds, long, side="right") - 1
-    is_gap = (steps[long] > longest_ms[trial]) & np.isfinite(steps[long])
+    long = long_steps(t_ms, np.fmin.reduce(longest_ms))
+    trial, long_ms = np.searchsorted(bounds, long, side="right") - 1, t_ms[long + 1] - t_ms[long]
+    is_gap = (long_ms > longest_ms[trial]) & (long + 1 < bounds[trial + 1])
     gaps = np.bincount(trial[is_gap], minlength=len(starts))
-    gaps_ms = np.bincount(trial[is_gap], steps[long[is_gap]], len(starts))
+    gaps_ms = np.bincount(trial[is_gap], long_ms[is_gap], len(starts))
     total_ms = t_ms[bounds[1:] - 1] - t_ms[starts] - gaps_ms
     return np.where(total_ms > 0, total_ms / np.maximum(counts - gaps, 1), np.nan)
 
@@ -115,6 +129,7 @@ def sample_periods_ms(t_ms: Floats, steps: Floats, bounds: Indices) -> Floats:
 def row_medians(rows: NDArray[np.floating]) -> Floats:
     """Sort each row in place, and return the lower median of its finite values, or NaN."""
     rows.sort(axis=1)
-    counts = np.count_nonzero(np.isfinite(rows), axis=1)
+    finite = np.isfinite(rows)
+    counts = np.where(finite[:, -1], rows.shape[1], finite.argmin(axis=1))
     medians = rows[np.arange(len(rows)), (counts - 1) // 2].astype(np.float64)
     return np.where(counts > 0, medians, np.nan)

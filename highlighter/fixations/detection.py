@@ -63,5 +63,4 @@ def fixations_of(trials: Trials, filter_name: str) -> pd.DataFrame:
         name: column.array.take(trial) for name, column in trials.labels.items()
     }
     columns |= dict(zip(COLUMNS, fixations.T, strict=True))
-    columns["filter"] = pd.Series([filter_name]).array.repeat(len(trial))
-    return pd.DataFrame(columns, trial, copy=False)
+    return pd.DataFrame(columns | {"filter": filter_name}, trial, copy=False)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from highlighter.fixations.batch import Batch, Columns, is_finite
+from highlighter.fixations.batch import Batch, Columns, is_position
 
 
 def steady_gaze_px(batch: Batch) -> Columns:
@@ -14,7 +14,7 @@ def steady_gaze_px(batch: Batch) -> Columns:
     if not batch.eyes_px:
         return batch.gaze_px
     left, right = batch.eyes_px[:2], batch.eyes_px[2:]
-    has_left, has_right = is_finite(left), is_finite(right)
+    has_left, has_right = is_position(left), is_position(right)
     single, both = np.flatnonzero(has_left != has_right), np.flatnonzero(has_left & has_right)
     trial = batch.trial_of(single)
     limits = np.searchsorted(both, batch.bounds)

@@ -58,13 +58,14 @@ def split_trials(
     others = [name for name in samples.columns if name not in (*SAMPLES.kinds, *COLUMNS, "filter")]
     names = label_names(samples)
     names += [name for name in others if name not in names and _is_constant(samples[name], bounds)]
-    labels = samples.take(bounds[:-1])[names].reset_index(drop=True)
-    t_ms, steps = _clock(samples, bounds, labels)
+    heads = samples.take(bounds[:-1]).reset_index(drop=True)
+    labels = heads[names]
+    t_ms = _clock(samples, bounds, labels)
 
     images = None if stimuli is None else _images(labels, stimuli)
     scale: Floats
     if px_per_deg is not None:
-        scale = float(px_per_deg) * zoom_of(samples.take(bounds[:-1]))
+        scale = float(px_per_deg) * zoom_of(heads)
     elif "px_per_deg" in samples:
         scale = _numbers(samples, "px_per_deg")[bounds[:-1]]
     else:
@@ -75,12 +76,12 @@ def split_trials(
         scale = np.where(np.isnan(scale), images["px_per_deg"], scale)
 
     eyes_px = _columns(samples, *_EYES) if all(name in samples for name in _EYES) else ()
-    sample_ms = sample_periods_ms(t_ms, steps, bounds)
+    sample_ms = sample_periods_ms(t_ms, bounds)
     batch = Batch(t_ms, _columns(samples, "x", "y"), bounds, scale, sample_ms, eyes_px)
     image_px = None if images is None else _columns(images, "width", "height")
-    pauses = seams[steps[seams] > _MIN_PAUSE_MS]
-    paused = batch.trial_of(pauses)
-    away_ms = np.bincount(paused, steps[pauses] - sample_ms[paused], len(labels))
+    apart_ms, paused = t_ms[seams + 1] - t_ms[seams], batch.trial_of(seams)
+    pauses_ms = np.where(apart_ms > _MIN_PAUSE_MS, apart_ms - sample_ms[paused], 0)
+    away_ms = np.bincount(paused, pauses_ms, len(labels))
     return Trials(labels, batch, image_px, away_ms.astype(np.float64))
 
 
@@ -115,14 +116,16 @@ def _is_constant(column: "pd.Series[str]", bounds: Indices) -> bool:
     return bool(np.count_nonzero(changes) == np.count_nonzero(changes[bounds[1:-1] - 1]))
 
 
-def _clock(samples: pd.DataFrame, bounds: Indices, labels: pd.DataFrame) -> tuple[Floats, Floats]:
-    """Return the times and the steps between them."""
+def _clock(samples: pd.DataFrame, bounds: Indices, labels: pd.DataFrame) -> Floats:
+    """Return the times, which never fall within a trial."""
     t_ms = _numbers(samples, "t_ms")
     if not np.isfinite(t_ms).all():
         raise InputError("Some samples have no t_ms. Fill it in, or delete those rows.")
+    falls = t_ms[1:] < t_ms[:-1]
+    falls[bounds[1:-1] - 1] = False
+    if not falls.any():
+        return t_ms
     steps = steps_ms(t_ms, bounds)
-    if steps.min() >= 0:
-        return t_ms, steps
     trial = np.arange(len(labels)).repeat(np.diff(bounds))
     held_ms = np.asarray(pd.Series(t_ms).groupby(trial).cummax(), np.float64)
     behind_ms = held_ms - t_ms
@@ -140,7 +143,7 @@ def _clock(samples: pd.DataFrame, bounds: Indices, labels: pd.DataFrame) -> tupl
         f"{np.count_nonzero(behind_ms)} timestamps are up to {behind_ms.max():.2g} ms before an "
         "earlier row's. Taking that for jitter, and keeping the order of the rows."
     )
-    return held_ms, steps_ms(held_ms, bounds)
+    return held_ms
 
 
 def _images(labels: pd.DataFrame, stimuli: pd.DataFrame) -> pd.DataFrame:

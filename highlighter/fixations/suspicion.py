@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from highlighter.fixations.batch import Batch, Columns, is_finite
+from highlighter.fixations.batch import Batch, Columns, is_position
 from highlighter.fixations.splitting import Trials
 from highlighter.tables.marks import zoom_of
 
@@ -36,7 +36,7 @@ def _time(batch: Batch) -> str:
 
 def _some(point: Columns) -> Columns:
     x, y = (axis[:: len(axis) // _LOOKED_AT + 1] for axis in point)
-    return x[is_finite((x, y))], y[is_finite((x, y))]
+    return x[is_position((x, y))], y[is_position((x, y))]
 
 
 def _place(trials: Trials) -> str:

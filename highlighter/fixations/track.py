@@ -5,11 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from highlighter.fixations.batch import Batch, Columns, Flags, Floats, Indices
+from highlighter.fixations.batch import BLOCK, Batch, Columns, Flags, Floats, Indices, is_position
 
 Points = NDArray[np.complex128]  # x + iy: one array to look up, and abs() is a distance.
-
-BLOCK = 2**14  # Samples whose temporary arrays fit the processor's cache.
 
 
 class Runs(NamedTuple):
@@ -37,21 +35,25 @@ class Track:
     """With the lost samples gone, a loss is a long step, whether or not the tracker marked it."""
 
     def __init__(self, batch: Batch, gaze_px: Columns) -> None:
-        self.batch, self._lost = batch, np.flatnonzero(~batch.valid)
-        self.bounds = batch.bounds - np.searchsorted(self._lost, batch.bounds)
-        self.t_ms = np.empty(self.bounds[-1])
+        t_ms = np.empty(len(batch.t_ms))
         # Only the running sum of the gaze is kept: it gives any mean in one subtraction.
-        self.running_px = np.empty(len(self) + 1, np.complex128)
-        self.running_px[0] = done = 0
-        for start in range(0, len(batch.t_ms), BLOCK):
-            t_ms, x, y = (
-                column[start : start + BLOCK][batch.valid[start : start + BLOCK]]
-                for column in (batch.t_ms, *gaze_px)
+        running_px = np.empty(len(t_ms) + 1, np.complex128)
+        running_px[0] = done = 0
+        lost = []
+        for start in range(0, len(t_ms), BLOCK):
+            block = slice(start, start + BLOCK)
+            valid = is_position(tuple(axis[block] for axis in batch.gaze_px))
+            lost.append(start + np.flatnonzero(~valid))
+            stop = done + len(valid) - len(lost[-1])
+            running = running_px[done : stop + 1]
+            t_ms[done:stop], running.real[1:], running.imag[1:] = (
+                column[block][valid] for column in (batch.t_ms, *gaze_px)
             )
-            running = self.running_px[done : done + len(x) + 1]
-            self.t_ms[done : done + len(x)], running.real[1:], running.imag[1:] = t_ms, x, y
             np.cumsum(running, out=running)
-            done += len(x)
+            done = stop
+        self.batch, self._lost = batch, np.concatenate(lost)
+        self.t_ms, self.running_px = t_ms[:done], running_px[: done + 1]
+        self.bounds = batch.bounds - np.searchsorted(self._lost, batch.bounds)
 
     def __len__(self) -> int:
         return len(self.t_ms)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from highlighter.fixations.batch import Batch, sample_periods_ms, steps_ms
+from highlighter.fixations.batch import Batch, sample_periods_ms
 from highlighter.fixations.cleaning import CleanGaze, clean
 from highlighter.fixations.filters import COLUMNS, run_filter
 from highlighter.fixations.quality import rms_s2s_deg
@@ -38,7 +38,7 @@ def trial_fixations(
     t_ms, bounds = gaze.t_ms - onset_ms, np.array([0, stop - first])
     both = tuple((eye_px(samples[first:stop], "both") - origin_px).T)
     eyes = tuple((samples[first:stop, 1:5] - np.tile(origin_px, 2)).T)
-    sample_ms = sample_periods_ms(t_ms, steps_ms(t_ms, bounds), bounds)
+    sample_ms = sample_periods_ms(t_ms, bounds)
     batch = Batch(t_ms, both, bounds, np.array([px_per_deg]), sample_ms, eyes)
     gaze = replace(
         gaze,

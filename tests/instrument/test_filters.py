@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from highlighter import detect_fixations
+from highlighter.fixations import adaptive, batch, track
 from highlighter.fixations.filters import COLUMNS, FILTERS
 from highlighter.fixations.trial import trial_fixations
 from tests.gaze import PX_PER_DEG, held, viewing
@@ -142,6 +143,24 @@ def test_a_session_and_a_table_are_filtered_alike(name):
     theirs = detect_fixations(table.assign(stimulus="a"), filter=name, stimuli=image)
     assert gaze.share_off > 0.1 and len(ours) > 10
     np.testing.assert_allclose(theirs[list(COLUMNS)], ours, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", FILTERS)
+def test_a_huge_position_is_a_lost_sample(name):
+    samples, _ = viewing(60, 10, 0.02)
+    marked = samples.fillna(float(np.finfo(np.float32).max))
+    assert not marked.equals(samples)
+    np.testing.assert_array_equal(found(marked, name), found(samples, name))
+
+
+@pytest.mark.parametrize("rate_hz", [60, 300])
+def test_the_size_of_the_blocks_changes_nothing(rate_hz, monkeypatch):
+    samples, _ = viewing(rate_hz, 20)
+    samples = samples.drop(samples.sample(frac=0.1, random_state=0).index)
+    whole = found(samples)
+    for module in (adaptive, batch, track):
+        monkeypatch.setattr(module, "BLOCK", 7)
+    np.testing.assert_array_equal(found(samples), whole)
 
 
 @st.composite
