@@ -10,6 +10,7 @@ from benchmarks import (
     embedding,
     fixations,
     frames,
+    gaze_errors,
     imports,
     judgements,
     kills,
@@ -36,6 +37,7 @@ PARTS = {
     "conclusions": conclusions.run,
     "judgements": judgements.run,
     "readers": readers.run,
+    "gaze-errors": gaze_errors.run,
 }
 
 parser = argparse.ArgumentParser(description="Exits with 1 if a target is missed.")

@@ -1,6 +1,6 @@
 """Diagnoses and their clusters, from tables or from a study whose protocol asks for answers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,11 +17,10 @@ from analysis.readers.reads import (
 from experiments.cohort import Progress, chosen
 from experiments.judgements import answers_of
 from experiments.study import Study
+from experiments.viewings import Viewing, viewings_of
 from highlighter.errors import InputError
 from highlighter.recording.model import Recording
 from highlighter.tables import Schema
-
-Answers = Callable[[Recording], pd.DataFrame]
 
 
 class Diagnosed(NamedTuple):
@@ -29,6 +28,7 @@ class Diagnosed(NamedTuple):
     clusters: pd.DataFrame
     clusters_path: Path
     study: Study | None  # None where the diagnoses came as a table.
+    viewings: list[Viewing]  # The gaze that led to each of a study's answers, if it was asked for.
 
 
 def load_diagnoses(
@@ -39,11 +39,12 @@ def load_diagnoses(
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
     progress: Progress = iter,
-    answers: Answers = answers_of,
+    with_gaze: bool = False,
+    other_tables: Sequence[tuple[Path, Schema]] = (),
 ) -> Diagnosed:
     """`source` is a study or a table. The other arguments are the commands' options.
 
-    `answers` reads each session, for a caller that wants more from it in the same pass.
+    `other_tables` are those of the command's that `columns` may also be meant for.
     """
     study = Study.open(source) if source.is_dir() else None
     tables: list[tuple[Path, Schema]] = []
@@ -57,22 +58,36 @@ def load_diagnoses(
                 "images/stimuli.csv which is true. Leave --positive and --truth out."
             )
     path = clusters or _own_clusters(study)
-    require_columns(columns or {}, [*tables[:1], (path, CLUSTERS), *tables[1:]], encoding)
+    require_columns(columns or {}, [*tables, (path, CLUSTERS), *other_tables], encoding)
     clustered = read_clusters(path, columns, encoding)
     if study is None:
         diagnoses = read_diagnoses(source, positive, truth, columns, encoding)
-    else:
-        diagnoses = diagnoses_of(study, progress, answers)
-    return Diagnosed(diagnoses, clustered, path, study)
+        return Diagnosed(diagnoses, clustered, path, None, [])
+    sessions = chosen(study, lambda recording: _read(recording, with_gaze), progress)
+    diagnoses = _as_diagnoses(study, [answers for answers, _ in sessions])
+    return Diagnosed(diagnoses, clustered, path, study, [v for _, each in sessions for v in each])
 
 
-def diagnoses_of(
-    study: Study, progress: Progress = iter, answers: Answers = answers_of
-) -> pd.DataFrame:
+def diagnoses_of(study: Study, progress: Progress = iter) -> pd.DataFrame:
     """Return the sessions that count, finished or not, as `read_diagnoses` returns a table."""
+    return _as_diagnoses(study, chosen(study, answers_of, progress))
+
+
+def _read(recording: Recording, with_gaze: bool) -> tuple[pd.DataFrame, list[Viewing]]:
+    answers = answers_of(recording)
+    if not with_gaze:
+        return answers, []
+    trials = recording.trials.merge(answers[["trial", "attempt"]])
+    # Gaze that follows cues is not the reader's own.
+    viewings = viewings_of(recording, trials[trials["scanpath_of"] == ""])
+    for viewing in viewings:
+        viewing.labels["group"] = recording.session.get("group", "")
+    return answers, viewings
+
+
+def _as_diagnoses(study: Study, sessions: list[pd.DataFrame]) -> pd.DataFrame:
     names = pd.CategoricalDtype(_answer_names(study), ordered=True)
-    sessions = [each for each in chosen(study, answers, progress) if len(each)]
-    if not sessions:
+    if not (sessions := [answers for answers in sessions if len(answers)]):
         raise InputError(f"Nobody in {study.folder} has got past the practice. Run a session.")
     given = pd.concat(sessions, ignore_index=True)
     labels = {"reader": given["observer"], "image": given["stimulus"], "source": given["source"]}

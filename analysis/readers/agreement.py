@@ -69,13 +69,13 @@ def agreement(
     for _ in range(splits):
         hand = panel.deal(2, rng)[panel.image]
         first, second = (
-            _residuals(panel, np.flatnonzero(hand == half), x1, cell, peers) for half in (0, 1)
+            residuals(panel, np.flatnonzero(hand == half), x1, cell, peers) for half in (0, 1)
         )
         totals += first * second
     return Agreement(*totals.reshape(2, panel.readers, -1, 2).sum(axis=3) / splits)
 
 
-def _residuals(panel: Panel, rows: Ints, x1: Floats, cell: Ints, peers: Ints) -> Floats:
+def residuals(panel: Panel, rows: Ints, x1: Floats, cell: Ints, peers: Ints) -> Floats:
     """Return the summed errors and their variance, (2, readers, cells), from these rows alone."""
     cells = 2 * panel.clusters
     if not len(rows):

@@ -35,8 +35,7 @@ def analyse_readers(
     diagnoses: pd.DataFrame, clusters: pd.DataFrame, seed: int = 0, progress: Progress = iter
 ) -> ReaderFindings:
     """Run every experiment in both forms. `progress` wraps the list of long steps."""
-    diagnoses = as_diagnoses(diagnoses)
-    clusters = conform(clusters, CLUSTERS, "The table of clusters")
+    diagnoses, clusters = conformed(diagnoses, clusters)
     reads, steps, notes, unclustered = score(diagnoses, clusters)
     verdict_rng, groups_rng, thesis_rng = _streams(seed)
     everyone = Panel.of(reads)
@@ -64,7 +63,7 @@ def analyse_readers(
                 lambda: compare(panel, reads.group_of, expected.slope_points, groups_rng),
                 lambda: biases(panel, expected),
             ]
-        outcomes = [_attempt(job) for job in progress(jobs)] + skipped
+        outcomes = [attempt(job) for job in progress(jobs)] + skipped
     replication, test, comparison, profiled = outcomes
 
     if test[0] and test[0].readers < FEWEST_READERS_MEASURED:
@@ -96,16 +95,19 @@ def analyse_readers(
 
 def reader_profiles(diagnoses: pd.DataFrame, clusters: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
     """Return `ReaderFindings.profiles`, without the experiments."""
-    clusters = conform(clusters, CLUSTERS, "The table of clusters")
-    reads = score(as_diagnoses(diagnoses), clusters).reads
+    reads = score(*conformed(diagnoses, clusters)).reads
     everyone = Panel.of(reads)
     panel = calibrated.testable(everyone)
     with threadpool_limits(1):
-        _, why_not = _attempt(lambda: _totals(panel, _streams(seed)[0]))
+        _, why_not = attempt(lambda: _totals(panel, _streams(seed)[0]))
         if why_not:
             log.warning("No reader's biases can be estimated. %s", why_not)
         found = None if why_not else biases(panel, expectation(panel))
     return summaries.profile_table(reads, everyone, found)
+
+
+def conformed(diagnoses: pd.DataFrame, clusters: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    return as_diagnoses(diagnoses), conform(clusters, CLUSTERS, "The table of clusters")
 
 
 def _streams(seed: int) -> list[np.random.Generator]:
@@ -118,7 +120,7 @@ def _totals(panel: Panel, rng: np.random.Generator) -> Agreement:
     return calibrated.totals(agreement(panel, rng))
 
 
-def _attempt(job: Callable[[], T]) -> tuple[T | None, str]:
+def attempt(job: Callable[[], T]) -> tuple[T | None, str]:
     """Return the result, or else why there is none."""
     try:
         return job(), ""

@@ -17,6 +17,7 @@ from highlighter.errors import InputError, listing
 from highlighter.tables import Kind, Schema, conform, read_table
 from highlighter.tables.blocks import open_sheet
 from highlighter.tables.header import Wanted
+from highlighter.tables.schema import KNOWN_COLUMNS
 
 log = logging.getLogger(__name__)
 
@@ -77,16 +78,16 @@ def read_diagnoses(
     of reference answers (image, truth), which go before the file's own. `attrs["mapping"]` says
     how the two columns' words were matched, if they differ.
     """
-    table = _read(path, DIAGNOSES, columns, encoding)
+    table = read_mapped(path, DIAGNOSES, columns, encoding)
     if truth is not None:
-        table = _with_reference(table, _read(truth, TRUTH, columns, encoding), str(truth))
+        table = _with_reference(table, read_mapped(truth, TRUTH, columns, encoding), str(truth))
     return _tidy(table, positive, str(path) if truth is None else f"{path} with {truth}")
 
 
 def read_clusters(
     path: Path, columns: Mapping[str, str] | None = None, encoding: str | None = None
 ) -> pd.DataFrame:
-    return _read(path, CLUSTERS, columns, encoding)
+    return read_mapped(path, CLUSTERS, columns, encoding)
 
 
 def as_diagnoses(table: pd.DataFrame) -> pd.DataFrame:
@@ -122,15 +123,15 @@ def require_columns(
             )
 
 
-def _read(
+def read_mapped(
     path: Path, schema: Schema, columns: Mapping[str, str] | None, encoding: str | None
 ) -> pd.DataFrame:
     return read_table(path, schema, columns=_own(columns or {}, schema), encoding=encoding)
 
 
 def _own(columns: Mapping[str, str], schema: Schema) -> dict[str, str]:
-    # One mapping serves all three tables.
-    elsewhere = {*DIAGNOSES.kinds, *CLUSTERS.kinds} - set(schema.kinds)
+    # One mapping serves all of a command's tables.
+    elsewhere = {*DIAGNOSES.kinds, *CLUSTERS.kinds, *KNOWN_COLUMNS} - set(schema.kinds)
     return {ours: theirs for ours, theirs in columns.items() if ours not in elsewhere}
 
 

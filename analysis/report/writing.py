@@ -30,6 +30,7 @@ MOST_ROWS = 400  # On the page. The file has them all.
 _LONG_ROWS = 20_000  # From here on, the quick writer saves seconds.
 _MARK = b'<meta name="generator" content="highlighter'
 _INDEX = ".report-files"
+_COMMAND = re.compile(r'command="([a-z ]+)"')
 _FILE = re.compile(r'data-file="((?:tables|figures)/\w+\.(?:csv|svg))"')
 _STYLE: dict[Any, Any] = {
     "axes.prop_cycle": matplotlib.cycler(color=COLOURS),  # type: ignore[attr-defined,unused-ignore]
@@ -45,8 +46,8 @@ _STYLE: dict[Any, Any] = {
 }
 
 
-def require_replaceable(folder: Path) -> None:
-    """An earlier report can be made again, so it may be replaced. Nothing else may."""
+def require_replaceable(folder: Path, command: str = "report") -> None:
+    """The same command's earlier report may be replaced. Nothing else may."""
     page, has_index = folder / PAGE, (folder / _INDEX).is_file()
     if page.is_file():
         with page.open("rb") as file:
@@ -58,10 +59,19 @@ def require_replaceable(folder: Path) -> None:
             f"{folder} holds files that are no report of ours. Move its report.html, tables and "
             "figures elsewhere, or choose a new folder."
         )
+    if (maker := _COMMAND.search(_index_of(folder))) and maker[1] != command:
+        raise InputError(
+            f"{folder} holds the report of `highlighter {maker[1]}`, which this one would replace. "
+            "Choose another folder, or move that one elsewhere."
+        )
 
 
-def write_report(report: Report, folder: Path) -> Path:
-    require_replaceable(folder)
+def _index_of(folder: Path) -> str:
+    return (folder / _INDEX).read_text("utf-8") if (folder / _INDEX).is_file() else ""
+
+
+def write_report(report: Report, folder: Path, command: str = "report") -> Path:
+    require_replaceable(folder, command)
     writer = _Writer(report.label)
     sections = [(each.title, list(map(writer.render, each.blocks))) for each in report.sections]
     template = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
@@ -79,9 +89,10 @@ def write_report(report: Report, folder: Path) -> Path:
 
     folder.mkdir(parents=True, exist_ok=True)
     # What an earlier report had and this one lacks must not pass for current.
-    index, names = folder / _INDEX, _FILE.findall(page)
-    stale = set(_FILE.findall(index.read_text("utf-8") if index.exists() else "")) - set(names)
-    index.write_text("".join(f'data-file="{name}"\n' for name in names), encoding="utf-8")
+    names = _FILE.findall(page)
+    stale = set(_FILE.findall(_index_of(folder))) - set(names)
+    lines = [f'command="{command}"', *(f'data-file="{name}"' for name in names), ""]
+    (folder / _INDEX).write_text("\n".join(lines), encoding="utf-8")
     with written_whole(folder / PAGE) as temporary:
         temporary.write_text(page, encoding="utf-8")
     for name in ("tables", "figures"):

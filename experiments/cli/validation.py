@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
     from highlighter.expertise.validation import Validation
 
+_COMMAND = "expertise validate"
+
 
 def validate_reference(
     reference: Annotated[
@@ -61,7 +63,7 @@ def validate_reference(
         folder = Path(f"{reference.stem}-validation")
     if stimuli is not None:
         images = read_table(stimuli, STIMULI, columns=names, encoding=encoding)
-    require_replaceable(folder := output or folder)
+    require_replaceable(folder := output or folder, _COMMAND)
     if output and output.name == "results" and output.resolve().with_name("study.toml").exists():
         raise InputError(f"{output} is for the study's own report. Choose another folder.")
     table = prepare_reference(table, expert, novice)
@@ -70,7 +72,9 @@ def validate_reference(
     label = f"{found.origin.capitalize()} reference" * (found.origin != RECORDED)
     title = f"Validation of {reference.resolve().name}"
     parts = sections(found, repeats_answer=False)
-    page = write_report(Report(title, answer(found), parts, label, cautions(found)), folder)
+    page = write_report(
+        Report(title, answer(found), parts, label, cautions(found)), folder, _COMMAND
+    )
     lines = [answer(found), *cautions(found), *_model_tables(found), f"Report: {page}"]
     report(as_json, {"answer": answer(found), **_summary(found), "report": page}, "\n".join(lines))
 

@@ -91,9 +91,9 @@ def is_simulated(table: pd.DataFrame) -> bool:
     return "source" in table and bool((table["source"] == SIMULATED).any())
 
 
-def origin(reference: pd.DataFrame) -> str:
-    """Return `RECORDED`, or the kind of rehearsal that it came from."""
-    sources = set(reference["source"].unique()) if "source" in reference else set()
+def origin(*tables: pd.DataFrame) -> str:
+    """Return `RECORDED`, or the kind of rehearsal that any of them came from."""
+    sources = {each for table in tables if "source" in table for each in table["source"].unique()}
     return next((source for source in _REHEARSED if source in sources), RECORDED)
 
 

@@ -8,8 +8,10 @@ from typing import Any
 import pandas as pd
 
 from analysis.readers.findings import ReaderFindings
+from analysis.readers.gaze.findings import GazeFindings
 from analysis.readers.report import experiments, figures, maps, verdict
 from analysis.readers.report.examples import choose_examples
+from analysis.readers.report.gaze import gaze_and_errors
 from analysis.readers.report.profiles import each_reader
 from analysis.report.blocks import Block, Chart, Report, Section, Table, Text
 
@@ -17,13 +19,21 @@ _FINGERPRINTS = 5
 _APPLIES_TO = {"all": "everything", "calibrated": "the calibrated tests and profiles"}
 
 
-def reader_report(findings: ReaderFindings, files: dict[str, Path]) -> Report:
-    """`files` has the photograph of each image for which there is one."""
+def reader_report(
+    findings: ReaderFindings, files: dict[str, Path], gaze: GazeFindings | str = ""
+) -> Report:
+    """`files` has the photograph of each image for which there is one.
+
+    `gaze` is the findings on it, or else what to say in their place.
+    """
+    scored = None if isinstance(gaze, str) else gaze
+    unscored: list[Block] = [Text(gaze)] if isinstance(gaze, str) and gaze else []
     examples = choose_examples(findings, files)
     sections = {
         "The map": _map(findings, examples),
         "Clusters": _clusters(findings),
-        "Each reader": each_reader(findings, examples),
+        "Each reader": each_reader(findings, examples, scored),
+        "Gaze and errors": gaze_and_errors(findings, scored) if scored else unscored,
         "Experiment 1: biases of their own": experiments.everyone(findings),
         "Experiment 2: expertise": experiments.groups(findings),
         "Experiment 3: hard clusters": experiments.hard_clusters(findings),
@@ -33,7 +43,7 @@ def reader_report(findings: ReaderFindings, files: dict[str, Path]) -> Report:
         "Do readers have blind spots of their own?",
         verdict.answer(findings),
         [Section(title, blocks) for title, blocks in sections.items() if blocks],
-        verdict.label(findings),
+        verdict.label(findings, scored),
         verdict.cautions(findings),
     )
 
@@ -46,7 +56,6 @@ def summary(findings: ReaderFindings) -> dict[str, Any]:
         "verdict": findings.verdict,
         "answer": verdict.answer(findings),
         "simulated": findings.simulated,
-        "label": verdict.label(findings),
         "positive": findings.answers[1],
         "readers": len(findings.readers),
         "readers_tested": test.get("readers", 0),

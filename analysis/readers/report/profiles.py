@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.readers.findings import ReaderFindings
+from analysis.readers.gaze.findings import GazeFindings
 from analysis.readers.report.examples import missed_in_weak_clusters
 from analysis.readers.report.maps import MEASURES, points_of
 from analysis.report.blocks import Block, Picker, Table, Text
@@ -16,7 +17,9 @@ _READERS = {"reader": "Reader", "group": "Group", "reads": "Reads", **MEASURES}
 _READERS |= {"tested": "Tested", "weak_clusters": "Weak", "strong_clusters": "Strong"}
 
 
-def each_reader(findings: ReaderFindings, examples: pd.DataFrame) -> list[Block]:
+def each_reader(
+    findings: ReaderFindings, examples: pd.DataFrame, gaze: GazeFindings | None
+) -> list[Block]:
     readers, missed = findings.readers, missed_in_weak_clusters(findings)
     flagged = readers[["weak_clusters", "strong_clusters"]].sum()
     headings = {n: text for n, text in _READERS.items() if n != "group" or readers[n].any()}
@@ -30,7 +33,7 @@ def each_reader(findings: ReaderFindings, examples: pd.DataFrame) -> list[Block]
             "reach zero, and no flag does not mean no weakness. A profile is relative to the "
             "reader's own level in their ordinary clusters."
         ),
-        _picker(findings, examples),
+        _picker(findings, examples, gaze),
         Table("readers", readers, "All readers.", headings, is_folded=True),
     ]
     if len(missed):
@@ -40,8 +43,12 @@ def each_reader(findings: ReaderFindings, examples: pd.DataFrame) -> list[Block]
     return blocks
 
 
-def _picker(findings: ReaderFindings, examples: pd.DataFrame) -> Picker:
-    readers = findings.readers
+def _picker(findings: ReaderFindings, examples: pd.DataFrame, gaze: GazeFindings | None) -> Picker:
+    readers, profiles = findings.readers, findings.profiles
+    headings = {"reads": "Reads", "accuracy": "Accuracy", "expected_accuracy": "Expected"}
+    if gaze:
+        profiles = profiles.merge(gaze.cells[["reader", "cluster", gaze.measure.name]], how="left")
+        headings[gaze.measure.name] = gaze.measure.title
     rows = readers.to_dict("records")
     truths = [findings.answers[int(truth)] for truth in examples["truth"]]
     reads = findings.reader_images[findings.reader_images["image"].isin(examples["image"])]
@@ -55,7 +62,7 @@ def _picker(findings: ReaderFindings, examples: pd.DataFrame) -> Picker:
     }
     return Picker(
         name="profiles",
-        frame=findings.profiles,
+        frame=profiles,
         caption="Every cluster that this reader has read, weakest first."
         + " Click one's name to see its pictures." * bool(len(examples)),
         choice="reader",
@@ -63,7 +70,7 @@ def _picker(findings: ReaderFindings, examples: pd.DataFrame) -> Picker:
         estimate=("bias_points", "low_points", "high_points"),
         axis="Bias in points of accuracy",
         unit="points",
-        headings={"reads": "Reads", "accuracy": "Accuracy", "expected_accuracy": "Expected"},
+        headings=headings,
         flags={"weak": "Weak clusters", "strong": "Strong clusters"},
         choices=readers.assign(label=list(map(_label, rows)), summary=list(map(_summary, rows))),
         first=readers.sort_values(["weak_clusters", "reads"])["reader"].iloc[-1],

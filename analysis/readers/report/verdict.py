@@ -1,6 +1,7 @@
 """The verdict in words. It rests on the calibrated test alone."""
 
 from analysis.readers.findings import Idiosyncrasy, ReaderFindings
+from analysis.readers.gaze.findings import GazeFindings
 from analysis.report.numbers import interval, p_value
 from highlighter.expertise.reference import RECORDED, SIMULATED
 
@@ -56,9 +57,13 @@ def cautions(findings: ReaderFindings) -> list[str]:
     return [*found, *findings.notes]
 
 
-def label(findings: ReaderFindings) -> str:
-    """Return what marks the page, and each figure and table, unless the readers are real."""
-    return {RECORDED: "", SIMULATED: "Simulated readers"}.get(findings.origin, "Rehearsals")
+def label(findings: ReaderFindings, gaze: GazeFindings | None) -> str:
+    """Return what marks the page, and each figure and table, unless all is real."""
+    if findings.origin != RECORDED:
+        return "Simulated readers" if findings.simulated else "Rehearsals"
+    if gaze and gaze.origin != RECORDED:
+        return "Simulated gaze" if gaze.origin == SIMULATED else "Rehearsed gaze"
+    return ""
 
 
 def control(test: Idiosyncrasy) -> str:

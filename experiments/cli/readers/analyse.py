@@ -1,5 +1,6 @@
 """`readers analyse`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,22 +12,29 @@ from highlighter.errors import InputError
 
 if TYPE_CHECKING:
     from analysis.readers.findings import ReaderFindings
+    from analysis.readers.gaze.findings import GazeFindings
     from analysis.report.blocks import Section
+
+_COMMAND = "readers analyse"
+_NO_GAZE = "No gaze was given. Give --fixations, --reference and --stimuli."
 
 
 def analyse(
     diagnoses: Annotated[
         Path,
         Argument(
-            metavar="DIAGNOSES", help="reader, image, response and truth; or a DiagnosUs export."
+            metavar="DIAGNOSES",
+            help="A study; a table of reader, image, response and truth; or a DiagnosUs export.",
         ),
     ],
     clusters: Annotated[
-        Path, Option(metavar="CSV", help="image and cluster, as from `readers cluster`.")
-    ],
+        Path | None,
+        Option(metavar="CSV", help="image and cluster. A study's own is its clusters.csv."),
+    ] = None,
     output: Annotated[
-        Path, Option("--output", "-o", metavar="DIR", help="The folder for the report.")
-    ],
+        Path | None,
+        Option("--output", "-o", metavar="DIR", help="The report's folder, if not STUDY/results."),
+    ] = None,
     positive: Annotated[
         str | None, Option(metavar="ANSWER", help="The positive answer, if it is not obvious.")
     ] = None,
@@ -37,51 +45,97 @@ def analyse(
         Path | None,
         Option(metavar="DIR", help="The photographs, if the clusters do not say where they are."),
     ] = None,
+    fixations: Annotated[
+        Path | None, Option(metavar="TABLE", help="The readers' gaze, with a table of diagnoses.")
+    ] = None,
+    reference: Annotated[
+        Path | None,
+        Option(metavar="PATH", help="A study or table to score gaze against, if not the study."),
+    ] = None,
+    stimuli: Annotated[
+        Path | None, Option(metavar="TABLE", help="Each image's size and px_per_deg, for tables.")
+    ] = None,
+    expert: options.Expert = "expert",
+    novice: options.Novice = None,
     column: options.Columns = None,
     encoding: options.Encoding = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Test whether readers have blind spots of their own, profile each, and write a report.
+    """Test whether readers have blind spots, and whether their gaze goes with them.
 
     Example: highlighter readers analyse diagnoses.csv --clusters clusters.csv -o results
+
+    Example: highlighter readers analyse my-diagnosis-study
     """
     from analysis.readers.analyse import analyse_readers
-    from analysis.readers.reads import (
-        CLUSTERS,
-        DIAGNOSES,
-        TRUTH,
-        read_clusters,
-        read_diagnoses,
-        require_columns,
-    )
+    from analysis.readers.calibrated import Unanswerable
+    from analysis.readers.gaze.analyse import analyse_gaze
     from analysis.readers.report.examples import photographs
     from analysis.report.writing import require_replaceable
+    from experiments.diagnoses import load_diagnoses
+    from experiments.reader_gaze import GazeOptions, load_gaze
 
-    require_replaceable(output)
-    for path in filter(None, (diagnoses, clusters, truth)):
+    output = output or _results_of(diagnoses)
+    require_replaceable(output, _COMMAND)
+    for path in filter(None, (diagnoses, clusters, truth, fixations, reference, stimuli)):
         if path.resolve().parent == (output / "tables").resolve():
             raise InputError(f"A report in {output} could replace {path}. Choose a new folder.")
-    columns = options.column_names(column)
-    tables = [(diagnoses, DIAGNOSES), (clusters, CLUSTERS), *([(truth, TRUTH)] if truth else [])]
-    require_columns(columns, tables, encoding)
-    clustered = read_clusters(clusters, columns, encoding)
-    files = photographs(clustered, clusters, images)
-    reads = read_diagnoses(diagnoses, positive, truth, columns, encoding)
+    columns, reading = options.column_names(column), partial(progress, description="Reading")
+    about_gaze = GazeOptions(fixations, reference, stimuli, expert, novice, columns, encoding)
+    about_gaze.check(is_study=diagnoses.is_dir())
+    given = load_diagnoses(
+        *(diagnoses, clusters, positive, truth, columns, encoding, reading),
+        with_gaze=True,
+        other_tables=about_gaze.tables,
+    )
+    folder = images or (given.study.images if given.study else None)
+    files = photographs(given.clusters, given.clusters_path, folder)
+    gaze: GazeFindings | str = ""
+    if given.study or fixations:
+        try:
+            loaded = load_gaze(given, about_gaze, reading)
+            gaze = analyse_gaze(given.diagnoses, given.clusters, loaded, seed)
+        except Unanswerable as reason:
+            gaze = str(reason)
     output.mkdir(parents=True, exist_ok=True)  # If it cannot be made, say so before the long work.
-    findings = analyse_readers(reads, clustered, seed, lambda jobs: progress(jobs, "Analysing"))
-    result, text = write_and_describe(findings, files, output)
+    findings = analyse_readers(
+        given.diagnoses, given.clusters, seed, lambda jobs: progress(jobs, "Analysing")
+    )
+    result, text = write_and_describe(findings, files, output, gaze=gaze)
     report(as_json, result, f"{text}\nThe report is {result['report']}")
 
 
+def _results_of(source: Path) -> Path:
+    from experiments.study import Study
+
+    if not source.is_dir():
+        raise InputError(
+            f"{source} is no study folder. With a table of diagnoses, give the images' clusters "
+            "with --clusters CSV, and a folder for the report with -o DIR."
+        )
+    study = Study.open(source)
+    # A study that trains has a report of its own there.
+    return study.results if study.protocol.records_reference else study.results / "readers"
+
+
 def write_and_describe(
-    findings: "ReaderFindings", files: dict[str, Path], output: Path, *more: "Section"
+    findings: "ReaderFindings",
+    files: dict[str, Path],
+    output: Path,
+    *more: "Section",
+    gaze: "GazeFindings | str" = "",
 ) -> tuple[dict[str, Any], str]:
+    """`gaze` is the findings on it, or why there are none, or nothing if none was given."""
     from dataclasses import replace
 
+    from analysis.readers.report import gaze as on_gaze
     from analysis.readers.report.assembly import reader_report, summary
     from analysis.report.writing import write_report
 
-    page = reader_report(findings, files)
-    path = write_report(replace(page, sections=[*more, *page.sections]), output)
-    return summary(findings) | {"report": path}, "\n".join([page.answer, *page.cautions])
+    page = reader_report(findings, files, gaze)
+    path = write_report(replace(page, sections=[*more, *page.sections]), output, _COMMAND)
+    said = [gaze] if isinstance(gaze, str) else [on_gaze.answer(gaze), *gaze.notes]
+    result = summary(findings) | on_gaze.summary(gaze or _NO_GAZE)
+    lines = [f"{page.label}." * bool(page.label), page.answer, *page.cautions, *said]
+    return result | {"label": page.label, "report": path}, "\n".join(filter(None, lines))

@@ -1,0 +1,1 @@
+"""Gaze and errors: do readers look less like experts in their weak clusters?"""

@@ -1,0 +1,71 @@
+"""A score for each fixation that a reader made on an image which they diagnosed."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.readers.calibrated import Unanswerable
+from analysis.readers.gaze.findings import DISTANCE, EXPERTISE, Gaze, Measure
+from analysis.readers.names import places
+from analysis.readers.panel import Panel
+from analysis.readers.scoring import Reads
+from highlighter.errors import listing
+from highlighter.expertise.reference import NOVICE, trial_keys
+from highlighter.expertise.scorer import Scorer
+
+
+def with_scores(gaze: Gaze, seed: int) -> tuple[pd.DataFrame, Measure, list[str]]:
+    """Return the fixations with a `score`, what that is, and notes. Nobody meets their own gaze."""
+    scorer = Scorer(gaze.reference, gaze.stimuli, seed=seed)
+    measured = scorer.measured(gaze.fixations, leave_out_own=True)
+    has_novices = (gaze.reference["group"] == NOVICE).any()
+    fault = scorer.scale_fault if has_novices else "the reference has no novices."
+    if not fault:
+        return measured.assign(score=scorer.expertise(measured["llr"])), EXPERTISE, []
+    note = (
+        "The measure is the distance to the experts' fixations, where less is more like them. "
+        f"There is no expertise score: {fault}"
+    )
+    return measured.assign(score=measured[DISTANCE.name]), DISTANCE, [note]
+
+
+def of_scored_reads(fixations: pd.DataFrame, reads: Reads) -> tuple[pd.DataFrame, list[str]]:
+    """Return those with a score and an answer, and notes on the rest.
+
+    The columns are reader and image (indexes into names), viewing, order (within it, from 0),
+    duration_ms and score.
+    """
+    if "onset_ms" in fixations:
+        fixations = fixations.sort_values("onset_ms", kind="stable")
+    viewings = fixations.groupby(trial_keys(fixations), dropna=False)
+    codes, stimuli = fixations["stimulus"].factorize()
+    table = fixations[["duration_ms", "score"]].assign(
+        reader=reads.reader_names.get_indexer(pd.Index(fixations["observer"])),
+        image=places(stimuli, reads.image_names.tolist())[codes],
+        viewing=viewings.ngroup().to_numpy(),
+        order=viewings.cumcount().to_numpy(),
+    )
+    panel = Panel.of(reads)
+    answered = table.merge(pd.DataFrame({"reader": panel.reader, "image": panel.image}))
+    if answered.empty:
+        raise Unanswerable(
+            "No fixation is of a reader on an image that they diagnosed. The fixations name "
+            f"{listing(fixations['observer'].unique(), 3)} on {listing(stimuli, 3)}, and the "
+            f"diagnoses {listing(reads.reader_names, 3)} on {listing(reads.image_names, 3)}. "
+            "Use the same names in both."
+        )
+    kept = answered[np.isfinite(answered["score"])]
+    if kept.empty:
+        raise Unanswerable(
+            "No gaze can be scored: the reference has nobody else on the images that were read, "
+            f"such as {listing(stimuli, 3)}. It needs an expert on them, beside the reader."
+        )
+    counts = [each["viewing"].nunique() for each in (table, answered, kept)]
+    reasons = ("with no scored answer", "of images on which the reference lacks other observers")
+    notes = [
+        f"Viewings {reason} are left out: {count:,} of {counts[0]:,}."
+        for reason, count in zip(reasons, -np.diff(counts), strict=True)
+        if count
+    ]
+    if len(without := reads.reader_names[np.setdiff1d(reads.reader, kept["reader"])]):
+        notes.append(f"Readers with no scored gaze, {len(without):,} in all: {listing(without)}.")
+    return kept, notes

@@ -1,0 +1,125 @@
+"""The section on gaze and errors."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from analysis.readers.findings import ReaderFindings
+from analysis.readers.gaze.findings import GazeFindings
+from analysis.report.blocks import COLOURS, Block, Chart, Table, Text
+from analysis.report.numbers import interval, p_value
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_VECTOR_POINTS = 3000
+_VERDICTS = {
+    "less_expert": "Readers look less like experts in their weak clusters: {size}. This is an "
+    "association, and does not show that gaze causes the errors, or that training it will help.",
+    "more_expert": "Readers look more like experts in their weak clusters, not less: {size}. This "
+    "is an association, and shows no cause.",
+    "inconclusive": "Inconclusive on gaze: {size}, which neither shows nor rules out that readers "
+    "look less like experts in their weak clusters.",
+}
+_METHOD = (
+    "The test correlates a reader's gaze on half of a cluster's lesions with their accuracy on the "
+    "other half. It first takes out what is due to the images, to the reader's group and overall "
+    "levels, and to the length of each viewing. r is positive if readers look less like experts "
+    "where they err more. Both sides are noisy, so r is nearer zero than the true link, and grows "
+    "with the number of images in a cluster."
+)
+
+
+def answer(gaze: GazeFindings) -> str:
+    test = gaze.association
+    if test is None:
+        return f"These data cannot test whether gaze goes with errors. {gaze.why_untested}"
+    size = f"r = {interval(test.r, test.low, test.high)[:-1]}, {p_value(test.p)}"
+    return _VERDICTS[test.verdict].format(size=f"{size}, {test.readers:,} readers)")
+
+
+def summary(gaze: GazeFindings | str) -> dict[str, Any]:
+    """`gaze` is the findings, or else why there are none."""
+    if isinstance(gaze, str) or (test := gaze.association) is None:
+        return {"gaze": None, "why_no_gaze": gaze if isinstance(gaze, str) else gaze.why_untested}
+    found = {
+        "verdict": test.verdict,
+        "answer": answer(gaze),
+        "p": test.p,
+        "r": test.r,
+        "r_low": test.low,
+        "r_high": test.high,
+        "readers": test.readers,
+        "measure": gaze.measure.name,
+        "experts": gaze.experts,
+        "novices": gaze.novices,
+        "notes": list(gaze.notes),
+    }
+    return {"gaze": found, "why_no_gaze": None}
+
+
+def gaze_and_errors(findings: ReaderFindings, gaze: GazeFindings) -> list[Block]:
+    measure = gaze.measure
+    profiles = findings.profiles[
+        ["reader", "cluster", "reads", "accuracy", "expected_accuracy", "bias_points", "flag"]
+    ]
+    cells = findings.readers[["reader", "group"]].merge(profiles).merge(gaze.cells)
+    headings = {"reader": "Reader", "group": "Group", "cluster": "Cluster", "reads": "Reads"}
+    headings |= {"accuracy": "Accuracy", "bias_points": "Bias", "flag": "Flag"}
+    headings |= {"viewings": "Viewings", measure.name: measure.title, "relative_gaze": "Relative"}
+    if not cells["group"].any():
+        del headings["group"]
+    scale = " The average novice scores 0, and the average expert 1." * (measure.sign > 0)
+    reference = (
+        f"Experts in the reference: {gaze.experts:,}; novices: {gaze.novices:,}. Nobody is scored "
+        f"against their own gaze.{scale}"
+    )
+    return [
+        Text(answer(gaze)),
+        *(Text(note, "caution") for note in gaze.notes),
+        Text(f"{_METHOD} " * bool(gaze.association) + reference),
+        Chart(
+            "gaze",
+            partial(_draw, cells, gaze),
+            "Each point is one reader in one cluster. The left is raw, so skilled readers and easy "
+            "clusters can make a slope by themselves. On the right both are less what is expected "
+            "of that reader on those images. Unlike the test, it takes both from the same trials.",
+            (8, 3.9),
+        ),
+        Table(
+            "gaze",
+            cells,
+            "Gaze beside accuracy, for each reader and cluster. Bias is in points of accuracy. "
+            "Relative is the gaze measure less what the reader, the images and the drift within a "
+            "viewing predict.",
+            headings,
+            is_folded=True,
+        ),
+    ]
+
+
+def _draw(cells: pd.DataFrame, gaze: GazeFindings, figure: "Figure") -> None:
+    raw, relative = figure.subplots(1, 2)
+    surplus_points = 100 * (cells["accuracy"] - cells["expected_accuracy"])
+    kinds = [
+        ("", "not flagged", "#8b959e", "."),
+        ("strong", "strong cluster", COLOURS[0], "^"),
+        ("weak", "weak cluster", COLOURS[1], "v"),
+    ]
+    for flag, label, colour, marker in kinds:
+        if len(rows := cells[cells["flag"] == flag]):
+            look: dict[str, Any] = {"color": colour, "marker": marker, "alpha": 0.8, "s": 24}
+            look |= {"linewidths": 0, "rasterized": len(rows) > _MOST_VECTOR_POINTS}
+            raw.scatter(rows["accuracy"], rows[gaze.measure.name], label=label, **look)
+            relative.scatter(surplus_points[rows.index], rows["relative_gaze"], **look)
+    raw.set(title="As measured", xlabel="Accuracy", ylabel=gaze.measure.title)
+    relative.set(title="Less what is expected", xlabel="Points of accuracy")
+    relative.set_ylabel(gaze.measure.title)
+    if surplus_points.isna().all():
+        relative.set_axis_off()
+        relative.text(0.5, 0.5, "Not possible with these data", ha="center", color="#6b7680")
+    else:
+        for line in (relative.axhline, relative.axvline):
+            line(0, color="#6b7680", linewidth=0.8, zorder=0)
+    figure.legend(loc="outside lower center", ncols=len(kinds))
