@@ -60,6 +60,7 @@ def create_study(
                     reference, samples, draft.stimuli, original_px
                 )
             write_reference(reference, samples, draft.reference_path)
+            draft.cues.check()
             _report_gaps(draft)
     return Study.open(folder)
 
@@ -88,7 +89,14 @@ def _write_labels(study: Study, materials: Materials) -> None:
     _ = study.truths  # A missing one shows before the reference is made.
     if materials.clusters is not None and len(materials.clusters):
         known = matched(materials.clusters, stimuli)
-        table = pd.DataFrame({"image": known["stimulus"], "cluster": known["cluster"]})
+        if known.empty:
+            raise InputError(
+                f"The clusters name {listing(materials.clusters['image'], 3)}, and the images are "
+                f"{listing(stimuli['stimulus'], 3)}. Use the same names in both."
+            )
+        table = known.assign(image=known["stimulus"]).filter(
+            ["image", "cluster", "x", "y", "lesion"]
+        )
         write_table(table, study.clusters_path)
 
 

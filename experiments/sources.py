@@ -46,6 +46,7 @@ class Sources:
     images: Path | None = None
     pairs: Path | None = None
     truth: Path | None = None
+    clusters: Path | None = None
     reference: Path | None = None
     expert: str = EXPERT
     novice: str | None = None
@@ -55,18 +56,25 @@ class Sources:
     def gather(self, protocol: Protocol, seed: int, progress: Progress = iter) -> Materials:
         if self.pairs and not self.images:
             raise InputError("--pairs names prints in a folder. Give that folder with --images.")
-        labels = self._labels(protocol)
+        materials = replace(self._shown(protocol, seed, progress), labels=self._labels(protocol))
+        if self.clusters is None:
+            return materials
+        from analysis.readers.reads import read_clusters
+
+        return replace(
+            materials, clusters=read_clusters(self.clusters, self.columns, self.encoding)
+        )
+
+    def _shown(self, protocol: Protocol, seed: int, progress: Progress) -> Materials:
         if self.reference and self.reference.is_dir():
             if self.images:
                 log.warning("--images is not used. The images are those that the observers saw.")
-            return replace(of_study(Study.open(self.reference), progress), labels=labels)
+            return of_study(Study.open(self.reference), progress)
         reference, samples = self.reference_tables()
-        if self.images:
-            stimuli = read_folder(self.images, self.pairs, self._others, self.encoding)
-            materials = Materials(stimuli, is_synthetic=is_synthetic(self.images))
-        else:
-            materials = _synthetic(protocol, seed)
-        return replace(materials, reference=reference, samples=samples, labels=labels)
+        if self.images is None:
+            return replace(_synthetic(protocol, seed), reference=reference, samples=samples)
+        stimuli = read_folder(self.images, self.pairs, self._others, self.encoding)
+        return Materials(stimuli, is_synthetic(self.images), reference, samples)
 
     def reference_tables(self) -> tuple[pd.DataFrame | None, pd.DataFrame | None]:
         if self.reference is None:
@@ -76,8 +84,9 @@ class Sources:
 
     @property
     def _others(self) -> dict[str, str]:
-        """Only the table of true answers has an `image`."""
-        return {ours: theirs for ours, theirs in (self.columns or {}).items() if ours != "image"}
+        """Leave out those that only the tables of labels and clusters have."""
+        columns = (self.columns or {}).items()
+        return {ours: theirs for ours, theirs in columns if ours not in ("image", "cluster")}
 
     def _labels(self, protocol: Protocol) -> pd.DataFrame | None:
         """Published sets often keep a `labels` table beside their folder of images."""

@@ -23,7 +23,8 @@ def read_labels(
     from analysis.readers.reads import TRUTH
 
     schema = replace(TRUTH, optional=("lesion",), aliases={**TRUTH.aliases, "image": "stimulus"})
-    table = read_table(path, schema, columns=columns, encoding=encoding)
+    own = {ours: theirs for ours, theirs in (columns or {}).items() if ours != "cluster"}
+    table = read_table(path, schema, columns=own, encoding=encoding)
     if "lesion" in table:
         table["lesion"] = without_placeholders(table["lesion"], "lesion")
     return table

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from highlighter.fixations.detection import detect_fixations
     from highlighter.recording.store import load_recording
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["InputError", "detect_fixations", "load_recording", "score_fixations"]
 
 # Loaded on first use, so that the command's help does not wait for pandas.

@@ -13,8 +13,9 @@ from tests.studies import make_study
 ROOT = Path(__file__).parents[1]
 
 
-def examples(language):
-    pages = "\n".join(page.read_text(encoding="utf-8") for page in sorted(ROOT.glob("docs/*.md")))
+def examples(language, name="*"):
+    found = sorted(ROOT.glob(f"docs/{name}.md"))
+    pages = "\n".join(page.read_text(encoding="utf-8") for page in found)
     return [
         text for kind, text in re.findall(r"```(\w*)\n(.*?)```", pages, re.S) if kind == language
     ]
@@ -37,9 +38,9 @@ def test_the_scoring_examples_run(cli, capsys, tmp_path, monkeypatch):
     assert "expertise" in printed
 
 
-def test_the_protocol_example_is_valid():
-    (text,) = examples("toml")
-    assert parse_protocol(text, "example").cued_count == 4
+def test_the_protocol_examples_are_valid():
+    protocols = [parse_protocol(text, "example") for text in examples("toml")]
+    assert 4 in [protocol.cued_count for protocol in protocols]
 
 
 def test_every_link_leads_to_a_page_and_a_heading_and_the_readme_lists_every_page():

@@ -21,7 +21,8 @@ def new(
         Option(
             metavar="NAME_OR_FILE",
             help="roads2016 (the default), expert, novice, incongruent, controlled, judged, quick, "
-            "reference, diagnosis, contrast, spread, colour, progressive, overlay, or a TOML file.",
+            "reference, diagnosis, lesions, contrast, spread, colour, progressive, overlay, "
+            "or a TOML file.",
         ),
     ] = None,
     images: Annotated[
@@ -32,6 +33,9 @@ def new(
     ] = None,
     truth: Annotated[
         Path | None, Option(metavar="TABLE", help="image and truth, if answers are asked for.")
+    ] = None,
+    clusters: Annotated[
+        Path | None, Option(metavar="TABLE", help="image and cluster, for the `readers` commands.")
     ] = None,
     reference: Annotated[
         Path | None,
@@ -68,7 +72,9 @@ def new(
 
     protocol_text = whole_protocol_text(protocol or "roads2016")
     names = options.column_names(column)
-    made = Sources(images, pairs, truth, reference, expert, novice, names, encoding).gather(
+    made = Sources(
+        images, pairs, truth, clusters, reference, expert, novice, names, encoding
+    ).gather(
         parse_protocol(protocol_text, "The protocol"), seed, lambda p: progress(p, "Reference")
     )
     if made.screen_px and screen is None and distance_cm is None:

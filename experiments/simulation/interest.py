@@ -20,7 +20,8 @@ from highlighter.geometry import Point, Size
 
 EXPERT_HABITS = (0.35, 0.50, 0.10, 0.05)
 NOVICE_HABITS = (0.08, 0.17, 0.40, 0.35)
-READER_HABITS = (0.25, 0.35, 0.25, 0.15)  # Outside their weak clusters, where they are novices.
+READER_HABITS = (0.25, 0.35, 0.25, 0.15)
+WEAK_HABITS = (0.03, 0.07, 0.45, 0.45)  # A reader's, in a weak cluster.
 
 _OUTLYING, _ELSEWHERE = 2, 3
 _MAIN_KINDS = ("core", "delta")
@@ -104,7 +105,7 @@ class Interest:
         weak_clusters: Sequence[str] = (),
     ) -> None:
         self.habits = {"": _drawn(group_habits, random)}  # By cluster.
-        self.habits |= {cluster: _drawn(NOVICE_HABITS, random) for cluster in weak_clusters}
+        self.habits |= {cluster: _drawn(WEAK_HABITS, random) for cluster in weak_clusters}
         self.telling: list[bool] = []  # For each look: was it at a main landmark, or one near it?
         self._shift = learning * _SHIFT_PER_CUE
         self._aim_sd_px = _AIM_SD_DEG * px_per_deg

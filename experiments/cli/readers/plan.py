@@ -69,7 +69,7 @@ def plan(
     require_new_folder(output)
     text, columns = whole_protocol_text(protocol), options.column_names(column)
     diagnosed = load_diagnoses(diagnoses, clusters, positive, truth, columns, encoding, reading)
-    sources = Sources(images, None, truth, reference, expert, novice, None, encoding)
+    sources = Sources(images, None, truth, None, reference, expert, novice, None, encoding)
     made = plan_study(output, diagnosed, reader, sources, text, cluster or (), fit, seed, reading)
     report(as_json, *_describe(made))
 
