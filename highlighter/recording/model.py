@@ -39,8 +39,9 @@ SINCE_FORMAT_2 = ("drift", "calibrations", "targets", "checks", "log")
 
 
 def typed_table(name: str, rows: list[dict[str, Any]]) -> pd.DataFrame:
-    table = pd.DataFrame(rows, columns=list(COLUMNS[name]))
-    return table.fillna({"answer": ""}).astype(COLUMNS[name])  # Before format 3 there was none.
+    if name == "responses":
+        rows = [{"answer": ""} | row for row in rows]  # Before format 3 there was none.
+    return pd.DataFrame(rows, columns=list(COLUMNS[name])).astype(COLUMNS[name])
 
 
 @dataclass(frozen=True, eq=False)

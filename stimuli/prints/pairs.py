@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
 
 from stimuli.prints.finger import random_fingers
 from stimuli.prints.impression import random_impression
 from stimuli.prints.orientation import Pattern
 from stimuli.stimulus import Stimulus
+from stimuli.threads import in_threads
 
 # Arches are rarer than this in people, but a set of 28 should hold a few.
 PATTERN_SHARES = {
@@ -18,7 +18,6 @@ PATTERN_SHARES = {
     Pattern.RIGHT_LOOP: 0.3,
     Pattern.WHORL: 0.3,
 }
-MAX_THREADS = 4  # Each holds dozens of full-size images at once.
 
 
 def synthetic_pairs(
@@ -44,16 +43,12 @@ def synthetic_pairs(
     count = matching + different
     rng = np.random.default_rng(seed)
     matches = rng.permutation(count) < matching
-    jobs = [
-        delayed(synthetic_pair)(pair_rng, f"pair_{number:02d}", pattern, bool(match), hard)
-        for number, (pair_rng, pattern, match) in enumerate(
-            zip(rng.spawn(count), _patterns(rng, count), matches, strict=True), start=1
-        )
-    ]
-    threads = min(cpu_count(), MAX_THREADS)
-    parallel = Parallel(threads, backend="threading")
-    # In batches, so that nothing piles up or runs on when the caller is slow or stops early.
-    return (pair for at in range(0, count, threads) for pair in parallel(jobs[at : at + threads]))
+    rngs, patterns = rng.spawn(count), _patterns(rng, count)
+
+    def pair(at: int) -> Stimulus:
+        return synthetic_pair(rngs[at], f"pair_{at + 1:02d}", patterns[at], bool(matches[at]), hard)
+
+    return in_threads(pair, range(count))
 
 
 def synthetic_pair(

@@ -51,7 +51,7 @@ def test_pairs_have_the_papers_format(small_set):
 
 
 def test_the_seed_fixes_everything_whatever_the_threads(small_set, monkeypatch):
-    monkeypatch.setattr(pairs, "MAX_THREADS", 1)
+    monkeypatch.setattr("stimuli.threads._MAX_THREADS", 1)
     for first, again in zip(small_set, synthetic_pairs(5, 2, 2), strict=True):
         assert np.array_equal(first.pixels, again.pixels)
         assert (first.landmarks, first.match) == (again.landmarks, again.match)
@@ -63,7 +63,7 @@ def test_the_default_set_has_every_pattern_and_hides_the_differing_pairs(monkeyp
     monkeypatch.setattr(
         pairs, "synthetic_pair", lambda _, name, pattern, match, hard: (pattern, match)
     )
-    monkeypatch.setattr(pairs, "MAX_THREADS", 1)
+    monkeypatch.setattr("stimuli.threads._MAX_THREADS", 1)
     places = set()
     for seed in range(100):
         patterns, matches = zip(*synthetic_pairs(seed), strict=True)
