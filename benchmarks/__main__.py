@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import (
+    commands,
     conclusions,
     embedding,
     fixations,
@@ -22,7 +23,7 @@ from benchmarks import (
     simulation,
 )
 
-PARTS = {
+PARTS = commands.PARTS | {
     "frames": frames.run,
     "fast-tracker": frames.run_fast_tracker,
     "memory": memory.run,
@@ -41,7 +42,7 @@ PARTS = {
 }
 
 parser = argparse.ArgumentParser(description="Exits with 1 if a target is missed.")
-parser.add_argument("--only", choices=PARTS)
+parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
 only = parser.parse_args().only
 
 print(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}")
@@ -49,5 +50,5 @@ with tempfile.TemporaryDirectory() as folder:
     study = Path(folder) / "study"
     new = [sys.executable, "-m", "experiments", "new", study, "--seed", "2016"]
     subprocess.run(new, check=True, stdout=subprocess.DEVNULL)
-    met = [run(study) for name, run in PARTS.items() if only in (None, name)]
+    met = [run(study) for name, run in PARTS.items() if name in only]
 sys.exit(0 if all(met) else 1)

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import command_s, show, timed
+from benchmarks.timing import show, timed
 from highlighter import detect_fixations
 from tests.gaze import PX_PER_DEG, viewing
 
 ROUNDS = 7
 
 
-def run(study):
+def run(_study):
     met = []
     for rate_hz, minutes in ((60, 60), (300, 60), (1000, 20)):
         samples, _ = viewing(rate_hz, 60 * minutes, noise_deg=0.02)
@@ -29,12 +29,6 @@ def run(study):
 
     samples, _ = viewing(60, 60, noise_deg=0.1)
     met.append(_compare("1 min at 60 Hz", samples, "I2MC", _i2mc(samples, 60), 100))
-
-    small, output = study.parent / "samples.csv", study.parent / "fixations.csv"
-    samples.to_csv(small, index=False)
-    call = "fixations", small, "--px-per-deg", PX_PER_DEG, "-o", output
-    best_s = min(command_s(*call) for _ in range(3))
-    met.append(show("`fixations`, 1 min at 60 Hz (1.5 s)", f"{best_s:.2f} s", best_s <= 1.5))
     return all(met)
 
 

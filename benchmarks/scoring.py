@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import command_s, show, timed
+from benchmarks.timing import show, timed
 from experiments.study import Study
 from highlighter import score_fixations
 from tests import oracles
@@ -30,13 +30,4 @@ def run(folder):
         met.append(
             show(f"`score_fixations`, {what} (2 x)", figure, agrees and direct_s > 2 * ours_s)
         )
-
-        default_s, _ = timed(score_fixations, fixations, reference, stimuli)
-        show("  the default model, with its permutation test", f"{default_s:.2f} s")
-
-        path = folder.with_name("fixations.csv")
-        fixations.to_csv(path, index=False)
-        tables = "--reference", study.reference_path, "--stimuli", study.images / "stimuli.csv"
-        wall_s = command_s("expertise", "score", path, *tables, "-o", path.with_name("scores.csv"))
-        show(f"`expertise score`, {what}", f"{wall_s:.2f} s")
     return all(met)

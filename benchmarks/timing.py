@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -9,6 +10,14 @@ import time
 from pathlib import Path
 
 from highlighter.processes import python_command
+
+# A child's peak memory starts from its parent's, so a small process stands between.
+_MEASURE = """
+import resource, subprocess, sys, time
+start_s = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start_s, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def timed(function, *arguments, **options):
@@ -19,8 +28,21 @@ def timed(function, *arguments, **options):
 
 
 def command_s(*arguments):
-    command = [sys.executable, "-m", "experiments", *map(str, arguments)]
-    return timed(subprocess.run, command, check=True, capture_output=True)[0]
+    return command_cost(*arguments)[0]
+
+
+def command_cost(*arguments):
+    """Return a command's wall time in seconds, and the peak memory of its largest process in MB."""
+    command = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "experiments", *arguments]
+    ran = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+    if ran.returncode:
+        raise RuntimeError(f"{arguments} failed:\n{ran.stderr}")
+    wall_s, peak = map(float, ran.stdout.split())
+    return wall_s, peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def own_peak_mb():
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e6
 
 
 def apart(function, *arguments, environment=None):
