@@ -1,0 +1,78 @@
+"""Opening an image file, alike for stimuli and for photographs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, UnidentifiedImageError
+from PIL.ExifTags import Base as Tag
+
+from highlighter.errors import InputError
+
+USE_8_BITS = "Set its black and white in an image editor, and save it with 8 bits a channel."
+
+
+class Mapped(NamedTuple):
+    pixels: NDArray[np.uint8]
+    black: float  # The file's value that became 0.
+    white: float
+
+
+@contextmanager
+def opened(path: Path, formats: Sequence[str]) -> Iterator[Image.Image]:
+    """Yield it undecoded. Whatever goes wrong while it is open is an InputError that names it."""
+    fix = "Copy it again, or save it as an 8-bit PNG."
+    try:
+        # Given a name, Pillow maps the file into memory and garbles a TIFF that lies on its side.
+        with Path(path).open("rb") as file:
+            yield Image.open(file, formats=tuple(formats))
+    except InputError:
+        raise
+    except Image.DecompressionBombError:
+        raise too_large(path, Image.MAX_IMAGE_PIXELS or 0) from None
+    except UnidentifiedImageError:
+        raise InputError(
+            f"{path} is damaged, or not a kind of {', '.join(formats)} that can be read. {fix}"
+        ) from None
+    except Exception as error:  # The parsers raise many kinds on a damaged file.
+        raise InputError(f"{path} cannot be read ({error}). {fix}") from None
+
+
+def too_large(path: Path, most_pixels: int) -> InputError:
+    return InputError(
+        f"{path} has over {most_pixels // 10**6} megapixels. Crop it or scale it down."
+    )
+
+
+def tiff_tags(image: Image.Image) -> dict[int, Any]:
+    return dict(getattr(image, "tag_v2", {}))
+
+
+def is_deep_grey(image: Image.Image) -> bool:
+    """Pillow's own conversion would clip these to white."""
+    return image.mode.startswith(("I", "F"))
+
+
+def mapped_to_8_bits(image: Image.Image, path: Path) -> Mapped:
+    """Map deep grey linearly, with white at the top of the bits in use: 4095 for 12-bit data."""
+    values, tags = np.asarray(image), tiff_tags(image)
+    if values.dtype == np.int32 and tags.get(Tag.SampleFormat, (1,))[0] == 1:
+        values = values.view(np.uint32)  # Pillow has no unsigned 32-bit mode.
+    if not np.isfinite(values).all():
+        raise InputError(f"{path} has pixels that are NaN or infinite. {USE_8_BITS}")
+    low, high = min(0.0, float(values.min())), max(1.0, float(values.max()))
+    if values.dtype.kind != "f":
+        high = 2 ** int(high).bit_length() - 1
+    pixels = np.rint((values.astype(np.float32) - low) * (255 / (high - low))).astype(np.uint8)
+    if tags.get(Tag.PhotometricInterpretation) == 0:  # Pillow inverts these only up to 8 bits.
+        return Mapped(~pixels, high, low)
+    return Mapped(pixels, low, high)
+
+
+def on_black(image: Image.Image) -> Image.Image:
+    if not image.has_transparency_data:
+        return image
+    return Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
