@@ -68,7 +68,7 @@ def _fit(scores: "pd.Series[float]", terms: list[Term]) -> list[Floats]:
         # With columns of equal length, the fit takes few steps.
         lengths = np.sqrt(np.bincount(owner, values**2)) + _TOLERANCE
         blocks.append(sparse.csr_array((values / lengths[owner], (np.arange(len(owner)), owner))))
-    design, stops = sparse.hstack(blocks, "csr"), np.cumsum([block.shape[1] for block in blocks])
+    design, stops = sparse.hstack(blocks, "csr"), np.cumsum([owner.max() + 1 for owner, _ in terms])
     fit = lsmr(design, scores.to_numpy(float), 0, _TOLERANCE, _TOLERANCE, maxiter=_MOST_STEPS)[0]
     parts = zip(blocks, np.split(fit, stops[:-1]), strict=True)
     return [np.asarray(block @ own) for block, own in parts]

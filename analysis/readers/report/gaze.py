@@ -116,10 +116,12 @@ def _draw(cells: pd.DataFrame, gaze: GazeFindings, figure: "Figure") -> None:
     raw.set(title="As measured", xlabel="Accuracy", ylabel=gaze.measure.title)
     relative.set(title="Less what is expected", xlabel="Points of accuracy")
     relative.set_ylabel(gaze.measure.title)
+    for line in (relative.axhline, relative.axvline):
+        line(0, color="#6b7680", linewidth=0.8, zorder=0)
     if surplus_points.isna().all():
+        relative.clear()
         relative.set_axis_off()
-        relative.text(0.5, 0.5, "Not possible with these data", ha="center", color="#6b7680")
-    else:
-        for line in (relative.axhline, relative.axvline):
-            line(0, color="#6b7680", linewidth=0.8, zorder=0)
+        relative.text(
+            0.5, 0.5, "Too few data to say what is expected", ha="center", color="#6b7680"
+        )
     figure.legend(loc="outside lower center", ncols=len(kinds))
