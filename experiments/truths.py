@@ -1,4 +1,7 @@
-"""What a lab's tables say of each stimulus, such as its true answer."""
+"""What a lab's tables say of each stimulus, such as its true answer.
+
+A session must not import `analysis`: beside a lab's own script there may be an analysis.py.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,9 +10,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analysis.readers.answers import USUAL, plain
-from analysis.readers.names import places
 from experiments.step_settings import PAIR_ANSWERS, Judgement
+from highlighter.answers import USUAL, plain
 from highlighter.errors import InputError, listing
 from highlighter.tables import read_table
 
@@ -32,6 +34,8 @@ def read_labels(
 
 def matched(table: pd.DataFrame, stimuli: pd.DataFrame) -> pd.DataFrame:
     """Return the rows whose `image` names a stimulus or its file, with that `stimulus`."""
+    from analysis.readers.names import places
+
     known = table["image"].tolist()
     rows = places(stimuli["stimulus"], known)
     rows = np.where(rows < 0, places(stimuli["file"], known), rows)

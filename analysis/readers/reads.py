@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.readers.answers import mapping, plain, sides
 from analysis.readers.lesions import ALIASES, without_placeholders
 from analysis.readers.names import places
+from highlighter.answers import mapping, plain, sides
 from highlighter.errors import InputError, listing
 from highlighter.tables import Kind, Schema, conform, read_table
 from highlighter.tables.blocks import open_sheet
@@ -90,13 +90,13 @@ def read_clusters(
     return read_mapped(path, CLUSTERS, columns, encoding)
 
 
-def as_diagnoses(table: pd.DataFrame) -> pd.DataFrame:
+def as_diagnoses(table: pd.DataFrame, positive: str | None = None) -> pd.DataFrame:
     """Return any table of diagnoses as `read_diagnoses` would."""
     kinds = [table.dtypes.get(name) for name in ("response", "truth")]
     if all(isinstance(kind, pd.CategoricalDtype) and kind.ordered for kind in kinds):
         return table
     source = "The table of diagnoses"
-    return _tidy(conform(table, DIAGNOSES, source), None, source)
+    return _tidy(conform(table, DIAGNOSES, source), positive, source)
 
 
 def require_columns(

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from analysis.readers.answers import plain, sides
 from analysis.readers.arrays import Floats, Ints
 from analysis.readers.reads import CLUSTERS
+from highlighter.answers import plain, sides
 from highlighter.errors import InputError
 from highlighter.tables import Kind, conform
 
