@@ -1,14 +1,34 @@
 """Time: the one clock that stamps flips and samples alike, and durations in frames."""
 
 import math
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 Clock = Callable[[], float]  # Milliseconds from any origin.
 
 
 def system_clock_ms() -> float:
     return time.perf_counter() * 1000  # time.monotonic ticks only every 16 ms on Windows.
+
+
+@contextmanager
+def fine_timers() -> Iterator[None]:
+    """Have Windows wake threads to the millisecond.
+
+    Otherwise every sleep, and every wait for Python's lock, can last 15.6 ms: a frame.
+    """
+    if sys.platform == "win32":
+        import ctypes
+
+        ctypes.windll.winmm.timeBeginPeriod(1)
+        try:
+            yield
+        finally:
+            ctypes.windll.winmm.timeEndPeriod(1)
+    else:
+        yield
 
 
 class VirtualClock:

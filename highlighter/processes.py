@@ -9,5 +9,6 @@ def python_command(code: str, *arguments: object) -> list[str]:
     It is isolated, or a user's `analysis.py` or `signal.py` in the working folder would be
     imported in place of ours or Python's.
     """
-    program = f"import sys; sys.path[:] = {sys.path!a}; {code}"
+    folders = [each for each in sys.path if isinstance(each, str)]  # A script may add a Path.
+    program = f"import sys; sys.path[:] = {folders!a}; {code}"
     return [sys.executable, "-I", "-c", program, *map(str, arguments)]

@@ -23,8 +23,10 @@ from experiments.cli.output import NoteHandler, fail
 from experiments.cli.power import power
 from experiments.cli.readers import readers
 from experiments.cli.validation import validate_reference
+from experiments.cli.windows import as_meant
 from highlighter import __version__
 from highlighter.errors import InputError
+from highlighter.files import advice
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -78,19 +80,18 @@ def _options(
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
-        if hasattr(
-            stream, "reconfigure"
-        ):  # On Windows, a redirected stream cannot hold every name.
+        if hasattr(stream, "reconfigure"):  # Redirected on Windows, it cannot hold every name.
             stream.reconfigure(errors="backslashreplace")
     for package in ("highlighter", "experiments", "stimuli", "analysis"):
         logging.getLogger(package).handlers = [NoteHandler()]
     try:
-        app(prog_name="highlighter")
+        # Given the arguments, typer leaves them alone. On Windows it would expand each as a
+        # pattern, and read gaze1.csv in place of gaze[1].csv.
+        app(as_meant(sys.argv[1:]), prog_name="highlighter")
     except InputError as error:
         fail(str(error))
+    except MemoryError:
+        fail("The computer has too little memory for this. Close other programs, or give it less.")
     except OSError as error:
         path = error.filename2 or error.filename or "A file"
-        fail(
-            f"{path} cannot be used ({error.strerror or error}). Check that it exists, that no "
-            "other program has it open, and that the disk has room."
-        )
+        fail(f"{path} cannot be used ({error.strerror or error}). {advice(error)}.")

@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from highlighter.errors import InputError
+from highlighter.files import require_possible_name
 
 
 def require_output(path: Path, suffixes: Sequence[str], is_ours: Callable[[Path], bool]) -> None:
     """An earlier output can be made again, so it may be replaced. Nothing else may."""
+    require_possible_name(path)
     if path.suffix.lower() not in suffixes:
         raise InputError(f"End the name {path} with {' or '.join(suffixes)}.")
     if not path.parent.is_dir():

@@ -96,12 +96,9 @@ def _in_processes(
     study: Study, shares: list[list[str]], seed: int, learning: float
 ) -> Iterator[str]:
     code = f"from {__name__} import work; work()"
-    workers = [
-        Popen(
-            python_command(code, study.folder, seed, learning), stdin=PIPE, stdout=PIPE, text=True
-        )
-        for _ in shares
-    ]
+    command = python_command(code, study.folder, seed, learning)
+    # Only our own codes and JSON pass, so the two ends' code pages do not matter.
+    workers = [Popen(command, stdin=PIPE, stdout=PIPE, encoding="ascii") for _ in shares]
     try:
         for worker, share in zip(workers, shares, strict=True):
             assert worker.stdin is not None

@@ -12,7 +12,7 @@ from typing import Any
 import msgpack
 
 from highlighter.errors import InputError
-from highlighter.files import sync_folder, written_whole
+from highlighter.files import advice, patiently, sync_folder, written_whole
 
 FORMAT_VERSION = 3  # Of the journal and the HDF5 file alike.
 BATCH_S = 0.25
@@ -28,9 +28,10 @@ def segments(folder: Path) -> list[Path]:
 
 
 def cannot_write(path: Path, error: Exception) -> InputError:
+    fix = advice(error) if isinstance(error, OSError) else "Check the disk"
     return InputError(
         f"Cannot write {path} ({getattr(error, 'strerror', None) or error}). What was recorded "
-        "until then is safe. Free some disk space, and run the same command to resume."
+        f"until then is safe. {fix}. Then run the same command to resume."
     )
 
 
@@ -48,7 +49,7 @@ def _begin_segment(folder: Path, first_batch: bytes) -> Path:
     with written_whole(home / name, is_sole_writer=True) as temporary:
         temporary.write_bytes(first_batch)
     if home != folder:
-        home.rename(folder)
+        patiently(lambda: home.rename(folder))
         sync_folder(folder.parent)
     return folder / name
 

@@ -1,0 +1,91 @@
+"""What Windows does differently, as far as it can be simulated."""
+
+import errno
+import io
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from experiments.cli import main
+from experiments.cli.windows import as_meant
+from highlighter import files
+from highlighter.errors import InputError
+from highlighter.processes import python_command
+from highlighter.recording.journal import JournalWriter, segments
+
+
+@pytest.fixture(autouse=True)
+def on_windows(monkeypatch, tmp_path):
+    monkeypatch.setattr(files, "IS_WINDOWS", True)
+    monkeypatch.setattr(files, "_WAITS_S", (0, 0, 0))
+    monkeypatch.chdir(tmp_path)
+
+
+def hold_each_name(monkeypatch, times):
+    refusals = Counter()
+
+    def held(change):
+        def attempt(path, target):
+            refusals[path] += 1
+            if refusals[path] <= times:
+                raise PermissionError(errno.EACCES, "Access is denied", str(path), 5, str(target))
+            return change(path, target)
+
+        return attempt
+
+    for name in ("rename", "replace"):
+        monkeypatch.setattr(Path, name, held(getattr(Path, name)))
+
+
+def test_a_session_begins_though_a_virus_scanner_holds_each_new_file(monkeypatch):
+    hold_each_name(monkeypatch, times=2)
+    JournalWriter(Path("P01.journal"), ("opening", {})).close()
+    assert len(segments(Path("P01.journal"))) == 1
+
+
+def test_a_file_that_stays_open_is_kept_and_the_message_says_to_close_it(monkeypatch):
+    hold_each_name(monkeypatch, times=99)
+    Path("scores.csv").write_bytes(b"old")
+    with pytest.raises(PermissionError) as raised, files.written_whole(Path("scores.csv")) as new:
+        new.write_bytes(b"new")
+    assert [path.read_bytes() for path in Path().iterdir()] == [b"old"]
+    assert "Close any program" in files.advice(raised.value)
+
+
+def test_a_path_that_seems_missing_is_called_too_long():
+    error = FileNotFoundError(errno.ENOENT, "No such file", "folder/" * 40)
+    assert "too long for Windows" in files.advice(error)
+
+
+@pytest.mark.parametrize("name", ["aux", "results/NUL.txt", "pilot 12:30", "pilot.", "why?"])
+def test_a_name_that_windows_would_mangle_is_refused(cli, name):
+    assert "Windows allows no file or folder" in cli("new", name).err
+    assert "Windows allows no file or folder" in cli("fixations", "x", "-o", f"{name}/f.csv").err
+    files.require_possible_name(Path("../auxiliary/étude 1.2/.hidden").absolute())
+
+
+def test_a_backslash_before_a_closing_quote_is_undone_or_explained():
+    assert as_meant(["run", r'.\my study" P01 --json']) == ["run", r".\my study", "P01", "--json"]
+    plain = ["check", "--lighting", 'a 24" lamp', "~x", "gaze[1].csv", "$a%PATH%"]
+    assert as_meant(plain) == plain
+    assert Path(as_meant(["~/study"])[0]) == Path.home() / "study"
+    with pytest.raises(InputError, match="Leave out that backslash"):
+        as_meant(["export", r'.\my study" .\my', 'data"'])
+
+
+def test_a_message_reaches_a_pipe_whose_code_page_lacks_its_letters(monkeypatch):
+    pipe = io.TextIOWrapper(io.BytesIO(), "cp437", write_through=True)
+    monkeypatch.setattr(sys, "stderr", pipe)
+    monkeypatch.setattr(sys, "argv", ["highlighter", "status", "é×被"])
+    with pytest.raises(SystemExit):
+        main()
+    assert r"é\xd7\u88ab is not a study" in pipe.buffer.getvalue().decode("cp437")
+
+
+def test_a_child_starts_from_a_script_that_added_a_path_object(monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path, Path("helpers"), "é 被"])
+    code = "sys.exit(sys.path[-1] != sys.argv[1])"
+    assert subprocess.run(python_command(code, "é 被")).returncode == 0
