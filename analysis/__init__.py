@@ -1,1 +1,12 @@
-"""Statistics and figures, computed from tables."""
+"""Statistics and figures, computed from tables. docs/python.md describes the stable names."""
+
+from typing import TYPE_CHECKING
+
+from highlighter.lazy import on_first_use
+
+__all__ = ["analyse_readers", "analyse_training"]
+
+if TYPE_CHECKING:
+    from analysis.interface import analyse_readers, analyse_training
+else:
+    __getattr__ = on_first_use(__name__, dict.fromkeys(__all__, "interface"))

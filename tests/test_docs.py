@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from analysis.readers.simulation import Design, simulate_readers
 from experiments.protocol_files import parse_protocol
 from experiments.simulation.sessions import simulate_session
 from tests.studies import make_study
@@ -21,6 +22,11 @@ def examples(language, name="*"):
     ]
 
 
+def examples_with_a_window():
+    """These are run in tests/window/test_own_scripts.py."""
+    return [text for text in examples("python") if re.search("GazeCue|record_session", text)]
+
+
 def test_the_scoring_examples_run(cli, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     simulate_session(make_study(Path("my-study"), protocol="quick"), "sim001")
@@ -31,11 +37,15 @@ def test_the_scoring_examples_run(cli, capsys, tmp_path, monkeypatch):
     assert "separates" in cli(*shlex.split(validate)[1:]).out
     assert "sim001" in cli(*shlex.split(score)[1:]).out
     pd.read_parquet("my-study/reference.samples.parquet").head(2000).to_csv("samples.csv")
+    readers = simulate_readers(Design(readers=4, reads_per_reader=60, images=40, clusters=2))
+    readers.diagnoses.to_csv("diagnoses.csv", index=False)
+    readers.clusters.to_csv("clusters.csv", index=False)
     for program in examples("python"):
-        exec(program, {})
+        if program not in examples_with_a_window():
+            exec(program, {})
     printed = capsys.readouterr().out
-    assert "left_x" in printed
-    assert "expertise" in printed
+    for words in ("expertise", "duration_ms", "left_x", "no evidence of training", "bias_points"):
+        assert words in printed
 
 
 def test_the_protocol_examples_are_valid():

@@ -68,11 +68,11 @@ def run(
     try:
         outcome = run_and_describe(study, code, setup(), group or "")
     except (Stopped, KeyboardInterrupt):
-        raise InputError(f"The session was stopped. {_what_is_kept(study, code)}") from None
+        raise InputError(f"The session was stopped. {what_is_kept(study, code)}") from None
     except (InputError, OSError):
         raise
     except Exception:
-        say(f"highlighter has a fault: please report what follows. {_what_is_kept(study, code)}")
+        say(f"highlighter has a fault: please report what follows. {what_is_kept(study, code)}")
         raise
     report(as_json, *outcome)
 
@@ -87,7 +87,7 @@ def run_and_describe(
     return describe(recording, study.recording_path(code))
 
 
-def _what_is_kept(study: "Study", code: str) -> str:
+def what_is_kept(study: "Study", code: str) -> str:
     if (finished := study.recording_path(code)).exists():
         return f"It was already complete, in {finished}."
     if not (path := study.journal_path(code)).exists():

@@ -13,7 +13,7 @@ from experiments.session.stage import SILENT_MS, Stage
 from experiments.session.targets import Targets
 from highlighter.display.shapes import Shape
 from highlighter.geometry import Point
-from highlighter.trackers.calibration import Calibrator, OwnProcedure
+from highlighter.trackers.calibration import BEFOREHAND, Calibrator, OwnProcedure
 
 ACCEPTED, OVERRULED = "accepted", "accepted anyway"
 REDO_ALL, REDO_POINTS, VALIDATE_AGAIN = "redo all", "redo points", "validate again"
@@ -38,6 +38,9 @@ class Calibration:
 
     def calibrate(self, reason: str) -> bool:
         """Go on until the operator accepts, and return whether the result passes."""
+        if self._device is BEFOREHAND:
+            self._seat()
+            return self.validate(reason, can_mend=False) == ACCEPTED
         self._stage.tell(activity="Calibration")
         try:
             decision, attempt, marked_px, tries = REDO_ALL, Attempt(0), list[Point](), 0
@@ -68,7 +71,9 @@ class Calibration:
             self._validate(attempt)
             tries += 1
             if attempt.fault:  # Perhaps by one glance away, so even the last gets another try.
-                decision, _ = self._review(attempt, tries, can_mend)
+                decision, _ = self._review(
+                    attempt, tries, can_mend and self._device is not BEFOREHAND
+                )
             else:
                 decision = ACCEPTED
                 self._store(decision=decision)

@@ -8,7 +8,17 @@ from functools import partial
 from pathlib import Path
 
 from experiments.participants import REAL, checked_code
-from experiments.readiness import FAILED, NOTE, OK, Check, changes, cues, hardware, materials
+from experiments.readiness import (
+    FAILED,
+    NOTE,
+    OK,
+    WAIVED,
+    Check,
+    changes,
+    cues,
+    hardware,
+    materials,
+)
 from experiments.rig import Rig
 from experiments.session import pictures
 from experiments.session.launch import run_session
@@ -16,20 +26,23 @@ from experiments.session.stage import Devices
 from experiments.simulation import DEFAULT_LEARNING
 from experiments.simulation.participant import simulated_devices
 from experiments.study import Study
-from highlighter.clock import system_clock_ms
+from highlighter.clock import fine_timers, system_clock_ms
 from highlighter.display.monitors import monitors
 from highlighter.display.window import Window, open_window
 from highlighter.errors import InputError
 from highlighter.expertise.reference import SIMULATED
 from highlighter.operator_view.link import open_view
 from highlighter.recording.model import Recording
-from highlighter.trackers import iohub
+from highlighter.trackers import iohub, own
 from highlighter.trackers.absent import NO_TRACKER, NoTracker
+from highlighter.trackers.aside import stepped_aside
 from highlighter.trackers.base import GAZE_COLUMNS
 from highlighter.trackers.mouse import MouseTracker
 from highlighter.trackers.tobii import Tobii
 
 log = logging.getLogger(__name__)
+
+OWN = "own"  # A tracker that the lab's own script supplies.
 
 _STAND_INS = {"sim": SIMULATED, "mouse": "mouse"}
 
@@ -37,11 +50,12 @@ _STAND_INS = {"sim": SIMULATED, "mouse": "mouse"}
 @dataclass(frozen=True)
 class Setup:
     rig: Rig
-    tracker: str  # The rig's, or a stand-in.
+    tracker: str  # The rig's, a stand-in, or OWN.
     rehearsal: bool = False
     accept_changes: bool = False
     operator_view: bool = True
     seed: int = 0
+    own_tracker: own.Tracker | None = None
 
     @property
     def has_tracker(self) -> bool:
@@ -74,7 +88,8 @@ def _checked_devices(study: Study, code: str, setup: Setup, group: str) -> Itera
         for check in lab.checks():
             if check.status == FAILED:
                 raise lab.error or InputError(check.detail)
-            if check.status == NOTE:
+            # `highlighter check` cannot open a lab's own tracker, so a rehearsal is its test.
+            if check.status == NOTE or (check.status == WAIVED and setup.own_tracker):
                 log.warning("%s: %s", check.check, check.detail)
             passed.append(check._asdict())
         assert lab.devices is not None
@@ -131,6 +146,8 @@ class Lab(ExitStack):
             raise InputError(
                 "This protocol needs gaze. Name a tracker with --tracker; mouse will do to try it."
             )
+        if self._setup.own_tracker:
+            own.require_fine_clock(self._setup.own_tracker.clock_ms)
         if self._setup.tracker == "tobii":
             self._tobii = Tobii(rig.serial, _path(rig.licence), rig.rate_hz)
         yield from ()
@@ -141,6 +158,7 @@ class Lab(ExitStack):
         opening = open_window(
             study.manifest.screen, study.load_image, shows_pointer, setup.rig.monitor
         )
+        self.enter_context(fine_timers())
         self._window = self.enter_context(opening)
         yield from hardware.window(study, self._window, self._is_rehearsal)
 
@@ -157,6 +175,8 @@ class Lab(ExitStack):
             window.sketch(pictures.text(window.screen, self._study.protocol.pause_text))
             window.flip()
             heard = hardware.listen(tracker, self.devices.clock)
+            if self._setup.own_tracker:
+                own.require_one_clock(heard.latencies_ms)
             yield from hardware.timing(heard, info.rate_hz, self._is_rehearsal)
             yield hardware.display_area(info.display_cm, stated, self._is_rehearsal)
             yield hardware.distance(heard, stated, self._is_rehearsal or bool(self._participant))
@@ -170,6 +190,9 @@ class Lab(ExitStack):
             return Devices(NoTracker(), window, clock)
         if setup.tracker == "mouse":
             return Devices(MouseTracker(window.pointer_px, clock), window, clock)
+        if setup.own_tracker:
+            adapter = own.Adapter(setup.own_tracker, partial(stepped_aside, window))
+            return Devices(adapter, window, adapter.clock_ms)
         if setup.tracker == "iohub":
             hub = iohub.open_iohub(_path(setup.rig.iohub_config), window)
             return Devices(self.enter_context(hub), window, clock)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from highlighter.arguments import require_seed, require_tables, require_texts
 from highlighter.errors import InputError, listing
 from highlighter.expertise.density import ModelSettings
 from highlighter.expertise.reference import (
@@ -49,6 +50,9 @@ def score_fixations(
     The default model scores an observer who is also in the reference with their own fixations
     left out of it. `roads2016` uses the whole reference for everyone, as the paper does.
     """
+    require_tables(fixations=fixations, reference=reference, stimuli=stimuli)
+    require_texts(model=model, expert=expert, novice="" if novice is None else novice)
+    require_seed(seed)
     fixations = whole_image_period(conform(fixations, FIXATIONS, "fixations"), "the fixations")
     require_image_pixels(fixations, "the fixations")
     reference = prepare_reference(conform(reference, REFERENCE, "reference"), expert, novice)

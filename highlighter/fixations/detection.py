@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from highlighter.arguments import positive_number, require_tables, require_texts
 from highlighter.errors import InputError
 from highlighter.fixations.filters import COLUMNS, run_filter
 from highlighter.fixations.splitting import Trials, split_trials, trial_name
@@ -43,6 +44,10 @@ def detect_fixations(
         x, y, filter`. Onsets are on the samples' clock. A duration counts its last sample's period.
         What looks wrong, such as the units, is a warning on the `highlighter` logger.
     """
+    require_tables(samples=samples, stimuli=samples if stimuli is None else stimuli)
+    require_texts(filter=filter)
+    if px_per_deg is not None:
+        positive_number("px_per_deg", px_per_deg)
     trials = split_trials(samples, px_per_deg, stimuli)
     fixations = fixations_of(trials, filter)
     for message in suspicions(trials, len(fixations)):

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+from highlighter.arguments import as_path
 from highlighter.errors import InputError
 from highlighter.files import written_whole
 from highlighter.recording.hdf5 import holds_streams, read_hdf5, write_hdf5
@@ -15,7 +16,7 @@ from highlighter.recording.recovery import read_journal
 
 def load_recording(path: str | Path) -> Recording:
     """Open a finished session's `.h5` file, or an unfinished one's `.journal` folder."""
-    path = Path(path)
+    path = as_path("path", path)
     if not path.exists():
         raise InputError(f"There is no recording at {path}. Look in the study's sessions folder.")
     return read_journal(path)[0] if path.is_dir() else read_hdf5(path)

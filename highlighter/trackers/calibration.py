@@ -47,3 +47,6 @@ class OwnProcedure:
 
 
 Calibrator = PointCalibrator | OwnProcedure
+
+# For a tracker that is calibrated in its maker's program before the session, which only validates.
+BEFOREHAND = OwnProcedure(Fit)

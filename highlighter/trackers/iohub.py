@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from highlighter.clock import system_clock_ms
+from highlighter.trackers.aside import stepped_aside
 from highlighter.trackers.base import Sample, Tracker, TrackerInfo
 from highlighter.trackers.calibration import Fit, OwnProcedure
 from highlighter.trackers.clocks import lead_ms
@@ -116,19 +117,13 @@ class IohubTracker(Tracker):
     def _calibrate(self) -> Fit:
         if not self._server.is_alive:
             return Fit(_DEAD)
-        handle = self._window.native.winHandle
-        handle.set_visible(False)  # A full-screen window would stay in front of the maker's.
-        try:
+        with stepped_aside(self._window):
             result = self._worker.submit(self._run_setup)
             while not wait([result], timeout=0.05).done:
                 self._window.keys(())  # Or the system takes the window for hung.
                 if not self._server.is_alive:
                     self._say(_DEAD)
                     return Fit(_DEAD)
-        finally:
-            handle.set_visible(True)
-            self._window.focus()
-            self._window.keys(())  # What was typed in the maker's window is not for ours.
         return as_fit(None if result.exception() else result.result())
 
     def _run_setup(self) -> Any:

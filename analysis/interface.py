@@ -1,0 +1,133 @@
+"""The two analyses, for a user's own script and plain DataFrames."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.readers import analyse as readers
+from analysis.readers.findings import ReaderFindings
+from analysis.readers.reads import as_diagnoses
+from analysis.training import Findings, analyse
+from analysis.training.design import MEASURES, PHASES
+from analysis.training.pre_post import measure_of
+from highlighter.arguments import require_seed, require_tables, require_texts
+from highlighter.errors import InputError, listing
+from highlighter.expertise.reference import EXPERT, NOVICE, RECORDED, origin
+from highlighter.tables import STIMULI, Kind, Schema, conform
+
+_CELL = {"observer": Kind.NAME, "condition": Kind.NAME, "phase": Kind.LABEL, "set": Kind.NAME}
+_SCORES = Schema(
+    _CELL
+    | dict.fromkeys(MEASURES, Kind.NUMBER)
+    | {"trainer": Kind.NAME, "source": Kind.LABEL, "separates": Kind.YES_NO},
+    optional=("set", *MEASURES, "trainer", "source", "separates"),
+)
+_ABSENT: dict[str, Any] = {"set": "all", "trainer": "", "separates": True}
+_ABSENT |= dict.fromkeys(MEASURES, np.nan)
+_CONTROLS = ("uncued", NOVICE)  # The built-in protocols', in the order that a report prefers them.
+_NO_FIXATIONS = (*_CELL, "trial", "stimulus", "x", "y", "duration_ms", "distance_deg")
+
+
+def analyse_training(
+    scores: pd.DataFrame, *, treatment: str = EXPERT, control: str | None = None
+) -> Findings:
+    """Test whether gaze changed more from pre to post under `treatment` than under `control`.
+
+    Parameters
+    ----------
+    scores : DataFrame
+        A row for each `observer, condition, phase` (`pre`, `post`) and, if there are several,
+        `set`, with `expertise` or `llr`. A study's `results/scores.csv` is such a table.
+    treatment : str
+        The condition that had experts' own scanpaths.
+    control : str, optional
+        Without it `uncued`, or else `novice`, or else the only other condition.
+    """
+    require_tables(scores=scores)
+    require_texts(treatment=treatment, control="" if control is None else control)
+    scores = _checked(scores)
+    names = list(scores["condition"].unique())
+    rows = [(treatment, EXPERT), *((name, NOVICE) for name in _control(names, treatment, control))]
+    findings = analyse(
+        scores,
+        fixations=pd.DataFrame(columns=list(_NO_FIXATIONS)),
+        training=pd.DataFrame(),
+        stimuli=pd.DataFrame(columns=STIMULI.required),
+        measure=measure_of(scores),
+        conditions=pd.DataFrame(rows, columns=["condition", "trainers"]).assign(scanpaths="own"),
+    )
+    if (source := origin(scores)) == RECORDED:
+        return findings
+    label = f"These are {source} sessions, and no evidence about people."
+    return replace(findings, cautions=[label, *findings.cautions])
+
+
+def analyse_readers(
+    diagnoses: pd.DataFrame, clusters: pd.DataFrame, *, positive: str | None = None, seed: int = 0
+) -> ReaderFindings:
+    """Test whether readers have blind spots of their own, and find each one's.
+
+    Parameters
+    ----------
+    diagnoses : DataFrame
+        `reader, image, response, truth`, and optionally `rt_ms, lesion, group`.
+    clusters : DataFrame
+        `image, cluster`.
+    positive : str, optional
+        The answer that means that the finding is there, if that is not obvious.
+    """
+    require_tables(diagnoses=diagnoses, clusters=clusters)
+    require_texts(positive="" if positive is None else positive)
+    require_seed(seed)
+    # Or a user's own ordered categories would pass for a table that is already checked.
+    plain = diagnoses.astype(dict.fromkeys(diagnoses.select_dtypes("category"), object))
+    return readers.analyse_readers(as_diagnoses(plain, positive), clusters, seed)
+
+
+def _checked(scores: pd.DataFrame) -> pd.DataFrame:
+    scores = conform(scores, _SCORES, "The table of scores")
+    scores = scores.assign(**{name: value for name, value in _ABSENT.items() if name not in scores})
+    if scores[list(MEASURES)].isna().all(axis=None):
+        raise InputError(f"The table of scores has none of {listing(MEASURES)}. Add one of them.")
+    if not set(PHASES) <= set(scores["phase"]):
+        phases = listing(scores["phase"].unique())
+        raise InputError(
+            f"The scores' phases are {phases}. Give both pre and post, by those names."
+        )
+    if len(again := scores[scores.duplicated(list(_CELL))]):
+        raise InputError(
+            f"The scores have several rows for {listing(again[list(_CELL)].iloc[0])}. Give one for "
+            "each observer, phase and set: average over trials first."
+        )
+    conditions = scores.groupby("observer")["condition"].nunique()
+    if len(shared := conditions.index[conditions > 1]):
+        raise InputError(
+            f"These observers are in several conditions: {listing(shared)}. The test is between "
+            "participants, so give each person one condition and a name of their own."
+        )
+    if origin(scores) != RECORDED and "real" in set(scores["source"]):
+        raise InputError("The scores mix real sessions with rehearsals. Keep one kind of `source`.")
+    return scores
+
+
+def _control(names: list[str], treatment: str, control: str | None) -> list[str]:
+    """Return it in a list, which is empty if there is no other condition."""
+    others = [name for name in names if name != treatment]
+    if treatment not in names:
+        raise InputError(
+            f"The scores have no condition '{treatment}'. Give `treatment` as the one of "
+            f"{listing(names, 20)} that had experts' own scanpaths."
+        )
+    if control is not None and control not in others:
+        raise InputError(
+            f"'{control}' cannot be the control. Give one of the scores' other conditions "
+            f"({listing(others, 20) or 'there is none'}), or leave `control` out."
+        )
+    chosen = [name for name in (control, *_CONTROLS) if name in others][:1] or others
+    if len(chosen) > 1:
+        raise InputError(
+            f"Any of {listing(others, 20)} could be the control. Name it in `control`."
+        )
+    return chosen

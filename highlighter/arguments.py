@@ -1,0 +1,45 @@
+"""Checks of what a user's own script passes in. The commands' options have their own."""
+
+import math
+import os
+from numbers import Integral, Real
+from pathlib import Path
+
+from highlighter.errors import InputError
+
+
+def wrong(name: str, value: object, fix: str) -> InputError:
+    is_short = value is None or isinstance(value, str | Real | os.PathLike)
+    shown = repr(value) if is_short else f"a {type(value).__name__}"
+    return InputError(f"`{name}` is {shown}. {fix}")
+
+
+def require_tables(**tables: object) -> None:
+    import pandas as pd
+
+    for name, table in tables.items():
+        if not isinstance(table, pd.DataFrame):
+            raise wrong(name, table, "Give a pandas DataFrame, such as pandas.read_csv returns.")
+
+
+def require_texts(**texts: object) -> None:
+    for name, text in texts.items():
+        if not isinstance(text, str):
+            raise wrong(name, text, "Give text, in quotes.")
+
+
+def require_seed(seed: object) -> None:
+    if not isinstance(seed, Integral) or int(seed) < 0:
+        raise wrong("seed", seed, "Give a whole number from 0 up.")
+
+
+def positive_number(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise wrong(name, value, "Give a number above 0.")
+    return float(value)
+
+
+def as_path(name: str, value: object) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise wrong(name, value, "Give a path, as text or a pathlib.Path.")
+    return Path(value)
