@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Annotated, Literal
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import AfterValidator, Field, JsonValue, model_validator
 
 from highlighter.cueing.settings import Colour, CueSettings
 from highlighter.cueing.styles import CONTRAST_GAIN
@@ -11,6 +11,7 @@ from highlighter.errors import listing
 from highlighter.settings import Settings
 
 Text = Annotated[str, Field(min_length=1, max_length=5000)]
+Kind = Annotated[str, AfterValidator(str.lower)]  # As a landmarks table is read.
 
 
 class Stop(Settings):
@@ -77,8 +78,8 @@ class Cue(CueSettings):
         return [
             f"A cue was a Gaussian {self._look()}{opacity}, lit for {self.on_ms:g} of every "
             f"{self.period_ms:g} ms.",
-            f"Its SD was {sd}.",
-            f"It went once gaze had been within {radius} of it for {self.hit_ms:g} ms and its "
+            f"A cue's SD was {sd}.",
+            f"A cue went once gaze had been within {radius} of it for {self.hit_ms:g} ms and its "
             f"first flash was over, or after {self.timeout_ms:g} ms; the next came "
             f"{self.gap_ms:g} ms later.",
         ]
@@ -100,7 +101,7 @@ class Stage(Settings):
     blocks: int = Field(default=1, ge=1, le=100)
     instructions: tuple[Text, ...] = ()
     source: Literal["scanpath", "landmarks"] = "scanpath"
-    kinds: tuple[str, ...] = ()  # Of landmarks; any, if there are none.
+    kinds: tuple[Kind, ...] = ()  # Of landmarks; any, if there are none.
     count: int | None = Field(default=None, ge=1, le=10_000)
     cue: dict[str, JsonValue] = Field(default_factory=dict)  # Only `cue_over` can validate it.
 

@@ -112,7 +112,8 @@ class Cues:
             points_px = landmarks_px[rows]
         rows, points_px = rows[:most], points_px[:most]
 
-        sds_deg, colours = np.full(len(rows), cue.sd_deg), np.tile(cue.colour_rgb, (len(rows), 1))
+        sds_deg: Floats = np.full(len(rows), cue.sd_deg)
+        colours = np.tile(cue.colour_rgb, (len(rows), 1))
         if cue.size == "spread":
             experts_px = self._scanpaths.experts_px(source)
             sds_deg = spreads_deg(points_px / self._px_per_deg, experts_px / self._px_per_deg, cue)

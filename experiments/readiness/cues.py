@@ -103,7 +103,7 @@ def _visibility(seen: list[_Seen]) -> Check:
         f"(a colour difference, ΔE*94, under {MIN_DIFFERENCE:g}) for {listing(hidden, 4)}."
     )
     if _passes(found[worst]):
-        return Check("Cue", NOTE, f"{text} So few will just time out.")
+        return Check("Cue", NOTE, f"{text} These few may time out.")
     same_stage = [each for each in seen if each.offer.stage_name == offer.stage_name]
     return required("Cue", f"{text} {_fix(same_stage)}", "")
 

@@ -97,7 +97,7 @@ def _cues(protocol: Protocol) -> str:
             sentences.append(f"In {blocks} of “{name}”, cues marked")
             sentences.append(f"{stage.describe(protocol.max_cues)}.")
             if changed := stage.cue_over(protocol.cue).describe(unlike=protocol.cue):
-                sentences.append(f"There: {changed}")
+                sentences.append(f"There, {changed[0].lower()}{changed[1:]}")
     return " ".join(sentences)
 
 

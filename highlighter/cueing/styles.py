@@ -12,7 +12,7 @@ from highlighter.geometry import Point
 
 Levels = NDArray[np.float32]  # Shape (height, width, 3 or 1), or a stack of such.
 
-CONTRAST_GAIN = 4
+CONTRAST_GAIN = 8  # Enough for faint ridges. Well-inked ones reach black and white far sooner.
 
 _REACH_SD = 3.6  # Past 3.53 sd the Gaussian is under half a grey level.
 _AT_ONE_SD = math.exp(-0.5)

@@ -40,10 +40,10 @@ def test_an_overlay_is_blended_in_and_may_be_white():
 
 
 def test_contrast_stretches_ridges_about_their_mean_and_adds_no_colour():
-    faint = GROUNDS["ridges"] // 2
+    faint = GROUNDS["ridges"] // 4
     cue = CueSettings(style="contrast", sd_deg=0.5)
     lit, middle = drawn(faint + 60, cue), np.s_[77:84, 74:87]
-    assert lit[middle].std() / faint[middle].std() == pytest.approx(4, rel=0.03)
+    assert lit[middle].std() / faint[middle].std() == pytest.approx(8, rel=0.03)
     assert lit[40:121, 40:121].mean() == pytest.approx(faint.mean() + 60, abs=1)
     assert not np.ptp(lit, axis=2).any()
     assert np.array_equal(lit[0, :, 0], faint[0] + 60)
