@@ -1,5 +1,6 @@
 """A session from a user's own script, with their own tracker."""
 
+import sys
 from pathlib import Path
 
 from experiments.cli.participants import describe
@@ -43,5 +44,7 @@ def record_session(
         recording = run_in_window(opened, code, setup, group or "")
     except (Stopped, KeyboardInterrupt):
         raise InputError(f"The session was stopped. {what_is_kept(opened, code)}") from None
-    print(describe(recording, opened.recording_path(code))[1])
+    _, verdict = describe(recording, opened.recording_path(code))
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"  # A Windows pipe's lacks letters.
+    print(verdict.encode(encoding, "backslashreplace").decode(encoding))
     return recording

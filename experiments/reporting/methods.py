@@ -144,13 +144,15 @@ def _apparatus(launches: pd.DataFrame) -> str:
     )
     cm_per_px = launches["screen_width_cm"] / launches["screen_width_px"]
     height_cm = cm_per_px * launches["screen_height_px"]
-    is_device = launches["tracker"].isin(["tobii", "iohub"]).any()
+    kinds = launches["tracker"][launches["tracker_rate_hz"] > 0]
+    is_device = kinds.isin(["tobii", "iohub"]).any()
+    trackers = (_TRACKERS.get(kind, f"the tracker “{kind}”") for kind in kinds)
     device = (
         f" (model {each('model')}, firmware {each('firmware_version')}, SDK {each('sdk_version')})"
     )
     return f"""
         Gaze of {each("eyes")} was recorded at {each("tracker_rate_hz", "{:g}")} Hz with
-        {_each(launches["tracker"].map(_TRACKERS))}{device * bool(is_device)}, by highlighter
+        {_each(trackers)}{device * bool(is_device)}, by highlighter
         {each("highlighter")} with PsychoPy {each("psychopy-lib")}. Samples kept the tracker's
         timestamps, and positions were screen pixels from the top left, with y downward. The screen
         ({_each(size)} pixels, {each("screen_width_cm", "{:.1f}")} × {_each(height_cm, "{:.1f}")}
@@ -166,13 +168,20 @@ def _calibration(protocol: Protocol, people: pd.DataFrame, trackers: Iterable[st
     if accuracy_deg.empty:
         return f"Calibration and accuracy: {_GAP}."
     dots = f"on {settings.points} shrinking dots"
-    how = _each("by its maker's procedure" if kind == "iohub" else dots for kind in trackers)
+    makers = "by its maker's procedure"
+    how = _each(dots if kind in ("tobii", "simulated") else makers for kind in trackers)
+    when = "at the start" + " and halfway" * settings.halfway
+    when, then, remedy = (
+        (when, "then", "calibration")
+        if people["calibrations"].any()
+        else ("before the session", when, "validation")
+    )
     return f"""
-        The tracker was calibrated {how} at the start{" and halfway" * settings.halfway}, and
-        validated on {len(VALIDATION_PLACES)} other dots then and after each test phase, with a pass
+        The tracker was calibrated {how} {when}, and validated on
+        {len(VALIDATION_PLACES)} other dots {then} and after each test phase, with a pass
         mark of {settings.max_error_deg:g}°. An error over that at {settings.crosses_in_a_row}
         fixation crosses in a row, or {settings.timeouts_in_a_row} timeouts in a row, prompted a new
-        calibration. Validated accuracy averaged {accuracy_deg.mean():.2f}° (participants
+        {remedy}. Validated accuracy averaged {accuracy_deg.mean():.2f}° (participants
         {accuracy_deg.min():.2f} to {accuracy_deg.max():.2f}°), and precision
         {people["validation_rms_s2s_deg"].mean():.2f}° RMS-S2S.
     """
