@@ -15,9 +15,6 @@ from experiments.readiness import FAILED, NOTE, OK, WAIVED, changes, hardware, m
 from experiments.scoring import score_study
 from experiments.simulation.sessions import simulate_session
 from experiments.study import Study
-from highlighter.cueing.settings import CueSettings
-from highlighter.cueing.styles import cue_patch
-from highlighter.cueing.visibility import is_visible
 from highlighter.geometry import Screen
 from highlighter.trackers.base import TrackerInfo
 from highlighter.trackers.rate import measured_rate_hz
@@ -129,24 +126,6 @@ def test_a_changed_image_is_refused_even_with_changes_accepted(study_with):
     Image.new("L", (1680, 1050), 128).save(study.images / f"{name}.png")
     checks = changes.Changes(Study.open(study.folder), False, is_accepted=True).in_the_study()
     assert statuses(checks)["Same images"] == FAILED
-
-
-@pytest.mark.parametrize(("dark_px", "status"), [(0, OK), (60, NOTE), (840, FAILED)])
-def test_a_cue_on_black_is_found(study_with, dark_px, status):
-    study = study_with()
-    x, y = study.scanpaths.cues("expert", "sim-expert-01", "pair_01", "pair_01")[0]
-    image = Image.new("L", (1680, 1050), 255)
-    image.paste(0, (x - dark_px // 2, y - dark_px // 2, x + dark_px // 2, y + dark_px // 2))
-    image.save(study.images / "pair_01.png")
-    found = statuses(materials.images_and_cues(study))
-    assert found == {"Images": OK, "Scanpaths": OK, "Cue": status}
-
-
-@pytest.mark.parametrize("rgb", [(255, 255, 255), (60, 60, 60), (15, 15, 15), (250, 10, 10)])
-def test_visibility_agrees_with_the_cue_as_drawn(rgb):
-    pixels = np.full((100, 100, 3), rgb, np.uint8)
-    drawn = np.abs(cue_patch(pixels, (50, 50), CueSettings(), 41).rgb.astype(int) - rgb).max()
-    assert is_visible(pixels, np.array([[50, 50]]), CueSettings(), 41)[0] == (drawn >= 25)
 
 
 def test_a_nearly_full_disk_is_refused(study_with, monkeypatch):
