@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+from experiments.cli.output import STAND_INS
 from experiments.cli.participants import describe
 from experiments.cli.sessions import what_is_kept
 from experiments.participants import checked_code
@@ -45,6 +46,6 @@ def record_session(
     except (Stopped, KeyboardInterrupt):
         raise InputError(f"The session was stopped. {what_is_kept(opened, code)}") from None
     _, verdict = describe(recording, opened.recording_path(code))
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"  # A Windows pipe's lacks letters.
-    print(verdict.encode(encoding, "backslashreplace").decode(encoding))
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    print(verdict.encode(encoding, STAND_INS).decode(encoding))
     return recording

@@ -79,10 +79,10 @@ def test_a_backslash_before_a_closing_quote_is_undone_or_explained():
 def test_a_message_reaches_a_pipe_whose_code_page_lacks_its_letters(monkeypatch):
     pipe = io.TextIOWrapper(io.BytesIO(), "cp437", write_through=True)
     monkeypatch.setattr(sys, "stderr", pipe)
-    monkeypatch.setattr(sys, "argv", ["highlighter", "status", "é×被"])
+    monkeypatch.setattr(sys, "argv", ["highlighter", "status", "é−0.2×被"])
     with pytest.raises(SystemExit):
         main()
-    assert r"é\xd7\u88ab is not a study" in pipe.buffer.getvalue().decode("cp437")
+    assert r"é-0.2x\u88ab is not a study" in pipe.buffer.getvalue().decode("cp437")
 
 
 def test_a_child_starts_from_a_script_that_added_a_path_object(monkeypatch):

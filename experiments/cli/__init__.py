@@ -19,7 +19,7 @@ from experiments.cli import (
 from experiments.cli.expertise import score_table
 from experiments.cli.fixations import fixations
 from experiments.cli.imports import import_files
-from experiments.cli.output import NoteHandler, fail
+from experiments.cli.output import STAND_INS, NoteHandler, fail
 from experiments.cli.power import power
 from experiments.cli.readers import readers
 from experiments.cli.validation import validate_reference
@@ -80,8 +80,8 @@ def _options(
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):  # Redirected on Windows, it cannot hold every name.
-            stream.reconfigure(errors="backslashreplace")
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors=STAND_INS)
     for package in ("highlighter", "experiments", "stimuli", "analysis"):
         logging.getLogger(package).handlers = [NoteHandler()]
     try:

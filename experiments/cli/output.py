@@ -1,5 +1,6 @@
 """What commands print. Results go to standard output; notes, progress and errors do not."""
 
+import codecs
 import json
 import logging
 import math
@@ -11,6 +12,19 @@ if TYPE_CHECKING:
     import pandas as pd
 
 T = TypeVar("T")
+
+STAND_INS = "highlighter.stand-ins"  # For `errors`: a Windows file or pipe has a narrow code page.
+_PLAIN = {"−": "-", "–": "-", "×": "x", "≥": ">=", "≤": "<=", "“": '"', "”": '"', "°": " deg"}
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    r"""Escape what is lacking, but not our signs: −0.24 would become \u22120.24."""
+    assert isinstance(error, UnicodeEncodeError)
+    letter = error.object[error.start]
+    return _PLAIN.get(letter, ascii(letter)[1:-1]), error.start + 1
+
+
+codecs.register_error(STAND_INS, _stand_in)
 
 
 class NoteHandler(logging.Handler):
