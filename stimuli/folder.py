@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from highlighter.errors import InputError, listing
+from highlighter.limits import require_at_most
 from highlighter.tables import (
     LANDMARKS,
     PAIRS,
@@ -26,7 +27,8 @@ from stimuli.stimulus import Landmark, Stimulus
 
 log = logging.getLogger(__name__)
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+MAX_IMAGES = 50_000
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".txt")
 # Beside its images, a stimuli table need not state their sizes.
 _STATED = replace(STIMULI, optional=(*STIMULI.optional, "width", "height"))
 
@@ -97,8 +99,10 @@ def _visible_files(folder: Path) -> list[Path]:
 
 
 def find_table(folder: Path, stem: str) -> Path | None:
-    files = _visible_files(folder)
-    found = [f for f in files if f.stem.lower() == stem and f.suffix.lower() in TABLE_SUFFIXES]
+    # Where Windows hides extensions, pairs.csv may really be pairs.csv.csv or pairs.csv.txt.
+    names = {stem + typed + real for typed in ("", *TABLE_SUFFIXES) for real in TABLE_SUFFIXES}
+    names.remove(f"{stem}.txt")  # As likely to be notes.
+    found = [file for file in _visible_files(folder) if file.name.lower() in names]
     if len(found) > 1:
         raise InputError(f"There is more than one {stem} table: {listing(found)}. Keep one.")
     return found[0] if found else None
@@ -119,6 +123,7 @@ class _Images:
             raise InputError(
                 f"{folder} has no images. Put {', '.join(FORMATS)} files directly in it."
             )
+        require_at_most(MAX_IMAGES, len(files), "images", folder, "Keep only those to be shown.")
         self.folder, self.files = folder, files
         self._called: dict[str, list[Path]] = {}
         for file in files:

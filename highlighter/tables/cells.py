@@ -13,6 +13,9 @@ from numpy.typing import ArrayLike
 
 from highlighter.errors import InputError
 
+# What comes along, unseen, with text copied from a web page or a Windows dialog.
+_UNSEEN = str.maketrans("\u00a0", " ", "\ufeff\u200b\u200e\u200f\u202a\u202c")
+
 
 @dataclass(frozen=True)
 class Cells:
@@ -49,4 +52,4 @@ def as_text(value: Any) -> str:
 
 def tidy_name(text: str) -> str:
     """Trim a name, and spell alike what looks alike: macOS writes é as two characters."""
-    return unicodedata.normalize("NFC", text.replace("\u00a0", " ").strip())
+    return unicodedata.normalize("NFC", text.translate(_UNSEEN).strip())

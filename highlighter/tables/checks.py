@@ -19,6 +19,12 @@ log = logging.getLogger(__name__)
 
 YES = ("yes", "true", "1", "same", "y", "1.0")
 NO = ("no", "false", "0", "different", "n", "0.0")
+# How Excel saves a code of 12 digits or more, such as a barcode, in a CSV file.
+_ROUNDED_CODE = r"\d[.,]\d{1,5}E\+[1-9]\d"
+_RESTORE_CODES = (
+    "A spreadsheet has rounded this code, so different ones may now be alike. "
+    "Go back to the original, and format that column as text."
+)
 
 
 def conform(frame: pd.DataFrame, schema: Schema, source: str) -> pd.DataFrame:
@@ -90,6 +96,9 @@ def _words(cells: Cells, name: str, kind: Kind) -> tuple[Any, NDArray[np.bool_]]
     # The code of a missing value is -1, which picks the last word.
     words = pd.Index([*(texts if kind is Kind.NAME else map(str.lower, texts)), ""])
     empty = np.asarray(words == "")[codes]
+    if kind is Kind.NAME:
+        is_rounded = np.asarray(words.str.fullmatch(_ROUNDED_CODE), bool)
+        cells.refuse(name, is_rounded[codes], _RESTORE_CODES)
     if kind is not Kind.YES_NO:
         return words.take(codes), empty
     cells.refuse(name, ~words.isin([*YES, *NO, ""])[codes], "Write yes or no.")

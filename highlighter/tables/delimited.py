@@ -4,7 +4,8 @@ import codecs
 import csv
 import io
 import logging
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -18,11 +19,13 @@ from highlighter.errors import InputError
 from highlighter.tables.cells import Cells
 from highlighter.tables.formulas import unescaped_column
 from highlighter.tables.header import MAX_HEADER_ROW, HeaderSearch, Wanted
+from highlighter.tables.sizes import require_shape
 
 log = logging.getLogger(__name__)
 
 SAMPLE_BYTES = 2**20
 SEPARATORS = "\t;,"
+_BATCH_CELLS = 10**6
 
 Columns = tuple[list[Any], Sequence[int]]  # Arrow text, and the line on which each row starts.
 
@@ -41,7 +44,11 @@ class Layout:
 
 def read_delimited(data: bytes, wanted: Wanted, encoding: str | None) -> Cells:
     data = as_utf8(data, wanted.source, encoding or likely_encoding(data, wanted.source))
+    # Windows' `copy` leaves each joined file's byte-order mark, and puts Ctrl-Z at the end.
+    data = data.replace(b"\n" + codecs.BOM_UTF8, b"\n").removesuffix(b"\x1a")
     layout = layout_of(data, wanted)
+    rows = data.count(b"\n", layout.offset) or data.count(b"\r", layout.offset)
+    require_shape(rows, len(layout.headings), wanted.source)
     return cells_of(data, layout, range(len(layout.headings)))
 
 
@@ -154,29 +161,45 @@ def _regular_rows(
 
 
 def _irregular_rows(data: bytes, layout: Layout, kept: Sequence[int]) -> Columns:
-    source, separator, first_line = layout.source, layout.separator, layout.first_line
-    width = len(layout.headings)
-    text = io.StringIO(data[layout.offset :].decode(), newline="")
+    """Read a batch at a time, since as Python's objects the cells take ten times the room."""
+    rows, places = _filled_rows(data, layout), array("q")
+    pieces: list[list[Any]] = [[] for _ in kept]
+    while batch := list(islice(rows, _BATCH_CELLS // len(layout.headings) + 1)):
+        places.extend(line for line, _ in batch)
+        for index, own in zip(kept, pieces, strict=True):
+            cells = [(row[index] or None) if index < len(row) else None for _, row in batch]
+            own.append(pa.array(cells, pa.string()))
+    return [pa.chunked_array(own, pa.string()).combine_chunks() for own in pieces], places
+
+
+def _filled_rows(data: bytes, layout: Layout) -> Iterator[tuple[int, tuple[str, ...]]]:
+    """Yield each row that is not empty, after the line on which it starts."""
+    source, separator, line = layout.source, layout.separator, layout.first_line
+    width, widths, too_wide = len(layout.headings), set(), None
+    (stream := io.BytesIO(data)).seek(layout.offset)
+    text = io.TextIOWrapper(stream, "utf-8", newline="")
     reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
-    rows, places, line = [], [], first_line
     try:
         for row in reader:
             if any(map(str.strip, row)):
-                rows.append(tuple(row))
-                places.append(line)
-            line = first_line + reader.line_num
+                widths.add(len(row))
+                if len(row) > width and any(map(str.strip, row[width:])):
+                    raise _too_many_cells(layout, line, row)
+                too_wide = too_wide or ((line, row) if len(row) > width else None)
+                # Spare empty cells on only some rows may have been pushed there by a decimal comma.
+                if too_wide and separator == "," and len(widths) > 1:
+                    raise _too_many_cells(layout, *too_wide)
+                yield line, tuple(row)
+            line = layout.first_line + reader.line_num
     except csv.Error as error:
         raise InputError(
             f'{source}, line {line}: the row cannot be read ({error}). Look for a stray " in it.'
         ) from None
-    # Spare empty cells on only some rows may have been pushed there by a decimal comma.
-    spare_cells_are_safe = separator != "," or len(set(map(len, rows))) == 1
-    for line, cells in zip(places, rows, strict=True):
-        if len(cells) > width and (any(map(str.strip, cells[width:])) or not spare_cells_are_safe):
-            raise InputError(
-                f"{source}, line {line} has {len(cells)} cells but the header has {width}: "
-                f"{separator.join(cells)[:100]!r}. Give every column a heading, and put quotes "
-                f"around any value with {separator!r} in it."
-            )
-    columns = [[(row[i] or None) if i < len(row) else None for row in rows] for i in kept]
-    return [pa.array(column, pa.string()) for column in columns], places
+
+
+def _too_many_cells(layout: Layout, line: int, cells: list[str]) -> InputError:
+    return InputError(
+        f"{layout.source}, line {line} has {len(cells)} cells but the header has "
+        f"{len(layout.headings)}: {layout.separator.join(cells)[:100]!r}. Give every column a "
+        f"heading, and put quotes around any value with {layout.separator!r} in it."
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -66,10 +67,11 @@ def _parsed(cells: Cells, name: str, marks: set[str]) -> NDArray[np.float64]:
     return _floats(text)
 
 
-def numbers_or_text(cells: Cells, name: str) -> pd.Series[Any]:
+def numbers_or_text(column: pd.Series[Any], table: Cells) -> pd.Series[Any]:
     """Return a column that we know nothing about as numbers if nothing is lost by that."""
-    text = _text(cells.frame[name])
-    sample = Cells(cells.frame[[name]].iloc[:SAMPLE_ROWS], cells.source, "row", cells.separator)
+    name, text = str(column.name), _text(column)
+    cells = replace(table, frame=column.to_frame())
+    sample = replace(table, frame=cells.frame.iloc[:SAMPLE_ROWS])
     marks = decimal_marks(sample, [name])
     with suppress(InputError):
         numbers(sample, name, marks)  # Finds most text out at little cost.

@@ -2,30 +2,26 @@
 
 import gzip
 import io
-import logging
-import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from highlighter.errors import InputError, listing
-from highlighter.tables.cells import Cells, as_text
+from highlighter.errors import InputError
+from highlighter.tables.cells import Cells
 from highlighter.tables.checks import checked
 from highlighter.tables.delimited import read_delimited
 from highlighter.tables.formulas import unescaped
-from highlighter.tables.header import MAX_HEADER_ROW, HeaderSearch, Wanted
+from highlighter.tables.header import HeaderSearch, Wanted
 from highlighter.tables.numbers import numbers_or_text
 from highlighter.tables.schema import Schema
+from highlighter.tables.sizes import require_bytes, require_shape
 
-log = logging.getLogger(__name__)
-
-MAX_BYTES = 10**9
-MAX_PARQUET_ROWS = 20_000_000
 ZIP, OLD_EXCEL, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 BINARY = ZIP, OLD_EXCEL, PARQUET
 _GZIP = b"\x1f\x8b"
@@ -49,15 +45,21 @@ def read_table(
         cells = _named(read_binary(data, wanted), wanted)
     else:
         cells = _named(read_delimited(data, wanted, encoding), wanted)
-        for name in cells.frame.columns.difference(list(schema.kinds)):
-            cells.frame[name] = numbers_or_text(cells, name)
+        # One by one, setting the thousands of columns of an embedding would take minutes.
+        columns_read = {
+            name: column if name in schema.kinds else numbers_or_text(column, cells)
+            for name, column in cells.frame.items()
+        }
+        cells = replace(cells, frame=pd.DataFrame(columns_read, copy=False))
     return checked(cells, schema)
 
 
 def read_binary(data: bytes, search: HeaderSearch) -> Cells:
     if data.startswith(PARQUET):
         return _read_parquet(data, search.source)
-    return _read_workbook(data, search)
+    from highlighter.tables.workbooks import read_workbook
+
+    return read_workbook(data, search)
 
 
 def _named(cells: Cells, wanted: Wanted) -> Cells:
@@ -68,18 +70,29 @@ def _named(cells: Cells, wanted: Wanted) -> Cells:
         if str(heading).strip() or column.notna().any()
     }
     names = wanted.names(list(used.values()))
-    return replace(cells, frame=cells.frame.iloc[:, list(used)].set_axis(names, axis="columns"))
+    frame = _without_repeated_header(cells.frame.iloc[:, list(used)])
+    return replace(cells, frame=frame.set_axis(names, axis="columns"))
+
+
+def _without_repeated_header(frame: pd.DataFrame) -> pd.DataFrame:
+    """Files that were joined end to end, or pasted below each other, each bring their header."""
+    repeats = np.ones(len(frame), bool)
+    for heading, column in frame.items():
+        if heading and repeats.any():
+            is_text = column.dtype.kind in "OU"
+            repeats &= is_text and (column == heading).to_numpy(bool, na_value=False)
+    return frame[~repeats] if repeats.any() else frame
 
 
 def contents(path: Path, first_bytes: int | None = None) -> bytes:
     """Return a whole file, or the start of one of any size."""
     with opened(path) as file:
         if first_bytes or not isinstance(file, gzip.GzipFile):
-            _refuse_large(first_bytes or path.stat().st_size, str(path))
+            require_bytes(first_bytes or path.stat().st_size, str(path))
             return file.read(first_bytes)
         data = io.BytesIO()
         while data.write(file.read(2**24)):  # Only unpacking it tells its size.
-            _refuse_large(data.tell(), f"{path}, even partly unpacked,")
+            require_bytes(data.tell(), f"{path}, even partly unpacked,")
         return data.getvalue()
 
 
@@ -100,63 +113,19 @@ def opened(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
         ) from None
 
 
-def _refuse_large(size_bytes: int, source: str) -> None:
-    if size_bytes > MAX_BYTES:
-        raise InputError(
-            f"{source} holds {size_bytes / 1e9:.1f} GB, over the limit of {MAX_BYTES / 1e9:g} GB. "
-            "Leave out the rows and columns that are not needed."
-        )
-
-
 def _read_parquet(data: bytes, source: str) -> Cells:
     import pyarrow.parquet
 
     try:
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
-        if file.metadata.num_rows > MAX_PARQUET_ROWS:
-            raise InputError(
-                f"{source} has {file.metadata.num_rows:,} rows, over the limit of "
-                f"{MAX_PARQUET_ROWS:,}. Leave out the rows that are not needed."
-            )
+        require_shape(file.metadata.num_rows, file.metadata.num_columns, source)
         # Without pandas' metadata, a column that was saved as the index is a column again.
         table = file.read().replace_schema_metadata()
         table.validate(full=True)
         frame = table.to_pandas(integer_object_nulls=True)
+    except MemoryError:  # Arrow's is one of its exceptions too, but no sign of damage.
+        raise
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise InputError(f"{source} is damaged Parquet ({error}). Export it again.") from None
     frame = frame.drop(columns="__index_level_0__", errors="ignore")
     return Cells(frame.set_axis(range(1, len(frame) + 1)), source)
-
-
-def _read_workbook(data: bytes, wanted: HeaderSearch) -> Cells:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        if data.startswith(ZIP):
-            parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
-            _refuse_large(sum(part.file_size for part in parts), wanted.source)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
-    except (CalamineError, zipfile.BadZipFile, OSError, NotImplementedError, UnicodeError) as error:
-        raise InputError(
-            f"{wanted.source} cannot be read as a workbook ({error}). "
-            "Save it again as xlsx with no password, or as CSV."
-        ) from None
-    tops = [
-        (sheet, number, [as_text(cell) for cell in row])
-        for sheet in sheets
-        for number, row in enumerate(sheet.to_python(False, MAX_HEADER_ROW), start=1)
-    ]
-    sheet, number, headings = tops[wanted.header_row([row for _, _, row in tops])]
-    if others := {s.name for s, _, row in tops if s is not sheet and not wanted.missing(row)}:
-        log.warning(
-            f"Reading only the sheet '{sheet.name}' of {wanted.source}, "
-            f"not {listing(sorted(others))}."
-        )
-    rows = [
-        [(unescaped(cell) or None) if isinstance(cell, str) else cell for cell in row]
-        for row in sheet.to_python(False)[number:]
-    ]
-    frame = pd.DataFrame(rows, range(number + 1, number + 1 + len(rows)), headings)
-    # Numbers stored as text may come from any locale, like those in a semicolon file.
-    return Cells(frame, wanted.source, separator=";")

@@ -78,6 +78,6 @@ PAIRS = Schema(
     {"stimulus": Kind.NAME, "left": Kind.NAME, "right": Kind.NAME, "match": Kind.YES_NO},
     unique="stimulus",
 )
-LANDMARKS = Schema({"stimulus": Kind.NAME, "kind": Kind.NAME, "x": Kind.NUMBER, "y": Kind.NUMBER})
+LANDMARKS = Schema({"stimulus": Kind.NAME, "kind": Kind.LABEL, "x": Kind.NUMBER, "y": Kind.NUMBER})
 
 KNOWN_COLUMNS = {*FIXATIONS.kinds, *SAMPLES.kinds, *STIMULI.kinds, *PAIRS.kinds, *LANDMARKS.kinds}

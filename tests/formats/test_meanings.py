@@ -11,7 +11,7 @@ from PIL import Image
 
 from highlighter import InputError, detect_fixations
 from highlighter.formats.reading import read_export
-from highlighter.tables import blocks, reading
+from highlighter.tables import blocks, sizes
 from tests.formats.made_up import pro_lab_rows, write
 
 REFERENCE = "--groups", "groups.csv", "--images", "images", "-o", "reference.csv"
@@ -246,7 +246,7 @@ def test_gzip_is_read_within_the_limits(cli, monkeypatch, name):
     with monkeypatch.context() as patch:
         patch.setattr(blocks, "MAX_TEXT_BYTES", 2 * len(data))
         patch.setattr(blocks, "SAMPLE_BYTES", len(data))
-        patch.setattr(reading, "MAX_BYTES", 2 * len(data))
+        patch.setattr(sizes, "MAX_BYTES", 2 * len(data))
         with pytest.raises(InputError, match="over the limit"):
             read_export(packed)
     packed.write_bytes(data[:-20])

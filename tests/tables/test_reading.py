@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from highlighter.errors import InputError
-from highlighter.tables import FIXATIONS, PAIRS, REFERENCE, STIMULI, read_table, reading
+from highlighter.tables import FIXATIONS, PAIRS, REFERENCE, STIMULI, read_table, sizes
 
 HEADER = "observer,stimulus,duration_ms,x,y\n"
 CLEAN = HEADER + "007,café,200,10.5,-20.25\nNA,b c,1300,1030.125,40\n"
@@ -210,7 +210,7 @@ def test_files_that_cannot_be_opened_or_are_too_large(tmp_path, monkeypatch, rea
         read_table(tmp_path / "gone.csv", FIXATIONS)
     with pytest.raises(InputError, match="is a folder"):
         read_table(tmp_path, FIXATIONS)
-    monkeypatch.setattr(reading, "MAX_BYTES", 10)
+    monkeypatch.setattr(sizes, "MAX_BYTES", 10)
     with pytest.raises(InputError, match="over the limit"):
         read(CLEAN)
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from highlighter.errors import InputError
-from highlighter.tables import LANDMARKS, read_table, write_table
+from highlighter.tables import LANDMARKS, Kind, Schema, read_table, write_table
 
 NAMES = st.text("aZ07é中=+-@'\",;. \t\r\n", min_size=1, max_size=8).map(str.strip).filter(bool)
 NUMBERS = st.floats(allow_nan=False, allow_infinity=False)
@@ -18,7 +18,8 @@ def test_what_is_written_is_read_back_exactly(tmp_path_factory, rows):
     path = tmp_path_factory.getbasetemp() / "round_trip.csv"
     frame = pd.DataFrame(rows, columns=["stimulus", "kind", "x", "y"])
     write_table(frame, path)
-    pd.testing.assert_frame_equal(read_table(path, LANDMARKS), frame, check_exact=True)
+    schema = Schema({**LANDMARKS.kinds, "kind": Kind.NAME})
+    pd.testing.assert_frame_equal(read_table(path, schema), frame, check_exact=True)
 
 
 def test_formulas_stay_text_numbers_stay_numbers_and_lost_values_are_empty(tmp_path):

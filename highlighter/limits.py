@@ -1,0 +1,20 @@
+"""Refusing an input for its size, before the work starts. docs/limits.md lists the limits."""
+
+from typing import Any
+
+from highlighter.errors import InputError
+
+MAX_HDF5_BYTES = 20 * 10**9
+
+
+def require_at_most(most: int, count: int, things: str, source: object, fix: str) -> None:
+    if count > most:
+        raise InputError(f"{source} has {count:,} {things}, over the limit of {most:,}. {fix}")
+
+
+def require_small_hdf5(file: Any, source: object) -> None:
+    """A compressed or damaged file can be far smaller than the arrays that it claims to hold."""
+    sizes_bytes: list[int] = []
+    file.visititems(lambda _, item: sizes_bytes.append(int(getattr(item, "nbytes", 0))))
+    fix = "If it cannot be so long, it is damaged: restore it from a backup."
+    require_at_most(MAX_HDF5_BYTES, sum(sizes_bytes), "bytes once unpacked", source, fix)
