@@ -8,11 +8,14 @@ from pydantic import Field, model_validator
 from experiments.cue_settings import Cue, Stage, Text
 from experiments.step_settings import Judgement, Key, Name, StepSettings
 from highlighter.errors import listing, suggestion
+from highlighter.limits import require_at_most
 from highlighter.settings import Settings
 
 TEST_PHASES = ("pre", "post")
 # Two sets that need no entry in [sets]: every stimulus, and those that are in no other set.
 EVERY_STIMULUS, THE_REST = "all", "rest"
+
+MAX_STEPS = 200_000  # The paper's session has about 300.
 
 _BREAK_TEXT = "{block} of {blocks} blocks done. Press SPACE to go on."
 
@@ -154,6 +157,17 @@ class Protocol(Settings):
         texts += (text for stage in stages for text in stage.instructions)
         return texts + [step.text for step in self.steps]
 
+    def require_short(self, stimuli: int, source: str) -> None:
+        """Refuse a session too long to compile, in a study with so many stimuli."""
+        sizes = {EVERY_STIMULUS: stimuli, THE_REST: max(0, stimuli - sum(self.set_sizes.values()))}
+        sizes |= self.set_sizes
+        steps = sum(
+            phase.blocks * sum(sizes[used] for used in phase.sets) * len(phase.steps)
+            for phase in self.phases.values()
+        )
+        what = "steps in a session (blocks × stimuli × steps a trial)"
+        require_at_most(MAX_STEPS, steps, what, source, "Lower blocks, or show fewer stimuli.")
+
     @model_validator(mode="after")
     def _has_its_sets(self) -> "Protocol":
         sizes = self.set_sizes
@@ -175,6 +189,7 @@ class Protocol(Settings):
         uses = Counter(name for stimuli in self.fixed_sets.values() for name in stimuli)
         if twice := [name for name, count in uses.items() if count > 1]:
             raise ValueError(f"[fixed_sets] names {listing(twice)} twice. Keep each in one set.")
+        self.require_short(0, "the protocol")
         return self
 
     @model_validator(mode="after")

@@ -1,5 +1,6 @@
 """Reading protocols from TOML: the built-in ones, and a lab's own."""
 
+import re
 from collections.abc import MutableMapping
 from functools import lru_cache
 from importlib.resources import files
@@ -9,14 +10,27 @@ from typing import Any, cast
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from experiments.protocol import Protocol
+from experiments.protocol import TEST_PHASES, Protocol
 from highlighter.decoding import read_text
 from highlighter.errors import InputError, listing, suggestion
 
 _FOLDER = files("experiments") / "protocols"
 BUILT_IN = sorted(file.name.removesuffix(".toml") for file in _FOLDER.iterdir())
 
-_MAX_BYTES = 200_000
+_FORM = (
+    'Each setting is written once, as name = value, with text in "straight quotes" and a point '
+    "for decimals, as in 0.5."
+)
+# What the line at fault may show, and its cure.
+_FIXES = {
+    r"^\{\\rtf": "This is rich text. Save it as plain text, as Notepad does.",
+    r"[=\[,]\s*[“”„«\u2018\u2019]|[“”»][\s,\]}]*$": (
+        'Change the curly quotes to "straight" ones. Word curls them, and Notepad does not.'
+    ),
+    r'^[^"]*\u00a0': "The line has a no-break space, as from a web page. Type its spaces again.",
+    r'= *"[^"]*\\[^n"]': "Put a path with backslashes in single quotes: 'C:\\lab\\file'.",
+    r"= *(True|TRUE|False|FALSE)\b": "Write true and false in small letters.",
+}
 _MAX_CUES = 40  # Twice the paper's mean. A self-paced viewing can have hundreds.
 
 
@@ -25,34 +39,39 @@ def whole_protocol_text(name_or_file: str) -> str:
     name = name_or_file.casefold()
     if name in BUILT_IN:
         document = _built_in(name)
-    elif Path(name_or_file).is_file():
-        document = _expanded(read_protocol_text(Path(name_or_file)), name_or_file)
     else:
-        raise InputError(
-            f"'{name_or_file}' is neither a protocol file nor a built-in protocol. "
-            + suggestion(name, BUILT_IN)
-        )
+        document = _expanded(read_text(_own_file(name_or_file)), name_or_file)
     text = tomlkit.dumps(document)
     protocol = parse_protocol(text, name_or_file)
+    for phase in protocol.phases.keys() - TEST_PHASES:
+        if phase.lower() in TEST_PHASES:
+            raise InputError(
+                f"{name_or_file}: phases.{phase} would not be scored. Write phases.{phase.lower()}."
+            )
     if protocol.cued_count and protocol.max_cues is None:
         return f"max_cues = {_MAX_CUES} # A longer scanpath is cued only this far.\n{text}"
     return text
 
 
+def _own_file(typed: str) -> Path:
+    # Notepad adds .txt to a name, and Explorer hides the last extension.
+    for ending in ("", ".txt", ".toml"):
+        if (path := Path(typed + ending)).is_file():
+            return path
+    raise InputError(
+        f"'{typed}' is neither a protocol file nor a built-in protocol. "
+        + suggestion(typed, BUILT_IN)
+    )
+
+
 def without_novice_trainers(text: str) -> str:
     document = parse_toml(text, "The protocol")
-    conditions = document.unwrap()["conditions"]
+    conditions = parse_protocol(text, "The protocol").conditions
     for index in reversed(range(len(conditions))):
-        if conditions[index]["trainers"] == "novice":
+        if conditions[index].trainers == "novice":
             cast(list[Any], document["conditions"]).pop(index)
     document["name"] = f"{document['name']} without novices"
     return tomlkit.dumps(document)
-
-
-def read_protocol_text(path: Path) -> str:
-    if path.stat().st_size > _MAX_BYTES:
-        raise InputError(f"{path} is over {_MAX_BYTES // 1000} kB, so it cannot be a protocol.")
-    return read_text(path).replace("\r\n", "\n")
 
 
 @lru_cache(maxsize=8)  # Each of a study's recordings holds the same text.
@@ -64,10 +83,9 @@ def parse_toml(text: str, source: str) -> tomlkit.TOMLDocument:
     try:
         return tomlkit.parse(text)
     except TOMLKitError as error:
-        raise InputError(
-            f"{source} is not valid TOML: {error}. Each setting is written once, as name = value, "
-            'with text in "straight quotes" and a point for decimals.'
-        ) from None
+        line = "".join(text.split("\n")[getattr(error, "line", 0) - 1 :][:1]).strip()
+        fixes = (fix for sign, fix in _FIXES.items() if re.search(sign, line))
+        raise InputError(f"{source} is not valid TOML: {error}. {next(fixes, _FORM)}") from None
 
 
 def _built_in(name: str) -> tomlkit.TOMLDocument:
@@ -77,6 +95,9 @@ def _built_in(name: str) -> tomlkit.TOMLDocument:
 def _expanded(text: str, source: str) -> tomlkit.TOMLDocument:
     document = parse_toml(text, source)
     if "based_on" not in document:
+        for key in document:
+            if key.casefold().replace("-", "_") == "based_on":
+                raise InputError(f"{source}: '{key}' is not a setting. Did you mean 'based_on'?")
         if not {"conditions", "phases"} <= set(document):
             raise InputError(
                 f'{source} is not a whole protocol. Put based_on = "roads2016" on its first line, '
@@ -89,7 +110,8 @@ def _expanded(text: str, source: str) -> tomlkit.TOMLDocument:
             f"{source}: based_on is '{base_name}'. Use one of: {listing(BUILT_IN, len(BUILT_IN))}."
         )
     base = _built_in(base_name)
-    base["name"] = Path(source).stem[:64]  # Once changed, it must not pass for its base.
+    # Once changed, it must not pass for its base.
+    base["name"] = Path(source.removesuffix(".txt")).stem[:64]
     _require_known(document.unwrap().get("phases"), list(base.unwrap()["phases"]), source)
     _merge(base, document)
     return base

@@ -15,10 +15,9 @@ _NAMED_KEYS = ("space", "return", "left", "right", "up", "down")
 
 
 def _checked_key(key: str) -> str:
+    key = key.lower().replace("enter", "return")
     if key not in _NAMED_KEYS and not re.fullmatch("[a-z0-9]", key):
-        raise ValueError(
-            f"'{key}' is no key. Use a small letter, a digit, or {', '.join(_NAMED_KEYS)}."
-        )
+        raise ValueError(f"'{key}' is no key. Use a letter, a digit, or {', '.join(_NAMED_KEYS)}.")
     return key
 
 

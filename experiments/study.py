@@ -14,7 +14,7 @@ from experiments.assignment import Assigner, Assignment
 from experiments.compiling import Compiler
 from experiments.cues import Cues
 from experiments.protocol import Protocol
-from experiments.protocol_files import parse_protocol, parse_toml, read_protocol_text
+from experiments.protocol_files import parse_protocol, parse_toml
 from experiments.rig import Rig
 from experiments.scanpaths import Scanpaths
 from experiments.step_settings import HALVES
@@ -98,7 +98,7 @@ class Study:
 
     @cached_property
     def protocol_text(self) -> str:
-        return read_protocol_text(self.protocol_path)
+        return read_text(self.protocol_path)
 
     @cached_property
     def protocol(self) -> Protocol:
@@ -154,7 +154,7 @@ class Study:
 
     @cached_property
     def assigner(self) -> Assigner:
-        _ = self.pictures
+        self.protocol.require_short(len(self.pictures), self.protocol_path.name)
         return Assigner(self.protocol, self.scanpaths, self.manifest.seed, self.truths)
 
     @cached_property

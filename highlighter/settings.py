@@ -4,6 +4,8 @@ import json
 import math
 import typing
 from collections.abc import Mapping
+from functools import reduce
+from operator import getitem
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -20,13 +22,34 @@ class Settings(BaseModel):
     @classmethod
     def parse(cls: type[S], values: Mapping[str, Any], source: str) -> S:
         """Validate what a user typed. `source` names where, for the message."""
-        try:
-            # By way of JSON, strict mode takes a list for a tuple, but never `true` for 1.
-            return cls.model_validate_json(json.dumps(values, default=str), strict=True)
-        except ValidationError as error:
-            # A mistyped key comes first: it is also the cause of the missing one.
-            fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-            raise InputError(f"{source}: {_explain(fault, cls)}") from None
+        text = json.dumps(values, default=str)
+        while True:
+            try:
+                # By way of JSON, strict mode takes a list for a tuple, but never `true` for 1.
+                return cls.model_validate_json(text, strict=True)
+            except ValidationError as error:
+                faults = error.errors()
+                if miscased := list(filter(_is_miscased, faults)):
+                    text = _in_lower_case(text, miscased)
+                    continue
+                # A mistyped key comes first: it is also the cause of the missing one.
+                fault = min(faults, key=lambda each: each["type"] != "extra_forbidden")
+                raise InputError(f"{source}: {_explain(fault, cls)}") from None
+
+
+def _is_miscased(fault: ErrorDetails) -> bool:
+    """Say whether it is one of the allowed words but for its capitals, as "Expert" is."""
+    given = fault["input"]
+    is_word = fault["type"] == "literal_error" and isinstance(given, str)
+    return is_word and given != given.lower() and repr(given.lower()) in fault["ctx"]["expected"]
+
+
+def _in_lower_case(text: str, faults: list[ErrorDetails]) -> str:
+    values = json.loads(text)
+    for fault in faults:
+        *path, last = fault["loc"]
+        reduce(getitem, path, values)[last] = fault["input"].lower()
+    return json.dumps(values)
 
 
 def _explain(fault: ErrorDetails, root: type[BaseModel]) -> str:
@@ -39,6 +62,9 @@ def _explain(fault: ErrorDetails, root: type[BaseModel]) -> str:
     if fault["type"] == "value_error":
         return (f"in '{where}', " if where else "") + fault["msg"].removeprefix("Value error, ")
     rule = fault["msg"].replace("an object", "a table, such as { name = value }")
+    rule = rule.replace("a valid array", "a list, in [square brackets]")
+    if isinstance(fault["input"], str) and fault["type"] in ("int_type", "float_type", "bool_type"):
+        rule += ", with no quotes"
     rule = rule.replace("Input", "it").replace("Tuple", "it").replace("String", "it")
     given = fault["input"]
     shown = given if isinstance(given, float) and not math.isfinite(given) else json.dumps(given)
@@ -51,4 +77,6 @@ def _keys_at(annotation: Any, path: tuple[int | str, ...]) -> list[str]:
             annotation = annotation.model_fields[part].annotation
         else:  # An item of tuple[X, ...] or of dict[str, X].
             annotation = typing.get_args(annotation)[isinstance(part, str)]
+        if type(None) in typing.get_args(annotation):  # An optional table, X | None.
+            annotation = typing.get_args(annotation)[0]
     return list(annotation.model_fields)

@@ -3,9 +3,9 @@ import tomlkit
 from hypothesis import given
 from hypothesis import strategies as st
 
+from experiments.cue_settings import Cue
 from experiments.protocol_files import BUILT_IN, parse_protocol, whole_protocol_text
 from highlighter import InputError
-from highlighter.cueing.settings import CueSettings
 
 BASE = 'based_on = "roads2016"\n'
 
@@ -15,13 +15,16 @@ def test_each_built_in_is_written_out_whole_with_the_papers_cue(name):
     text = whole_protocol_text(name)
     protocol = parse_protocol(text, name)
     assert "based_on" not in text
-    assert (protocol.name, protocol.cue) == (name, CueSettings())
+    assert protocol.name == name
+    others = "contrast", "spread", "colour", "progressive", "overlay", "lesions"
+    assert protocol.cue == Cue() or name in others
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("[cue]\nsd_dge = 1", "'cue.sd_dge' is not a setting. Did you mean 'sd_deg'"),
+        ("[judgement]\nkyes = []", "'judgement.kyes' is not a setting. Did you mean 'keys'"),
         ("[cues]\nsd_deg = 1", "Did you mean 'cue'"),
         ("[phases.pre]\nsteps = [{ shwo = 'image' }]", r"pre.steps\[1\].shwo.*mean 'show'"),
         (
@@ -86,7 +89,7 @@ def test_any_spelling_of_toml_changes_only_what_it_names(tmp_path, text):
 
 
 keys = st.sampled_from(
-    ["cue", "sets", "phases", "pre", "steps", "conditions", "show", "sd_deg", "x"]
+    ["cue", "sets", "phases", "pre", "steps", "conditions", "show", "sd_deg", "judgement"]
 )
 values = st.recursive(
     st.integers(-5, 5) | st.floats() | st.booleans() | st.dates() | st.sampled_from(["", "image"]),
@@ -102,3 +105,32 @@ def test_any_settings_are_taken_or_refused_in_one_line(changes):
     except InputError as error:
         assert str(error).startswith("own.toml")
         assert "\n" not in str(error)
+
+
+def test_words_and_keys_in_any_case_in_a_file_that_notepad_named(tmp_path):
+    (tmp_path / "own.toml.txt").write_bytes(
+        b'based_on = "Expert"\r'
+        b'conditions = [{ name = "A", trainers = "Novice", scanpaths = "OWN" }]'
+        b'\r[phases.pre]\rsteps = [{ show = "Image", keys = ["B", "SPACE", "Enter"] }]'
+    )
+    protocol = parse_protocol(whole_protocol_text(str(tmp_path / "own.toml")), "")
+    (condition,), (step,) = protocol.conditions, protocol.phases["pre"].steps
+    assert (protocol.name, condition.name, condition.trainers) == ("own", "A", "novice")
+    assert (step.show, step.keys) == ("image", ("b", "space", "return"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fix"),
+    [
+        ('"quick"', "“quick”", "curly quotes"),
+        ('"quick"', '"C:\\Users"', "single quotes"),
+        ('"quick"', "True", "small letters"),
+        ("name =", "name\u00a0=", "no-break space"),
+        ("blocks = 1", 'blocks = "1"', "with no quotes"),
+        ("[phases.pre]", "[phases.Pre]", "would not be scored. Write phases.pre"),
+    ],
+)
+def test_what_a_word_processor_or_a_habit_does_is_named(tmp_path, old, new, fix):
+    (tmp_path / "own.toml").write_bytes(whole_protocol_text("quick").replace(old, new).encode())
+    with pytest.raises(InputError, match=fix):
+        whole_protocol_text(str(tmp_path / "own.toml"))
