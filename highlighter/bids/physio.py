@@ -1,6 +1,7 @@
 """A run's samples: a file for each eye, and one for their mean."""
 
 import json
+import logging
 import re
 from typing import Any
 
@@ -11,6 +12,8 @@ from highlighter.bids.files import column, write_json, write_numbers
 from highlighter.bids.run import Run
 from highlighter.bids.timing import Rows
 from highlighter.quality import Floats, eye_px
+
+log = logging.getLogger(__name__)
 
 RECORDINGS = {"left": "recording-eye1", "right": "recording-eye2", "both": "recording-eye3"}
 
@@ -48,6 +51,11 @@ def recorded_eyes(run: Run) -> list[str]:
 
 def write_physio(run: Run, eyes: list[str]) -> None:
     rows = Rows.regular(run.gaze[:, 0], run.launch["tracker_rate_hz"])
+    if rows.open_gaps:
+        log.warning(
+            f"{run.folder.name}, run {run.launch['launch']}: time jumps by hours, so "
+            f"{rows.open_gaps} of its gaps are not filled with rows. Go by the column timestamp."
+        )
     timestamp = column(
         "When the sample was captured. An omitted sample has a row of n/a and a time in between.",
         "s",
@@ -68,6 +76,7 @@ def write_physio(run: Run, eyes: list[str]) -> None:
             "SamplingFrequency": round(rows.rate_hz, 6),
             "NominalSamplingFrequency": run.launch["tracker_rate_hz"],
             "OmittedSamples": len(rows.t_ms) - len(run.gaze),
+            "UnfilledGaps": rows.open_gaps or None,
             "StartTime": 0,
             "RawDataFilters": "Mean of the eyes; one stands in for two" if is_mean else None,
             **_device(run),

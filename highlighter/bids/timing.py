@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from highlighter.quality import Floats
 
+MAX_BLANK_ROWS = 5_000_000  # In a run: over an hour at 1200 Hz.
 _CATCH_UP_SAMPLES = 8  # A late stamp is no gap if one of this many is back on time.
 
 
@@ -18,6 +19,7 @@ class Rows:
     t_ms: Floats
     of_samples: NDArray[np.int64]
     rate_hz: float  # Of the rows. A tracker that is 0.1% off its nominal rate slips 2 s a session.
+    open_gaps: int  # Those too long to fill, as when a clock has jumped.
 
     @classmethod
     def regular(cls, t_ms: Floats, nominal_hz: float) -> "Rows":
@@ -26,10 +28,13 @@ class Rows:
         steps_ms = np.diff(t_ms)[omitted[1:] == 0]
         if steps_ms.any():  # The true period counts a long gap better than the nominal one.
             omitted = np.where(omitted, _omitted_before(t_ms, steps_ms.mean()), 0)
+        shortest_first = np.argsort(omitted, kind="stable")
+        left_open = shortest_first[np.cumsum(omitted[shortest_first]) > MAX_BLANK_ROWS]
+        omitted[left_open] = 0
         rows = np.arange(len(t_ms)) + np.cumsum(omitted)
-        span_ms = float(t_ms[-1] - t_ms[0])
-        rate_hz = int(rows[-1]) * 1000 / span_ms if span_ms else nominal_hz
-        return cls(np.interp(np.arange(rows[-1] + 1), rows, t_ms), rows, rate_hz)
+        span_ms = float(np.delete(np.diff(t_ms), left_open - 1).sum())
+        rate_hz = (int(rows[-1]) - len(left_open)) * 1000 / span_ms if span_ms else nominal_hz
+        return cls(np.interp(np.arange(rows[-1] + 1), rows, t_ms), rows, rate_hz, len(left_open))
 
     def spread(self, values: Floats) -> Floats:
         """Put a value for each sample in its row."""
@@ -42,5 +47,5 @@ def _omitted_before(t_ms: Floats, period_ms: float) -> NDArray[np.int64]:
     behind = t_ms / period_ms - np.arange(len(t_ms))
     ahead = np.pad(behind, (0, _CATCH_UP_SAMPLES - 1), mode="edge")
     for_good = sliding_window_view(ahead, _CATCH_UP_SAMPLES).min(axis=1)
-    periods: Floats = np.diff(for_good, prepend=for_good[0]).clip(min=0)
+    periods: Floats = np.diff(for_good, prepend=for_good[0]).clip(0, MAX_BLANK_ROWS + 1)
     return periods.round().astype(np.int64)

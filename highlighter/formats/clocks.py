@@ -15,6 +15,7 @@ _UNITS_MS = {
     "ns|nanoseconds": 1e-6,
 }
 _UNIT = re.compile(rf"[\s_.\[(]+({'|'.join(_UNITS_MS)})[\s.\])]*$", re.IGNORECASE)
+MAX_TICKS = 1e20  # The nanoseconds since 1970 are a fiftieth of this.
 _STEP_MS = 0.3, 300  # From 3 to 3,000 Hz, which only one of the units can give.
 _MOST_STEPS = 200_000  # Enough for a median.
 _MOST_REPEATED = 0.6  # At 2,000 Hz, half of all stamps in whole milliseconds are repeats.

@@ -25,6 +25,7 @@ from highlighter.formats.points import eyes_in, mean_of_eyes
 from highlighter.formats.recognition import PLAIN, Recogniser
 from highlighter.formats.rows import read_rows, size_in
 from highlighter.formats.values import changes
+from highlighter.limits import require_small_hdf5
 from highlighter.tables import FIXATIONS, SAMPLES, Kind, Schema, read_table
 from highlighter.tables.blocks import Sheet, open_sheet
 from highlighter.tables.cells import Cells
@@ -84,6 +85,7 @@ def _from_hdf5(path: Path, options: Options) -> Found:
 
     try:
         with h5py.File(path, "r", locking=False) as file:
+            require_small_hdf5(file, path)
             if iohub.ROOT in file:
                 found = rows_of(iohub.gaze_in(file, str(path)), known.IOHUB)
                 return iohub.described(found, file, options)

@@ -79,7 +79,9 @@ def _values(block: Block, form: Format) -> dict[str, Any]:
     roles = ["t_ms"] if form.kind == "samples" else ["onset_ms", "duration_ms", "index"]
     values = {role: block.numbers(role) for role in roles if role in block}
     for role, column in values.items():
-        block.refuse(role, np.isinf(column), "Write a finite number.")
+        block.refuse(
+            role, abs(column) > clocks.MAX_TICKS, "Write a finite number, as a clock gives."
+        )
     if "t_ms" in values and clocks.is_rounded(map(str, block.column("t_ms").head(50).tolist())):
         block.refuse("t_ms", values["t_ms"] > 0, clocks.ROUNDED)
     if "duration_ms" in values:

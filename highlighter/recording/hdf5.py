@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from highlighter.errors import InputError
+from highlighter.limits import require_small_hdf5
 from highlighter.recording.journal import FORMAT_VERSION
 from highlighter.recording.model import (
     SINCE_FORMAT_2,
@@ -65,6 +66,7 @@ def read_hdf5(path: Path, with_streams: bool = True) -> Recording:
             if file.attrs.get("format") != _FORMAT:
                 raise InputError(f"{path} is not a highlighter recording. Move it elsewhere.")
             require_known_format(file.attrs["format_version"], path)
+            require_small_hdf5(file, path)
             absent = SINCE_FORMAT_2 if file.attrs["format_version"] < 2 else ()
             skipped = () if with_streams else STREAMS
             groups = {
@@ -76,12 +78,14 @@ def read_hdf5(path: Path, with_streams: bool = True) -> Recording:
                 for name in Recording.__dataclass_fields__
                 if name not in absent
             }
-    except (OSError, KeyError, RuntimeError) as error:
+        session = groups.pop("session")
+        tables = {name: pd.DataFrame(group, copy=False) for name, group in groups.items()}
+    except InputError:
+        raise
+    except (OSError, KeyError, RuntimeError, ValueError, TypeError, AttributeError) as error:
         raise InputError(
             f"{path} cannot be read as a recording ({error}). Restore it from a backup."
         ) from None
-    session = groups.pop("session")
-    tables = {name: pd.DataFrame(group, copy=False) for name, group in groups.items()}
     if "answer" not in tables["responses"]:  # Before format 3.
         tables["responses"]["answer"] = ""
     return Recording(session, **tables, **{name: typed_table(name, []) for name in absent})
