@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from experiments.assignment import Assignment
 from experiments.chance import shuffled
@@ -14,10 +15,17 @@ from highlighter.display.base import Picture, Scene
 
 _END_TEXT_MS = 2000.0
 
+Paces = Mapping[tuple[str, int], float]  # The ms that a cue has taken, by phase and block.
+
 _Labels = dict[str, str | int]
 _Draft = tuple[tuple[Step, ...], _Labels]
 _NO_LABELS: _Labels = {"kind": "message", "phase": "", "block": 0}
 _NO_LABELS |= dict.fromkeys(("set", "stimulus", "scanpath_of", "truth"), "")
+
+
+class _Block(NamedTuple):
+    stage: Stage | None
+    ms_per_cue: float | None
 
 
 @dataclass(frozen=True)
@@ -27,7 +35,7 @@ class Compiler:
     pictures: Mapping[str, Mapping[str, Picture]]  # What `show` means for each stimulus.
     cues: Cues
     truths: Mapping[str, str]
-    ms_per_cue: float | None = None  # The pace of cued participants, if there have been any.
+    paces: Paces
     _orders: list[list[str]] = field(default_factory=list)
 
     def trials(self) -> list[Trial]:
@@ -57,10 +65,11 @@ class Compiler:
             place: _Labels = {"phase": name, "block": block}
             if stage and is_new and not self._uncued:
                 yield from (((message(text),), place) for text in stage.instructions)
+            stretch = _Block(stage, self.paces.get((name, block)))
             orders.append(_new_order(list(set_of), orders, *assignment.order_seed, name, block))
             for stimulus in orders[-1]:
                 steps = [
-                    made for each in phase.steps for made in self._steps(each, stimulus, stage)
+                    made for each in phase.steps for made in self._steps(each, stimulus, stretch)
                 ]
                 labels = place | {
                     "kind": "practice" if phase.practice else "stimulus",
@@ -74,7 +83,7 @@ class Compiler:
                 text = texts.break_text.replace("{block}", str(block))
                 yield (message(text.replace("{blocks}", str(phase.blocks))),), place
 
-    def _steps(self, settings: StepSettings, stimulus: str, stage: Stage | None) -> list[Step]:
+    def _steps(self, settings: StepSettings, stimulus: str, block: _Block) -> list[Step]:
         pictures, judgement = self.pictures[stimulus], self.protocol.judgement
         picture = pictures[settings.show] if settings.show in ("image", *HALVES) else None
         scene = Scene(picture, settings.show == "cross", settings.text)
@@ -82,7 +91,7 @@ class Compiler:
             scene = replace(scene, cue=self.protocol.cue)
         step = Step(scene, settings.duration_ms, settings.keys, settings.until_gaze)
         if settings.cued:
-            return [self._cued(step, pictures["image"], stage)]
+            return [self._cued(step, pictures["image"], block)]
         if judgement and settings.judged:
             asking = replace(scene, text=judgement.question)
             return [replace(step, scene=asking, keys=judgement.keys, answers=judgement.answers)]
@@ -90,13 +99,13 @@ class Compiler:
             return _feedback(step, pictures["image"], judgement, self.truths[stimulus])
         return [step]
 
-    def _cued(self, step: Step, picture: Picture, stage: Stage | None) -> Step:
+    def _cued(self, step: Step, picture: Picture, block: _Block) -> Step:
         assignment, source = self.assignment, self.assignment.scanpath_of[picture.stimulus]
         observer = assignment.stand_ins.get(source, assignment.trainer)
-        scene = self.cues.scene(picture, stage, assignment.trainer_group, observer, source)
+        scene = self.cues.scene(picture, block.stage, assignment.trainer_group, observer, source)
         if self._uncued is None:
             return replace(step, scene=scene)
-        duration_ms = len(scene.cues_px) * (self.ms_per_cue or self._uncued.ms_per_cue)
+        duration_ms = len(scene.cues_px) * (block.ms_per_cue or self._uncued.ms_per_cue)
         return replace(step, duration_ms=min(duration_ms, step.duration_ms or duration_ms))
 
 

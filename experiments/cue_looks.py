@@ -1,11 +1,11 @@
 """A cue's size and colour, from the reference, and a look that shows on given images."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from experiments.cue_settings import Cue
 from highlighter.cueing.settings import Colour, CueSettings, Style
@@ -34,18 +34,6 @@ _LOOKS = (
     Look("overlay", (0, 255, 0), "green"),
     Look("overlay", (255, 0, 255), "magenta"),
 )
-
-
-def visible_look(
-    images_and_points: Iterable[tuple[NDArray[np.uint8], ArrayLike]], px_per_deg: float
-) -> Look:
-    """Return a style and colour in which the default cue is plainly visible on these images.
-
-    Each image comes as it will be shown, with the (x, y) pixels that may be cued on it.
-    """
-    cue = CueSettings()
-    grounds = [Ground(*each, cue.sd_deg, px_per_deg) for each in images_and_points]
-    return best_look(grounds, cue)
 
 
 def best_look(grounds: Sequence[Ground], cue: CueSettings) -> Look:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from experiments.cue_looks import colours_rgb, spreads_deg, visible_look
+from experiments.cue_looks import colours_rgb, spreads_deg
 from experiments.cue_settings import Cue, Stage
 from experiments.protocol import Condition, Protocol
 from experiments.scanpaths import Scanpaths
@@ -15,8 +15,6 @@ from highlighter.cueing.settings import CueSettings, VariedCue
 from highlighter.display.base import Picture, Scene
 from highlighter.errors import InputError, listing, suggestion
 from highlighter.expertise.density import Floats, Indices
-
-__all__ = ["Cues", "Marks", "Offer", "visible_look"]
 
 _LOOK_SD_DEG = 1.0  # How near a fixation must be to count as a look at a landmark.
 

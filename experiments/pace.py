@@ -1,8 +1,11 @@
 """How fast a study's cued participants go, so that those without cues can look for as long."""
 
+import pandas as pd
+
+from experiments.compiling import Paces
 from experiments.participants import REAL, Entry, is_withdrawn, read_register
 from experiments.study import Study
-from highlighter.recording.model import COMPLETED
+from highlighter.recording.model import COMPLETED, Recording
 from highlighter.recording.store import load_outline
 
 _MOST_SESSIONS = 12  # Enough for a steady mean, and quick to open.
@@ -12,10 +15,10 @@ def is_uncued(study: Study, entry: Entry) -> bool:
     return study.assigner.condition(entry.arrival).scanpaths == "none"
 
 
-def ms_per_cue(study: Study, entry: Entry) -> float | None:
-    """Return the mean over the nearest finished sessions with the same trainers' own scanpaths."""
+def paces(study: Study, entry: Entry) -> Paces:
+    """Return the means of the nearest finished sessions with the same trainers' own scanpaths."""
     if not is_uncued(study, entry):
-        return None
+        return {}
     wanted = study.assigner.condition(entry.arrival).trainers, "own"
     peers = [
         peer
@@ -27,12 +30,17 @@ def ms_per_cue(study: Study, entry: Entry) -> float | None:
         and not is_withdrawn(study, peer.participant)
     ]
     peers.sort(key=lambda peer: abs(peer.arrival - entry.arrival))
-    viewed_ms, cues = 0.0, 0
-    for peer in peers[:_MOST_SESSIONS]:
-        recording = load_outline(study.recording_path(peer.participant))
-        done = recording.trials[recording.trials["status"] == COMPLETED][["trial", "attempt"]]
-        shown = recording.events[recording.events["event"] == "cue_shown"].merge(done)
-        steps = recording.steps.merge(shown[["trial", "attempt", "step"]].drop_duplicates())
-        viewed_ms += (steps["offset_ms"] - steps["onset_ms"]).sum()
-        cues += len(shown)
-    return viewed_ms / cues if cues else None
+    if not peers:
+        return {}
+    paths = (study.recording_path(peer.participant) for peer in peers[:_MOST_SESSIONS])
+    steps = pd.concat(_cued_steps(load_outline(path)) for path in paths)
+    sums = steps.groupby(["phase", "block"])[["offset_ms", "onset_ms", "cues"]].sum()
+    ms_per_cue = (sums["offset_ms"] - sums["onset_ms"]) / sums["cues"]
+    return dict(zip(sums.index, ms_per_cue, strict=True))
+
+
+def _cued_steps(recording: Recording) -> pd.DataFrame:
+    done = recording.trials[recording.trials["status"] == COMPLETED]
+    shown = recording.events[recording.events["event"] == "cue_shown"]
+    cues = shown.groupby(["trial", "attempt", "step"]).size().reset_index(name="cues")
+    return recording.steps.merge(cues).merge(done[["trial", "attempt", "phase", "block"]])

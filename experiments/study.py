@@ -11,7 +11,7 @@ import tomlkit
 from numpy.typing import NDArray
 
 from experiments.assignment import Assigner, Assignment
-from experiments.compiling import Compiler
+from experiments.compiling import Compiler, Paces
 from experiments.cues import Cues
 from experiments.protocol import Protocol
 from experiments.protocol_files import parse_protocol, parse_toml
@@ -178,9 +178,9 @@ class Study:
         trainers, px_per_deg = self.assigner.trainers, self.manifest.screen.px_per_deg
         return Cues(self.protocol, self.scanpaths, trainers, lambda: self.landmarks, px_per_deg)
 
-    def trials(self, assignment: Assignment, ms_per_cue: float | None = None) -> list[Trial]:
+    def trials(self, assignment: Assignment, paces: Paces | None = None) -> list[Trial]:
         parts = self.pictures, self.cues, self.truths
-        return Compiler(self.protocol, assignment, *parts, ms_per_cue).trials()
+        return Compiler(self.protocol, assignment, *parts, paces or {}).trials()
 
     def recording_path(self, participant: str) -> Path:
         return self.sessions / f"{participant}.h5"

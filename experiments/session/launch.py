@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 
-from experiments.pace import ms_per_cue
+from experiments.pace import paces
 from experiments.participants import (
     Entry,
     checked_code,
@@ -84,7 +84,7 @@ def _one_ctrl_c() -> Iterator[None]:
 def _launch(study: Study, entry: Entry, devices: Devices, earlier: Recording | None) -> None:
     if earlier is None:
         assignment = study.assigner.assign(entry.arrival)
-        protocol, plan = study.protocol, study.trials(assignment, ms_per_cue(study, entry))
+        protocol, plan = study.protocol, study.trials(assignment, paces(study, entry))
         tables, settled, attempts = first_tables(study, entry, assignment, plan), set[int](), {}
     else:  # Go by the recording, which an edited protocol or an upgrade cannot have changed.
         protocol = parse_protocol(earlier.session["protocol"], "The recorded protocol")

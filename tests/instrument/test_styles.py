@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from skimage.color import deltaE_ciede94, rgb2lab
 
-from experiments.cues import visible_look
+from experiments.cue_looks import best_look
 from highlighter.cueing.machine import CueMachine
 from highlighter.cueing.settings import CueSettings, VariedCue
 from highlighter.cueing.styles import cue_patch
@@ -80,6 +80,10 @@ def test_the_sampled_difference_is_that_of_the_cue_as_drawn(style, sd_deg):
 def test_what_shows_on_what(settings, shows_on):
     cue = CueSettings(**settings)
     assert {n for n, p in GROUNDS.items() if difference(p, cue) >= MIN_DIFFERENCE} == shows_on
+
+
+def visible_look(images_and_points, px_per_deg):
+    return best_look([Ground(*each, 0.25, px_per_deg) for each in images_and_points], CueSettings())
 
 
 def test_a_look_is_found_for_each_kind_of_image():
