@@ -40,7 +40,7 @@ class Design:
     effort: float = 0  # Attention to a lesion lengthens the viewing.
     lapses: float = 0  # The SD of attention to a lesion, which moves both aim and answer.
     photographs: int = 1  # Of each lesion.
-    stopping: bool = False  # Each reader stops after a third to all of the images.
+    stopping: bool = False  # Each reader stops somewhere after about 60 images.
     named_groups: bool = True
 
 
@@ -86,7 +86,7 @@ def study(seed=0, **choices):
     doubt = 0.75 - ndtr(margin)
     counts = 2 + rng.poisson(5 * np.exp(2 * design.lingering * doubt + design.effort * attention))
     aim -= design.dilution * np.log(counts / 7)
-    shares = rng.uniform(1 / 3 if design.stopping else 1, 1, (readers, 1))
+    shares = rng.uniform(60 / design.images if design.stopping else 1, 1, (readers, 1))
     reader, image = np.nonzero(rng.random(margin.shape) < shares)
 
     names = np.array([f"image{n}" for n in range(design.images)])

@@ -12,6 +12,8 @@ from analysis.readers.gaze.scoring import of_scored_reads, with_scores
 from analysis.readers.scoring import score
 from highlighter.expertise.reference import EXPERT, NOVICE, origin
 
+FEW_READERS = 20
+
 
 def analyse_gaze(
     diagnoses: pd.DataFrame, clusters: pd.DataFrame, gaze: Gaze, seed: int = 0
@@ -20,7 +22,7 @@ def analyse_gaze(
     reads = score(*conformed(diagnoses, clusters)).reads
     with threadpool_limits(1):
         fixations, measure, about_measure = with_scores(gaze, seed)
-        fixations, left_out = of_scored_reads(fixations, reads)
+        fixations, notes = of_scored_reads(fixations, reads)
         viewings = adjusted(fixations, reads)
         oriented = viewings.assign(**{name: measure.sign * viewings[name] for name in ADJUSTMENTS})
         found, why_not = attempt(lambda: association(oriented, reads, np.random.default_rng(seed)))
@@ -34,6 +36,8 @@ def analyse_gaze(
     )
     cells["reader"] = reads.reader_names[cells["reader"].to_numpy()]
     cells["cluster"] = reads.cluster_names[cells["cluster"].to_numpy()]
+    if found and found.verdict == "inconclusive" and found.readers < FEW_READERS:
+        notes.append(f"With fewer than {FEW_READERS} readers, the test often misses a real link.")
     members = gaze.reference.groupby("group")["observer"].nunique()
     return GazeFindings(
         measure=measure,
@@ -43,5 +47,5 @@ def analyse_gaze(
         cells=cells.rename(columns={"score": measure.name}),
         association=found,
         why_untested=why_not,
-        notes=(*about_measure, *gaze.notes, *left_out),
+        notes=(*about_measure, *gaze.notes, *notes),
     )

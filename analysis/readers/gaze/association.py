@@ -60,8 +60,8 @@ def each_adjustment(
     scales = np.sqrt(totals[:, 1].mean(axis=1) * totals[:, 2].mean(axis=1))
     if not (scales > _LEAST_SCALE * viewings["score"].std()).all() or not totals[:, 0].any():
         raise Unanswerable(
-            "Too few readers have gaze on the same images, with two lesions in a cluster. "
-            "Show them the same images, or use fewer clusters."
+            "The readers with gaze need images in common, two lesions in a cluster, and some "
+            "wrong answers. Show them the same images, or harder ones, or use fewer clusters."
         )
     return [_t_test(shares, freedom) for shares in totals[:, 0] / scales[:, None]]
 
