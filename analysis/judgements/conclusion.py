@@ -24,7 +24,7 @@ class InClusters:
     """A planned study: the weak clusters against the control clusters."""
 
     weak: Change
-    control: Change
+    control: Change  # On its images of a true class that the weak set has.
     excess: Excess
 
     @property
@@ -63,14 +63,19 @@ def conclude(pairs: pd.DataFrame, design: Design, is_planned: bool) -> Conclusio
     condition, control = main_comparison(pairs, design)
     own = pairs[pairs["condition"] == condition]
     if is_planned:
-        sets = (change(own[own["set"] == name]) for name in (WEAK, CONTROL))
-        return InClusters(next(sets), next(sets), excess(own, WEAK, CONTROL))
+        weak = change(own[own["set"] == WEAK])
+        return InClusters(weak, change(comparable_control(own)), excess(own, WEAK, CONTROL))
     if control is None:
         return Uncontrolled(condition, change(own))
     accuracy, d_prime = (between(pairs, condition, control, m) for m in ("accuracy", "d_prime"))
     return BetweenConditions(
         condition, control, design.tests_training, change(own), accuracy, d_prime
     )
+
+
+def comparable_control(pairs: pd.DataFrame) -> pd.DataFrame:
+    classes = pairs.loc[pairs["set"] == WEAK, "truth"]
+    return pairs[(pairs["set"] == CONTROL) & pairs["truth"].isin(classes)]
 
 
 def _verdict(gain: Estimate, is_specific: bool) -> Verdict:

@@ -6,11 +6,10 @@ import pandas as pd
 
 from analysis.judgements.changes import IMAGES, Change
 from analysis.judgements.conclusion import (
-    CONTROL,
-    WEAK,
     BetweenConditions,
     Conclusion,
     InClusters,
+    comparable_control,
 )
 from analysis.report.numbers import p_value
 from analysis.training.design import PHASES
@@ -39,9 +38,11 @@ def _in_clusters(found: InClusters, whose: str) -> str:
     if found.verdict == "loss":
         return f"{lead} fell, {course}."
     if not found.control.estimate.n:
-        return f"{lead} rose {course}, but the control clusters have no result to compare."
-    control = f"in the control clusters ({found.control.pre:.0%} to {found.control.post:.0%}; "
-    control += f"within true class, {p_value(found.excess.p)})"
+        return f"{lead} rose {course}, but there is no control image of the same true class."
+    control = (
+        f"on control images of the same true class ({found.control.pre:.0%} to "
+        f"{found.control.post:.0%}; for the difference, {p_value(found.excess.p)})"
+    )
     if found.verdict == "gain":
         return f"{lead} rose {course}, and by more than {control}."
     return (
@@ -112,11 +113,8 @@ def cautions(conclusion: Conclusion, answers: pd.DataFrame, pairs: pd.DataFrame)
 
 
 def _poor_control(pairs: pd.DataFrame) -> Iterator[str]:
-    weak, control = (pairs[pairs["set"] == name] for name in (WEAK, CONTROL))
-    comparable = control[control["truth"].isin(weak["truth"])]
-    if comparable.empty:
-        yield "No control image has the true class of a weak one, so the two cannot be compared."
-    elif (changed := (comparable["change"] != 0).sum()) < _FEW_CHANGED:
+    comparable = comparable_control(pairs)
+    if len(comparable) and (changed := (comparable["change"] != 0).sum()) < _FEW_CHANGED:
         yield (
             f"Only {changed} of the {len(comparable)} comparable control answers changed, which "
             "says little about practice or criterion. More control images, or harder ones, would."

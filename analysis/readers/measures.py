@@ -14,5 +14,5 @@ def measures(panel: Panel, index: Ints, length: int) -> pd.DataFrame:
     """Return a row for each value of `index`, which labels the panel's rows."""
     correct = np.rint(panel.reads * panel.accuracy)
     table = detection(index, length, panel.truth_of[panel.image], panel.reads, correct, RATE_MARGIN)
-    table.insert(1, "images", np.bincount(index, minlength=length))
+    table.insert(1, "images", pd.Series(np.bincount(index, minlength=length)))
     return table

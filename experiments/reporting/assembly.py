@@ -106,9 +106,13 @@ def report_study(
         judged = judgements.analyse(answers.table, answers.positive, conditions, is_planned)
     top = heading.heading(study, findings, judged)
     on_answers = (
-        [answers_section(judged, top.is_about_answers, heading.about_plan(study))] if judged else []
+        [answers_section(judged, top.is_about_answers, heading.about_plan(study, results))]
+        if judged
+        else []
     )
     main = training.sections(findings)
+    if top.is_about_answers and len(findings.pairs):
+        main[0] = replace(main[0], title="Gaze before and after")
     on_gaze = [*main[:1], robustness.section(study, results, others, conditions)]
     sections = [
         *(on_answers + on_gaze if top.is_about_answers else on_gaze + on_answers),

@@ -3,8 +3,11 @@
 from typing import NamedTuple
 
 from analysis import training
+from analysis.judgements.conclusion import CONTROL, WEAK
 from analysis.judgements.findings import Findings
 from analysis.report.blocks import Text
+from analysis.report.numbers import number
+from analysis.training.design import MEASURES
 from experiments.participants import REAL
 from experiments.scoring import Results
 from experiments.study import Study
@@ -30,18 +33,37 @@ def heading(study: Study, gaze: training.Findings, answers: Findings | None) -> 
     title = f"{name}: did training improve answers?"
     if plan:
         title = f"{name}: did reader {plan.reader} become more accurate in the trained clusters?"
-    if gaze.pairs.empty:
-        why = "There is no result on gaze: no image has it scored both times (see Exclusions)."
-        return Heading(title, f"{answers.answer} {why}", answers.cautions, True, [])
-    second = f"As for gaze, {gaze.answer[0].lower()}{gaze.answer[1:]}"
-    return Heading(title, f"{answers.answer} {second}", answers.cautions + gaze.cautions, True, [])
+    cautions = answers.cautions + gaze.cautions * (not gaze.pairs.empty)
+    return Heading(title, f"{answers.answer} {_on_gaze(gaze)}", cautions, True, [])
 
 
-def about_plan(study: Study) -> list[Text]:
+def _on_gaze(gaze: training.Findings) -> str:
+    own = gaze.pairs[gaze.pairs["condition"] == gaze.conclusion.condition]
+    changes = own.groupby("set")["change"].mean()
+    found = [
+        f"{number(changes[name])} in the {clusters} clusters"
+        for name, clusters in ((WEAK, "trained"), (CONTROL, "control"))
+        if name in changes
+    ]
+    if not found:
+        return "There is no result on gaze: no image has it scored both times (see Exclusions)."
+    return (
+        f"In gaze, {MEASURES[gaze.measure].noun} changed by {' and by '.join(found)}; that is a "
+        "description, and no test."
+    )
+
+
+def about_plan(study: Study, results: Results) -> list[Text]:
     if not (plan := study.manifest.plan):
         return []
     weak, control = (listing(each, 30) for each in (plan.weak_clusters, plan.control_clusters))
-    return [Text(f"Clusters that were trained: {weak}. Control clusters: {control}.")]
+    people = listing(results.scores["observer"].unique())
+    return [
+        Text(
+            f"The study was planned for {plan.reader}, and taken by {people}. Trained clusters: "
+            f"{weak}. Control clusters: {control}."
+        )
+    ]
 
 
 def label(results: Results) -> str:

@@ -61,8 +61,15 @@ def test_measures_follow_their_definitions_and_need_both_classes():
 
 
 def test_the_paired_gain_is_mcnemars_with_an_interval_that_agrees_and_covers():
-    in_r = paired_gain(1, 13, 30)  # exact2x2::mcnemarExactDP(x = 1, m = 14, n = 30)
-    assert (in_r.change, in_r.low, in_r.high) == approx((-0.4, -0.60803, -0.13129), abs=1e-4)
+    in_r = {  # From mcnemarExactDP, in R's exact2x2 1.7.0.
+        (1, 13, 30): (-0.60803, -0.13129),
+        (9, 2, 67): (-0.00588, 0.21844),
+        (8, 0, 20): (0.08354, 0.63947),
+        (0, 0, 10): (-0.30850, 0.30850),
+        (10, 0, 10): (0.33802, 1),
+    }
+    for given, ends in in_r.items():
+        assert (paired_gain(*given).low, paired_gain(*given).high) == approx(ends, abs=5e-4)
 
     n = 10
     counts = [(a, b, n - a - b) for a in range(n + 1) for b in range(n + 1 - a)]
@@ -103,8 +110,8 @@ WEAK_RISES = ("weak", "malignant", 0, 1, 12), ("weak", "malignant", 1, 1, 4)
         # A shift of criterion leaves the control set's accuracy as it was.
         ([("malignant", 0, 1, 8), ("benign", 1, 0, 8)], "unspecific gain", "not clearly more"),
         ([("malignant", 1, 1, 30)], "unspecific gain", "Only 0 of the 30"),
-        ([("benign", 1, 0, 9)], "unspecific gain", "No control image has the true class"),
-        ([], "unspecific gain", "no result to compare"),
+        ([("benign", 1, 0, 9)], "unspecific gain", "no control image of the same true class"),
+        ([], "unspecific gain", "no control image"),
     ],
 )
 def test_one_readers_gain_must_beat_the_control_within_class(control, verdict, words):

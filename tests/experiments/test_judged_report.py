@@ -13,7 +13,7 @@ from experiments.simulation.sessions import simulate_session
 from experiments.study import Plan, Study
 from highlighter.expertise import scorer
 from highlighter.expertise.reference_files import write_reference
-from highlighter.trackers.mouse import MouseTracker
+from highlighter.trackers.absent import NoTracker
 from tests.studies import make_study, run_with
 
 JUDGED = """based_on = "judged"
@@ -115,8 +115,7 @@ def test_a_planned_study_leads_with_answers_though_no_gaze_can_be_scored(
 
 def test_diagnoses_are_scored_without_gaze_and_reported_elsewhere(tmp_path, cli):
     study = study_of(tmp_path, DIAGNOSIS)
-    blind = lambda d: replace(d, tracker=MouseTracker(lambda: (-9.0, -9.0), d.clock))  # noqa: E731
-    run_with(study, blind, group="novice")
+    run_with(study, lambda devices: replace(devices, tracker=NoTracker()), group="novice")
     assert "No trial has usable gaze" in cli("score", study.folder).out
     assert pd.read_csv(study.results / "judgements.csv")["answers"].tolist() == [6]
     assert "highlighter readers analyse" in cli("report", study.folder).err
