@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 STAND_INS = "highlighter.stand-ins"  # For `errors`: a Windows file or pipe has a narrow code page.
-_PLAIN = {"−": "-", "–": "-", "×": "x", "≥": ">=", "≤": "<=", "“": '"', "”": '"', "°": " deg"}
+_PLAIN = {"−": "-", "–": "-", "×": "x", "σ": "sigma", "τ": "tau", "“": '"', "”": '"', "°": " deg"}
 
 
 def _stand_in(error: UnicodeError) -> tuple[str, int]:
