@@ -144,6 +144,7 @@ def _scanpaths(study: Study) -> Check:
     }
     cued = set().union(*trainers.values())
     if gaps := [f"{name} ({len(cued - seen)})" for name, seen in trainers.items() if cued - seen]:
-        text = f"Some trainers lack scanpaths, and cue only what they viewed: {listing(gaps)}."
+        then = "another stands in" if study.protocol.fixed_sets else "cue only what they viewed"
+        text = f"Some trainers lack scanpaths, and {then}: {listing(gaps)}."
         return Check("Scanpaths", NOTE, text)
     return Check("Scanpaths", OK, f"{len(trainers)} trainers, each on every cued image.")
