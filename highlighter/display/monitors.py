@@ -83,9 +83,13 @@ def window_errors() -> Iterator[None]:
             'pip install ".[lab]"'
         ) from None
     except ImportError as error:
+        fix = (
+            "Update Windows 10 or 11, and install Microsoft's Visual C++ Redistributable"
+            if sys.platform == "win32"
+            else "On Debian and Ubuntu, `sh scripts/debian-packages.sh python3` installs it"
+        )
         raise NoWindowError(
-            f"No window can be opened, as a system library is missing ({error}). On Debian and "
-            "Ubuntu, `sh scripts/debian-packages.sh python3` installs what is needed."
+            f"No window can be opened, as a system library is missing ({error}). {fix}."
         ) from error
     except Exception as error:  # pyglet has no common base for a missing screen or driver.
         raise NoWindowError(
