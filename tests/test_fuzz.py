@@ -11,6 +11,7 @@ import pytest
 from benchmarks import fuzz
 from highlighter import InputError, load_recording
 from highlighter.formats.reading import read_export
+from highlighter.tables import FIXATIONS, read_table
 
 
 @pytest.mark.parametrize("reader", ["table", "export", "protocol", "recording"])
@@ -33,6 +34,20 @@ def test_a_recording_with_a_column_of_another_kind(tmp_path, value):
         file["trials/more"] = value
     with pytest.raises(InputError, match="Restore it from a backup"):
         load_recording(path)
+
+
+@pytest.mark.parametrize("header", ["Time [ms],LGazePos2dx,LGazePos2dy", "t_ms,x,y"])
+def test_a_position_that_would_overflow_is_lost(tmp_path, header):
+    (tmp_path / "a.csv").write_text(f"{header}\n0,0.5,0.5\n10,1e308,0.5\n20,0.5,3.4e38\n")
+    table = read_export(tmp_path / "a.csv", screen_px=(100, 100)).table
+    assert table["x"].isna().tolist() == [False, True, True]
+
+
+def test_a_workbook_whose_parts_lie_before_its_start(tmp_path):
+    path = next(path for path in fuzz.samples("table", tmp_path) if path.suffix == ".xlsx")
+    path.write_bytes(path.read_bytes()[:-4] + b"\x01\0\0\0")  # In the directory's offset.
+    with pytest.raises(InputError, match=r"cannot be read as a workbook \(negative seek"):
+        read_table(path, FIXATIONS)
 
 
 def test_a_time_that_would_overflow(tmp_path):

@@ -21,7 +21,7 @@ from highlighter.formats.model import (
     Options,
     Units,
 )
-from highlighter.formats.points import eyes_in, mean_of_eyes
+from highlighter.formats.points import eyes_in, is_no_point, mean_of_eyes
 from highlighter.formats.recognition import PLAIN, Recogniser
 from highlighter.formats.rows import read_rows, size_in
 from highlighter.formats.values import changes
@@ -114,7 +114,7 @@ def _from_plain(path: Path, form: Format, options: Options) -> Found:
     rows = read_table(path, schema, columns=options.columns, encoding=options.encoding)
     for x, y in POINTS:
         if x in rows and y in rows:
-            lost = rows[x].isna() | rows[y].isna()
+            lost = is_no_point(rows[x].to_numpy(), rows[y].to_numpy())
             rows[x], rows[y] = rows[x].mask(lost), rows[y].mask(lost)
     if "x" not in rows or "y" not in rows:
         rows = rows.assign(**mean_of_eyes(eyes_in(rows)))

@@ -14,6 +14,7 @@ from highlighter.tables.numbers import EMPTY
 
 Floats = NDArray[np.float64]
 
+_HUGE = 1e30  # Some programs write their largest number, such as 3.4e38, for a lost eye.
 _PAIR = r"^\s*[(\[]\s*(?P<x>[^\s,;]+)\s*[\s,;]\s*(?P<y>[^\s,;]+)\s*[)\]]\s*$"
 
 
@@ -58,8 +59,12 @@ def eyes_in(rows: pd.DataFrame) -> dict[str, Floats]:
     return {str(name): column.to_numpy() for name, column in eyes.items()}
 
 
+def is_no_point(x: Floats, y: Floats) -> NDArray[np.bool_]:
+    return ~((abs(x) < _HUGE) & (abs(y) < _HUGE))
+
+
 def _point(x: Floats, y: Floats, form: Format, lost: NDArray[np.bool_] | bool) -> list[Floats]:
-    lost = lost | ~np.isfinite(x) | ~np.isfinite(y)
+    lost = lost | is_no_point(x, y)
     if form.lost_at is not None:
         lost |= (x == form.lost_at) & (y == form.lost_at)
     return [np.where(lost, np.nan, axis) for axis in (x, y)]

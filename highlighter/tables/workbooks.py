@@ -21,20 +21,14 @@ log = logging.getLogger(__name__)
 
 # A cell that is only formatted has a tag that closes itself.
 _FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d{1,12})"[^>]*>(?<!/>)')
-_DAMAGE = (
-    CalamineError,
-    zipfile.BadZipFile,
-    zlib.error,
-    OSError,
-    EOFError,
-    RuntimeError,
-    UnicodeError,
-)
+_DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError
 
 
 def read_workbook(data: bytes, wanted: HeaderSearch) -> Cells:
     try:
         sheets = _sheets(data, wanted.source)
+    except InputError:
+        raise
     except _DAMAGE as error:
         raise InputError(
             f"{wanted.source} cannot be read as a workbook ({error}). "

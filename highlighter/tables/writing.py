@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -54,13 +54,24 @@ def write_long_table(frame: pd.DataFrame, path: Path) -> None:
         if is_parquet:
             from pyarrow import parquet
 
-            parquet.write_table(pa.table(columns), file, store_schema=False)
+            # A dictionary would make an embedding, whose values all differ, half as large again.
+            repeating = [name for name, each in columns.items() if each.type != pa.float32()]
+            parquet.write_table(
+                pa.table(columns), file, store_schema=False, use_dictionary=repeating
+            )
         else:
             file.write(b"" if all(map(str.isascii, texts)) else codecs.BOM_UTF8)
-            table = pa.table(columns)
+            table = pa.table({name: _whole_as_integers(each) for name, each in columns.items()})
             with ThreadPoolExecutor(pa.cpu_count()) as pool:
                 for text in pool.map(partial(_as_csv, table), range(0, len(table) + 1, _PART_ROWS)):
                     file.write(text)
+
+
+def _whole_as_integers(values: Any) -> Any:
+    """They print alike, and several times faster. Trackers often give whole pixels."""
+    with suppress(pa.ArrowInvalid):
+        return values.cast(pa.int32()) if pa.types.is_floating(values.type) else values
+    return values
 
 
 def _as_csv(table: Any, start: int) -> Any:
