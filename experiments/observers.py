@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from experiments.cohort import Progress, chosen
+from experiments.judgements import answers_of
 from experiments.step_settings import HALVES
 from experiments.study import Study
 from experiments.viewings import NO_GAZE, Viewing, samples_of, viewings_of
@@ -31,8 +32,9 @@ class Observed(NamedTuple):
 
 
 def observed(study: Study, filter_name: str = "default", progress: Progress = iter) -> Observed:
+    answers_in = answers_of if study.protocol.judgement else _keys_pressed
     sessions = chosen(
-        study, lambda r: (_viewings(r, filter_name), _answers(r), samples_of(r)), progress
+        study, lambda r: (_viewings(r, filter_name), answers_in(r), samples_of(r)), progress
     )
     viewings = [viewing for each, *_ in sessions for viewing in each]
     poor = [v for v in viewings if v.reason not in ("", NO_GAZE)]
@@ -40,14 +42,13 @@ def observed(study: Study, filter_name: str = "default", progress: Progress = it
         named = ("{observer} on {stimulus}".format_map(v.labels) + f" ({v.reason})" for v in poor)
         log.warning("Left out for poor gaze: %s.", listing(named))
     kept = [({n: v.labels[n] for n in _LABELS}, v.fixations) for v in viewings if not v.reason]
-    if not kept:
-        raise NoExpertError(f"{study.folder} has no trial with usable gaze yet. Record an expert.")
     answers = pd.concat([answers for _, answers, _ in sessions], ignore_index=True)
     if "match" in study.stimuli:
         answers = answers.merge(study.stimuli[["stimulus", "match"]], how="left")
     samples = pd.concat([samples for *_, samples in sessions], ignore_index=True)
-    samples = samples.drop(columns=["condition", "phase", "set"])
-    return Observed(fixation_table(kept).assign(filter=filter_name), answers, samples)
+    samples = samples.drop(columns=["condition", "phase", "set"], errors="ignore")
+    fixations = fixation_table(kept) if kept else pd.DataFrame(columns=_LABELS)
+    return Observed(fixations.assign(filter=filter_name), answers, samples)
 
 
 def reference_from(study: Study, progress: Progress = iter) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -60,7 +61,9 @@ def reference_from(study: Study, progress: Progress = iter) -> tuple[pd.DataFram
     fixations, _, samples = observed(study, progress=progress)
     fixations = fixations[fixations["period"] == WHOLE_IMAGE_PERIOD]
     if EXPERT not in set(fixations["group"]):
-        raise NoExpertError(f"{study.folder} has no expert yet. Run one with --group expert.")
+        raise NoExpertError(
+            f"{study.folder} has no expert with usable gaze yet. Run one with --group expert."
+        )
     return prepare_reference(fixations), samples
 
 
@@ -74,11 +77,10 @@ def _viewings(recording: Recording, filter_name: str) -> list[Viewing]:
     return sorted(viewings, key=lambda viewing: viewing.labels["trial"])
 
 
-def _answers(recording: Recording) -> pd.DataFrame:
+def _keys_pressed(recording: Recording) -> pd.DataFrame:
     session, trials = recording.session, recording.trials
     counted = trials[(trials["status"] == COMPLETED) & (trials["kind"] == "stimulus")]
     answers = counted.merge(recording.responses[recording.responses["step"] > 0])
     person = {"observer": session["participant"], "source": session["source"]}
     answers = answers.assign(**person, group=session.get("group", ""))
-    judged = ["answer", "truth"] if (answers["answer"] != "").any() else []
-    return answers[[*_LABELS[:-1], "key", "rt_ms", *judged]]
+    return answers[[*_LABELS[:-1], "key", "rt_ms"]]

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from experiments.cli import options
 from experiments.cli.expertise import scale_text
 from experiments.cli.output import as_text, progress, records, report
+from highlighter.errors import InputError
 
 if TYPE_CHECKING:
     from experiments.study import Study
@@ -26,57 +27,39 @@ def score(
     from experiments.study import Study
 
     study = Study.open(folder)
-    if study.protocol.records_reference and study.protocol.judgement:
-        report(as_json, *_tabulate_diagnoses(study, filter_name))
-    elif study.protocol.records_reference:
+    if study.protocol.records_reference:
         report(as_json, *_tabulate_reference(study, filter_name))
     else:
         report(as_json, *_score(study, model, filter_name, seed))
 
 
 def _tabulate_reference(study: "Study", filter_name: str) -> tuple[dict[str, Any], str]:
+    from analysis.judgements.tables import mean_measures
+    from experiments.answers import gathered
     from experiments.observers import observed
     from highlighter.tables import write_table
 
     tables = observed(study, filter_name, lambda paths: progress(paths, "Reading"))
+    if tables.fixations.empty and tables.answers.empty:
+        raise InputError(f"{study.folder} has no usable trial yet. Finish a session first.")
     study.results.mkdir(exist_ok=True)
-    for name in ("fixations", "answers"):
-        write_table(getattr(tables, name), study.results / f"{name}.csv")
+    write_table(tables.fixations, study.results / "fixations.csv")
     counts = tables.fixations.groupby(["source", "group"])["observer"].nunique()
     people = counts.reset_index(name="observers")
-    text = (
-        f"{as_text(people)}\nIn {study.results}: fixations.csv and answers.csv.\n"
-        f'To train with it: highlighter new my-training --reference "{study.folder}"'
-    )
-    return {"results": study.results, "observers": records(people)}, text
-
-
-def _tabulate_diagnoses(study: "Study", filter_name: str) -> tuple[dict[str, Any], str]:
-    """The answers need no gaze, and a session may have had no tracker."""
-    from analysis.judgements.tables import mean_measures
-    from experiments.answers import gathered
-    from experiments.cohort import chosen
-    from experiments.judgements import answers_of
-    from experiments.reporting.notes import notes_muted
-    from highlighter.errors import InputError
-
-    with notes_muted():  # Reading the gaze gives the same notes.
-        answers = gathered(
-            study, chosen(study, answers_of, lambda paths: progress(paths, "Reading"))
-        )
-    if answers is None:
-        return _tabulate_reference(study, filter_name)
-    try:
-        result, text = _tabulate_reference(study, filter_name)
-    except InputError:
-        result, text = {"results": study.results, "observers": []}, "No trial has usable gaze."
-    study.results.mkdir(exist_ok=True)
-    answers.write(study.results)
-    groups = answers.table[["observer", "source", "group"]].drop_duplicates()
-    means = mean_measures(answers.judgements.merge(groups), ["source", "group"])
-    lines = [text, "", "Answers, as means over participants:", as_text(means)]
-    lines += [f"In {study.results}: answers.csv and judgements.csv."]
-    return result | {"judgements": records(means)}, "\n".join(lines)
+    result = {"results": study.results, "observers": records(people)}
+    lines, files = [as_text(people) if len(people) else "No trial has usable gaze."], ""
+    if study.protocol.judgement and (answers := gathered(study, [tables.answers])):
+        answers.write(study.results)
+        groups = answers.table[["observer", "source", "group"]].drop_duplicates()
+        means = mean_measures(answers.judgements.merge(groups), ["source", "group"])
+        lines += ["", "Answers, as means over participants:", as_text(means)]
+        result["judgements"], files = records(means), ", judgements.csv"
+    else:
+        write_table(tables.answers, study.results / "answers.csv")
+    lines += [f"In {study.results}: fixations.csv{files} and answers.csv."]
+    if len(people):
+        lines += [f'To train with it: highlighter new my-training --reference "{study.folder}"']
+    return result, "\n".join(lines)
 
 
 def _score(study: "Study", model: str, filter_name: str, seed: int) -> tuple[dict[str, Any], str]:

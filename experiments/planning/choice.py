@@ -15,7 +15,7 @@ from highlighter.errors import InputError, listing, suggestion
 TRAINED, WEAK, CONTROL = "trained", "weak", "control"
 
 _MOST_CLUSTERS = 3  # More would leave each too few images in one sitting.
-_MOST_TRAINED, _MOST_TESTED = 16, 40
+_MOST_TRAINED, _MOST_TESTED = 16, 60
 _FEWEST_TESTED = 6  # Of fewer, not even a gain on every one could be significant.
 
 

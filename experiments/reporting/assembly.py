@@ -121,7 +121,7 @@ def report_study(
         *on_reference,
         quality.exclusions(study, results),
         quality.by_participant(results, people),
-        methods.section(protocols, results, findings, launches, people),
+        methods.section(protocols, results, findings, launches, people, is_planned),
         _data(results, cued),
     ]
     report = Report(
@@ -148,11 +148,7 @@ def _require_training(study: Study) -> None:
         return
     command = f'highlighter expertise validate "{study.folder}"'
     if study.protocol.judgement:
-        clusters = study.clusters_path if study.clusters_path.is_file() else "CLUSTERS"
-        command = (
-            f'highlighter readers analyse "{study.folder}" --clusters "{clusters}" -o DIR '
-            f"for its answers, and for its gaze: {command}"
-        )
+        command = f'highlighter readers analyse "{study.folder}"'
     raise InputError(
         f"{study.folder} records a reference, so there is no training to report. Use: {command}"
     )

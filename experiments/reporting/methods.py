@@ -1,6 +1,7 @@
 """The methods paragraph. It covers the 14 items of Dunn et al.'s minimal reporting guideline."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import pandas as pd
 
@@ -41,14 +42,21 @@ def section(
     findings: Findings,
     launches: pd.DataFrame,
     people: pd.DataFrame,
+    is_planned: bool,
 ) -> Section:
-    paragraphs = [
-        _design(protocols[0], results),
-        _apparatus(launches),
-        _calibration(protocols[0], people, launches["tracker"]),
-        _processing(results),
-        _statistics(findings),
-    ]
+    paragraphs, tracked = (
+        [_design(protocols[0], results)],
+        launches[launches["tracker_rate_hz"] > 0],
+    )
+    if tracked.empty:
+        paragraphs += ["No gaze was recorded.", _screen(launches)]
+    else:
+        paragraphs += [
+            _tracker(tracked) + _screen(launches),
+            _calibration(protocols[0], people, tracked["tracker"]),
+        ]
+    if results.trials["share_valid"].notna().any():
+        paragraphs += [_processing(results), _statistics(findings, is_planned)]
     advice = "Filled in from the recordings. Where the rig differs, each value is given."
     if len(protocols) > 1:
         advice += " The protocol changed during the study, and this describes only its first form."
@@ -119,7 +127,7 @@ def _step(step: StepSettings) -> str:
     return _SHOWN[step.show] + limit * bool(step.duration_ms) + f" until {until}" * bool(until)
 
 
-def _statistics(findings: Findings) -> str:
+def _statistics(findings: Findings, is_planned: bool) -> str:
     condition, control = findings.conclusion.condition, findings.conclusion.control
     measure = {
         "expertise": "expertise: the log likelihood ratio, rescaled so that the reference's "
@@ -128,6 +136,8 @@ def _statistics(findings: Findings) -> str:
         "distance_deg": "that distance",
     }[findings.measure]
     against = f"that in “{control}” (the condition × phase interaction)" if control else "zero"
+    if is_planned:
+        return f"Gaze was measured by {measure}. It was secondary: the primary test was of answers."
     return f"""
         The main measure was {measure}. The primary test compared the participants' change from pre
         to post in “{condition}”, averaged over sets, with {against}, by Student's t. Tests were
@@ -135,16 +145,12 @@ def _statistics(findings: Findings) -> str:
     """
 
 
-def _apparatus(launches: pd.DataFrame) -> str:
-    def each(column: str, form: str = "{}") -> str:
-        return _each(launches.get(column, []), form)
+def _of(launches: pd.DataFrame, column: str, form: str = "{}") -> str:
+    return _each(launches.get(column, []), form)
 
-    size = (
-        launches["screen_width_px"].astype(str) + " × " + launches["screen_height_px"].astype(str)
-    )
-    cm_per_px = launches["screen_width_cm"] / launches["screen_width_px"]
-    height_cm = cm_per_px * launches["screen_height_px"]
-    kinds = launches["tracker"][launches["tracker_rate_hz"] > 0]
+
+def _tracker(launches: pd.DataFrame) -> str:
+    each, kinds = partial(_of, launches), launches["tracker"]
     is_device = kinds.isin(["tobii", "iohub"]).any()
     trackers = (_TRACKERS.get(kind, f"the tracker “{kind}”") for kind in kinds)
     device = (
@@ -152,14 +158,24 @@ def _apparatus(launches: pd.DataFrame) -> str:
     )
     return f"""
         Gaze of {each("eyes")} was recorded at {each("tracker_rate_hz", "{:g}")} Hz with
-        {_each(trackers)}{device * bool(is_device)}, by highlighter
-        {each("highlighter")} with PsychoPy {each("psychopy-lib")}. Samples kept the tracker's
-        timestamps, and positions were screen pixels from the top left, with y downward. The screen
-        ({_each(size)} pixels, {each("screen_width_cm", "{:.1f}")} × {_each(height_cm, "{:.1f}")}
-        cm, {each("refresh_hz", "{:.0f}")} Hz) was {each("screen_distance_cm", "{:g}")} cm from the
-        eyes. Chin rest: {each("chin_rest")}. Lighting: {each("lighting")}. The median delay from a
+        {_each(trackers)}{device * bool(is_device)}. Samples kept the tracker's timestamps, and
+        positions were screen pixels from the top left, with y downward. The median delay from a
         sample's capture to the first buffer swap that could reflect it was
         {launches["delay_ms"].median():.0f} ms; the monitor's own lag was not measured.
+    """
+
+
+def _screen(launches: pd.DataFrame) -> str:
+    each = partial(_of, launches)
+    width_px, height_px = launches["screen_width_px"], launches["screen_height_px"]
+    size = width_px.astype(str) + " × " + height_px.astype(str)
+    height_cm = launches["screen_width_cm"] / width_px * height_px
+    return f"""
+        Sessions were run by highlighter {each("highlighter")} with PsychoPy {each("psychopy-lib")}.
+        The screen ({_each(size)} pixels, {each("screen_width_cm", "{:.1f}")} ×
+        {_each(height_cm, "{:.1f}")} cm, {each("refresh_hz", "{:.0f}")} Hz) was
+        {each("screen_distance_cm", "{:g}")} cm from the eyes. Chin rest: {each("chin_rest")}.
+        Lighting: {each("lighting")}.
     """
 
 
@@ -209,7 +225,8 @@ def _processing(results: Results) -> str:
         and {run["share_off"].mean():.1%} of the rest lay off the image and were removed. The eyes
         were averaged, with one standing in for both. Fixations were found by
         {_FILTERS[made["filter"]]}. A trial was dropped, with its partner in the other phase, if
-        over half of its samples were lost or off the image, or it had no fixation:
+        over half of its samples were lost or off the image, it had no fixation, or a group of the
+        reference had not viewed its image:
         {(run["reason"] != "").sum()} of {len(run)} completed trials. The reference had
         {groups[EXPERT]} experts and {groups.get(NOVICE, 0)} novices, whose fixations {filtered}.
         {model} its mean distance to the experts' fixations. Scores were averaged within and then

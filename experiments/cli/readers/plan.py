@@ -12,7 +12,7 @@ from highlighter.errors import listing
 if TYPE_CHECKING:
     from experiments.planning.study import Planned
 
-_TELLING_TESTS = 30
+_TELLING_TESTS = 60
 
 
 def plan(
@@ -94,7 +94,9 @@ def _describe(made: "Planned") -> tuple[dict[str, Any], str]:
         else "Every image of those clusters has an expert's scanpath.",
     ]
     if len(sets[WEAK]) < _TELLING_TESTS:
-        lines.append(f"With under {_TELLING_TESTS} test lesions, only a very large gain can show.")
+        lines.append(
+            f"With under {_TELLING_TESTS} test lesions, even a large gain is seldom proved."
+        )
     if source != RECORDED:
         lines.append(f"The reference is {source}, so this study can only be rehearsed.")
     lines.append(f'Next: highlighter run "{study.folder}" "{plan.reader}"')
