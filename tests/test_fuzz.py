@@ -50,6 +50,12 @@ def test_a_workbook_whose_parts_lie_before_its_start(tmp_path):
         read_table(path, FIXATIONS)
 
 
+def test_fixations_of_which_none_has_a_position(tmp_path):
+    (tmp_path / "a.csv").write_text("duration_ms,x,y\n200,1,\n")
+    with pytest.raises(InputError, match="has both x and y"):
+        read_export(tmp_path / "a.csv")
+
+
 def test_a_time_that_would_overflow(tmp_path):
     path = tmp_path / "a.tsv"
     path.write_text("Time [s]\tLGazePos2dx\tLGazePos2dy\n0\t0.5\t0.5\n1e308\t0.5\t0.5\n")

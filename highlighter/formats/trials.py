@@ -77,6 +77,11 @@ def only_trials(found: Found) -> Found:
     if found.format.kind == "fixations" and (lost := kept & rows["x"].isna().to_numpy()).any():
         found.left_out["fixations with no position"] += int(lost.sum())
         kept &= ~lost
+        if not kept.any():
+            raise NothingToImport(
+                f"No fixation in the trials of {found.source} has both x and y. "
+                "Export it again with its positions."
+            )
     return replace(found, rows=rows if kept.all() else rows[kept].reset_index(drop=True))
 
 
