@@ -4,7 +4,7 @@ Participants fill slots, one from each condition a slot. All that a slot holds f
 seed and the slot's number, so its participants are yoked, in one study or across several.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -36,12 +36,18 @@ class Assigner:
     """Refuses, on creation, a protocol that these stimuli and this reference cannot serve."""
 
     def __init__(
-        self, protocol: Protocol, scanpaths: Scanpaths, seed: int, truths: Mapping[str, str]
+        self,
+        protocol: Protocol,
+        scanpaths: Scanpaths,
+        seed: int,
+        truths: Mapping[str, str],
+        lesions: Mapping[str, str] | None = None,
     ) -> None:
         self._protocol = protocol
         self._scanpaths = scanpaths
         self._seed = seed
         self._truths = truths
+        self._lesions = lesions or {}
         viewed = scanpaths.viewed()
         fixed = {name for stimuli in protocol.fixed_sets.values() for name in stimuli}
         self._fixed_cued = [
@@ -127,8 +133,9 @@ class Assigner:
         # First those that the slot's expert and novice both viewed, which keeps the yoking.
         candidates = self._alternating([name for name in order if name in viewed.get(group, ())])
         candidates.sort(key=lambda stimulus: any(stimulus not in seen for seen in viewed.values()))
-        drawn = candidates[: self._drawn_count]
-        queue = iter(drawn + self._alternating([name for name in order if name not in drawn]))
+        drawn = self._repeats_last(candidates)[: self._drawn_count]
+        undrawn = self._alternating([name for name in order if name not in drawn])
+        queue = iter(drawn + self._repeats_last(undrawn, drawn))
         names = sorted(protocol.sets, key=lambda name: name not in protocol.cued_sets)
         sets = {name: [next(queue) for _ in range(protocol.sets[name])] for name in names}
         sets |= {name: list(stimuli) for name, stimuli in protocol.fixed_sets.items()}
@@ -149,6 +156,14 @@ class Assigner:
     def _stand_in(self, group: str, stimulus: str, slot: int) -> str:
         able = [observer for observer, seen in self.trainers[group].items() if stimulus in seen]
         return in_balance(able, slot, self._seed, "stand-in", stimulus)
+
+    def _repeats_last(self, stimuli: list[str], taken: Sequence[str] = ()) -> list[str]:
+        """Keep a second photograph of a lesion out of the sets while there are others."""
+        firsts: dict[str, str] = {}
+        for name in (*taken, *stimuli):
+            firsts.setdefault(self._lesions.get(name) or f"\n{name}", name)
+        fresh = set(firsts.values())
+        return sorted(stimuli, key=lambda name: name not in fresh)
 
     def _alternating(self, stimuli: list[str]) -> list[str]:
         """Take the true answers in turn while each lasts, so that every set has both alike."""

@@ -56,7 +56,7 @@ def _recorded(path: Path, px_per_deg: float | None, stimuli: pd.DataFrame | None
     recording = load_recording(path)
     samples = samples_of(recording)
     if samples.empty:
-        raise InputError(f"{path} has no gaze on a completed trial. Finish the session first.")
+        raise InputError(f"{path} has no gaze on a completed trial. Give a session that has.")
     if stimuli is None:
         images = recording.images[["stimulus", "width", "height"]]
         stimuli = images.assign(px_per_deg=samples["px_per_deg"].iloc[0])

@@ -1,10 +1,13 @@
 """How fast a study's cued participants go, so that those without cues can look for as long."""
 
+from contextlib import suppress
+
 import pandas as pd
 
 from experiments.compiling import Paces
 from experiments.participants import REAL, Entry, is_withdrawn, read_register
 from experiments.study import Study
+from highlighter.errors import InputError
 from highlighter.recording.model import COMPLETED, Recording
 from highlighter.recording.store import load_outline
 
@@ -30,11 +33,13 @@ def paces(study: Study, entry: Entry) -> Paces:
         and not is_withdrawn(study, peer.participant)
     ]
     peers.sort(key=lambda peer: abs(peer.arrival - entry.arrival))
-    if not peers:
+    found = []
+    for peer in peers[:_MOST_SESSIONS]:
+        with suppress(InputError):  # The checks have named it, and it must keep nobody waiting.
+            found.append(_cued_steps(load_outline(study.recording_path(peer.participant))))
+    if not found:
         return {}
-    paths = (study.recording_path(peer.participant) for peer in peers[:_MOST_SESSIONS])
-    steps = pd.concat(_cued_steps(load_outline(path)) for path in paths)
-    sums = steps.groupby(["phase", "block"])[["offset_ms", "onset_ms", "cues"]].sum()
+    sums = pd.concat(found).groupby(["phase", "block"])[["offset_ms", "onset_ms", "cues"]].sum()
     ms_per_cue = (sums["offset_ms"] - sums["onset_ms"]) / sums["cues"]
     return dict(zip(sums.index, ms_per_cue, strict=True))
 

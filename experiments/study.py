@@ -31,6 +31,7 @@ from highlighter.tables import LANDMARKS, REFERENCE, STIMULI, read_table
 from stimuli.images import read_image
 
 FORMAT_VERSION = 3
+SYNTHETIC = "Synthetic images"  # A report's label, where the people were real.
 
 _UNNEEDED = tuple(name for name in STIMULI.optional if name != "file")
 
@@ -155,7 +156,8 @@ class Study:
     @cached_property
     def assigner(self) -> Assigner:
         self.protocol.require_short(len(self.pictures), self.protocol_path.name)
-        return Assigner(self.protocol, self.scanpaths, self.manifest.seed, self.truths)
+        lesions = dict(zip(self.stimuli["stimulus"], self.stimuli.get("lesion", ()), strict=False))
+        return Assigner(self.protocol, self.scanpaths, self.manifest.seed, self.truths, lesions)
 
     @cached_property
     def truths(self) -> dict[str, str]:

@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 
 from experiments.step_settings import PAIR_ANSWERS, Judgement
-from highlighter.answers import USUAL, plain
+from highlighter.answers import plain
 from highlighter.errors import InputError, listing
 from highlighter.tables import read_table
 
-_SIDE = {word: side for pair in USUAL for side, word in enumerate(pair)}
+# Only what cannot depend on how the question is put: "yes" to "is it harmless?" is not malignant.
+_SAME_THING = ({"benign", "nevus", "naevus"}, {"malignant", "melanoma"})
 
 
 def read_labels(
@@ -45,9 +46,10 @@ def matched(table: pd.DataFrame, stimuli: pd.DataFrame) -> pd.DataFrame:
 def truths(stimuli: pd.DataFrame, judgement: Judgement) -> dict[str, str]:
     """Take them from `truth`, or from a pair's `match`. Every stimulus must have one."""
     meant = {plain(answer): answer for answer in judgement.answers}
-    if {_SIDE.get(word) for word in meant} == {0, 1}:  # Then 0 and 1, or nevus, will do as well.
-        by_side = {_SIDE[word]: answer for word, answer in meant.items()}
-        meant = {word: by_side[side] for word, side in _SIDE.items()}
+    sides = [min(each & meant.keys(), default="") for each in _SAME_THING]
+    if all(sides):
+        for code, own, alike in zip("01", sides, _SAME_THING, strict=True):
+            meant |= dict.fromkeys((code, *alike), meant[own])
     words = {}
     for row in stimuli.to_dict("records"):
         word = plain(row.get("truth", ""))

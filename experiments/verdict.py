@@ -52,6 +52,8 @@ def judge(recording: Recording) -> Verdict:
     validations = in_force(recording)
 
     faults = [*_gaze_faults(done, validations), *_rate_faults(recording)]
+    if done.empty and not recording.unfinished_trials:
+        faults.append("it ended before any trial that counts")
     if timeouts > MAX_SHARE_BAD * cues:
         faults.append(f"over {MAX_SHARE_BAD:.0%} of cues timed out")
     if recording.session["source"] == REAL:  # A rehearsal waives the rig.

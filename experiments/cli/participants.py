@@ -60,6 +60,7 @@ def withdraw(
 
 
 def describe(recording: "Recording", path: Path) -> tuple[dict[str, Any], str]:
+    from experiments.judgements import answers_of
     from experiments.verdict import judge
 
     verdict, session = judge(recording), recording.session
@@ -72,14 +73,19 @@ def describe(recording: "Recording", path: Path) -> tuple[dict[str, Any], str]:
     valid = "none yet" if verdict.share_valid is None else f"{verdict.share_valid:.1%}"
     faults = [f"{verdict.trials_left} trials are still to do"] * (verdict.trials_left > 0)
     faults += verdict.faults
+    outcome = "Usable." if verdict.usable else f"NOT USABLE: {'; '.join(faults)}."
+    if not verdict.usable and (answers := len(answers_of(recording))):
+        outcome = f"Its {answers} answers count, but {'; '.join(faults)}."
+        outcome += " Its gaze is NOT USABLE." * bool(verdict.faults)
+    who = session["participant"] + f" ({session.get('group')})" * bool(session.get("group"))
     lines = [
-        f"{session['participant']}: a {session['source']} session with {verdict.trials} trials and "
+        f"{who}: a {session['source']} session with {verdict.trials} trials and "
         f"{verdict.samples:,} samples, in {path}",
         f"  Valid samples   {valid}",
         f"  Accuracy        {', '.join(accuracy) or 'not validated'}",
         f"  Timeouts        {verdict.timeouts} of {verdict.cues} cues",
         f"  Dropped frames  {verdict.dropped_frames} of {verdict.frames:,}",
         *(f"  {remark}" for remark in verdict.remarks),
-        "Usable." if verdict.usable else f"NOT USABLE: {'; '.join(faults)}.",
+        outcome,
     ]
     return result, "\n".join(lines)

@@ -112,6 +112,8 @@ def _pilot(folder: Path) -> tuple[dict[str, Any], list[str]]:
     against = f", against {between.n_control} in '{design.control}'" * has_control
     size = "d = {d:.2f} (95% CI {low:.2f} to {high:.2f})".format(**pilot["between"])
     lines += [f"Pilot: {within.n} in '{design.first}'{against}. The gain in {measure} is {size}."]
+    if study.protocol.judgement:
+        lines += ["All that follows is for gaze. It is not the number needed to test the answers."]
     if not has_control:
         lines += ["With no control to go by, this assumes one with no gain and the same spread."]
     return pilot, [*lines, ""]

@@ -19,6 +19,7 @@ from experiments.observers import NoExpertError
 from experiments.planning.choice import CONTROL, TRAINED, WEAK, Choice, choose, weak_clusters
 from experiments.protocol import TEST_PHASES
 from experiments.protocol_files import parse_protocol, parse_toml
+from experiments.same_images import require_same_pictures
 from experiments.simulation import weaknesses
 from experiments.sources import Materials, Sources, of_study
 from experiments.step_settings import Judgement
@@ -28,6 +29,7 @@ from highlighter.errors import InputError, suggestion
 from highlighter.expertise.reference import EXPERT
 from highlighter.formats.names import image_called
 from highlighter.geometry import Screen
+from highlighter.recording.store import load_outline
 from highlighter.tables import write_table
 from stimuli.folder import read_folder, stimulus_names
 from stimuli.saving import is_synthetic
@@ -78,7 +80,7 @@ def plan_study(
         reader=reader,
         weak_clusters=tuple(weak),
         control_clusters=tuple(sorted(set(choice.sets[CONTROL]["cluster"]))),
-        planted_clusters=source and weaknesses.recorded(source, reader),
+        planted_clusters=weaknesses.recorded(source, reader) if source else None,
     )
     usual = Manifest(seed=seed, synthetic_images=False, screen_measured=False, screen=Screen())
     changes = {"seed": seed, "plan": plan, "synthetic_images": materials.is_synthetic}
@@ -104,6 +106,8 @@ def _materials(
     """Return the folder of the images that the experts saw, and their gaze."""
     if sources.reference and sources.reference.is_dir():
         recorded = Study.open(sources.reference)
+        if source:
+            require_same_pictures(source, recorded)
         return recorded.images, of_study(recorded, progress)
     if source and not (sources.reference or sources.images):
         try:
@@ -152,7 +156,10 @@ def _catalogue(
 
     lesions = joined(*(without_placeholders(column(each, "lesion"), "lesion") for each in tables))
     given = zip(*(column(each, "truth") for each in tables), strict=True)
-    own = reads[reads["reader"] == reader].drop_duplicates("image")
+    seen = list(reads["image"][reads["reader"] == reader])
+    for path in study.recordings() if study else ():  # Practice is among no diagnoses.
+        seen += list(load_outline(path).steps["stimulus"]) if path.stem == reader else []
+    own = pd.DataFrame({"image": sorted(set(seen))})
     found = pd.DataFrame({"stimulus": names, "cluster": column(diagnosed.clusters, "cluster")})
     found = found.assign(lesion=lesions, truth=[next(filter(None, each), "") for each in given])
     found["is_seen"] = found["lesion"].isin(lesions[column(own, "image") != ""])

@@ -121,14 +121,14 @@ def report_study(
         *on_reference,
         quality.exclusions(study, results),
         quality.by_participant(results, people),
-        methods.section(protocols, results, findings, launches, people, is_planned),
+        methods.section(protocols, results, findings, launches, people, study.manifest),
         _data(results, cued),
     ]
     report = Report(
         title=top.title,
         answer=top.answer,
         sections=[section for section in sections if section.blocks],
-        label=heading.label(results),
+        label=heading.label(study, results),
         cautions=[*top.cautions, *dict.fromkeys(notes)],
     )
     results.write(study.results)

@@ -8,9 +8,9 @@ from analysis.judgements.findings import Findings
 from analysis.report.blocks import Text
 from analysis.report.numbers import number
 from analysis.training.design import MEASURES
-from experiments.participants import REAL
+from experiments.participants import REAL, is_withdrawn, read_register
 from experiments.scoring import Results
-from experiments.study import Study
+from experiments.study import SYNTHETIC, Study
 from highlighter.errors import listing
 from highlighter.expertise.reference import RECORDED, SIMULATED, origin
 
@@ -32,8 +32,14 @@ def heading(study: Study, gaze: training.Findings, answers: Findings | None) -> 
 
     title = f"{name}: did training improve answers?"
     if plan:
-        title = f"{name}: did reader {plan.reader} become more accurate in the trained clusters?"
+        title = f"{name}: did accuracy rise in the clusters planned for {plan.reader}?"
     cautions = answers.cautions + gaze.cautions * (not gaze.pairs.empty)
+    takers = [e.participant for e in read_register(study) if e.source == REAL]
+    takers = [code for code in takers if not is_withdrawn(study, code)]
+    if plan and takers not in ([], [plan.reader]):
+        cautions.insert(
+            0, f"These are the answers of {listing(takers)}; the plan is {plan.reader}'s."
+        )
     return Heading(title, f"{answers.answer} {_on_gaze(gaze)}", cautions, True, [])
 
 
@@ -66,10 +72,12 @@ def about_plan(study: Study, results: Results) -> list[Text]:
     ]
 
 
-def label(results: Results) -> str:
+def label(study: Study, results: Results) -> str:
     sources = set(results.scores["source"])
     if REAL not in sources:
         return (
             "Simulated participants" if sources == {SIMULATED} else "Rehearsals, not real sessions"
         )
-    return "" if origin(results.reference) == RECORDED else "Reference not from real observers"
+    if origin(results.reference) != RECORDED:
+        return "Reference not from real observers"
+    return SYNTHETIC * study.manifest.synthetic_images

@@ -12,6 +12,7 @@ from experiments.protocol import TEST_PHASES, Condition, Protocol
 from experiments.scoring import Results
 from experiments.session.attempt import VALIDATION_PLACES
 from experiments.step_settings import StepSettings
+from experiments.study import Manifest
 from highlighter import __version__
 from highlighter.errors import listing
 from highlighter.expertise.reference import EXPERT, NOVICE
@@ -42,21 +43,22 @@ def section(
     findings: Findings,
     launches: pd.DataFrame,
     people: pd.DataFrame,
-    is_planned: bool,
+    manifest: Manifest,
 ) -> Section:
     paragraphs, tracked = (
         [_design(protocols[0], results)],
         launches[launches["tracker_rate_hz"] > 0],
     )
+    paragraphs[0] += _materials(protocols[0], manifest)
     if tracked.empty:
-        paragraphs += ["No gaze was recorded.", _screen(launches)]
+        paragraphs += ["No gaze was recorded, and the screen was not measured."]
     else:
         paragraphs += [
-            _tracker(tracked) + _screen(launches),
+            _tracker(tracked) + _screen(tracked),
             _calibration(protocols[0], people, tracked["tracker"]),
         ]
     if results.trials["share_valid"].notna().any():
-        paragraphs += [_processing(results), _statistics(findings, is_planned)]
+        paragraphs += [_processing(results), _statistics(findings, manifest.plan is not None)]
     advice = "Filled in from the recordings. Where the rig differs, each value is given."
     if len(protocols) > 1:
         advice += " The protocol changed during the study, and this describes only its first form."
@@ -89,6 +91,22 @@ def _design(protocol: Protocol, results: Results) -> str:
         conditions were {conditions}. {_cues(protocol)} Each participant saw
         {sets or "all"} stimuli. {phases}
     """
+
+
+def _materials(protocol: Protocol, manifest: Manifest) -> str:
+    sentences = ["The images were synthetic."] * manifest.synthetic_images
+    if judgement := protocol.judgement:
+        sentences += [
+            "The answers were “{}” and “{}”, given by key;".format(*judgement.answers),
+            "the section on their accuracy says how they were tested.",
+        ]
+    if plan := manifest.plan:
+        sentences += [
+            f"The trained and weak sets were distinct lesions of {listing(plan.weak_clusters)},",
+            f"clusters chosen from reader {plan.reader}'s earlier diagnoses. The control set came",
+            "from unflagged clusters of similar difficulty.",
+        ]
+    return " ".join(sentences)
 
 
 def _cues(protocol: Protocol) -> str:

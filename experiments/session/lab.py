@@ -106,6 +106,7 @@ class Lab(ExitStack):
         self._study, self._setup = study, setup
         self._participant, self._group = participant, group
         self._is_rehearsal = setup.source != REAL
+        self._waives_rig = self._is_rehearsal or not setup.has_tracker
         self._changes = changes.Changes(study, self._is_rehearsal, setup.accept_changes)
         self._tobii: Tobii | None = None
         self._window: Window | None = None
@@ -115,7 +116,7 @@ class Lab(ExitStack):
         study, waived = self._study, self._is_rehearsal
         parts: dict[str, Callable[[], Iterator[Check]]] = {
             "Reference": lambda: materials.reference(study, waived),
-            "Rig": lambda: iter([materials.rig(study, waived or not self._setup.has_tracker)]),
+            "Rig": lambda: iter([materials.rig(study, self._waives_rig)]),
             "Earlier sessions": self._changes.in_the_study,
             "Tracker": self._find_tracker,
             "Images": lambda: cues.images_and_cues(study),
@@ -160,7 +161,7 @@ class Lab(ExitStack):
         )
         self.enter_context(fine_timers())
         self._window = self.enter_context(opening)
-        yield from hardware.window(study, self._window, self._is_rehearsal)
+        yield from hardware.window(study, self._window, self._waives_rig)
 
     def _stream(self) -> Iterator[Check]:
         window, stated = self._window, self._study.manifest.screen

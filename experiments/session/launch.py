@@ -1,5 +1,6 @@
 """One launch of a participant's session: from claiming their code to the finished recording."""
 
+import logging
 import signal
 import threading
 import time
@@ -28,6 +29,8 @@ from highlighter.recording.journal import JournalWriter
 from highlighter.recording.model import Recording
 from highlighter.recording.recovery import EmptyJournalError, read_journal
 from highlighter.recording.store import finish_recording
+
+log = logging.getLogger(__name__)
 
 OpenDevices = Callable[[str], AbstractContextManager[Devices]]  # It is told the observer's group.
 
@@ -97,7 +100,7 @@ def _launch(study: Study, entry: Entry, devices: Devices, earlier: Recording | N
     journal = JournalWriter(study.journal_path(entry.participant), first)
     with closing(journal), collector_held():
         stage = Stage(devices, journal, protocol.stop_key)
-        stage.tell(title=f"{entry.participant}, {entry.source}")
+        stage.tell(title=", ".join(filter(None, (entry.participant, entry.group, entry.source))))
         try:
             Conductor(stage, protocol).run(plan, settled, attempts)
         finally:
@@ -114,7 +117,10 @@ def _checked_group(study: Study, entry: Entry | None, group: str) -> str:
         raise InputError(
             f"'{entry.participant}' began with --group {entry.group}. Leave --group out to resume."
         )
-    elif not (group := group or study.protocol.default_group or ""):
+    elif not group and (usual := study.protocol.default_group):
+        log.warning("Recording a %s. For an expert, add --group expert to a new code.", usual)
+        return usual
+    elif not group:
         raise InputError("This study records a reference. Add --group expert or --group novice.")
     return group
 

@@ -170,7 +170,7 @@ class Scorer:
         if self.separation.is_too_small:
             return (
                 "the reference is too small to show that its groups differ. Four experts and four "
-                "novices can; --model roads2016 gives a scale without that test."
+                "novices can. Where there is a --model, roads2016 gives a scale without that test."
             )
         return (
             "the reference does not separate its groups better than shuffled labels do "

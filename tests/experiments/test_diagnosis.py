@@ -165,6 +165,7 @@ def photographs(tmp_path):
         (("Benign", "MALIGNANT"), ""),
         (("0", "1"), ""),
         (("nevus", "melanoma"), ""),
+        (("no", "yes"), "given as no, yes"),
         (("benign", "bcc"), "given as bcc"),
         (("benign", "NA"), "no true answer is given for L1,"),
     ],
@@ -189,6 +190,24 @@ def test_each_set_of_pairs_gets_both_answers_alike(study_with):
     for arrival in range(5):
         for stimuli in study.assigner.assign(arrival).sets.values():
             assert sorted(map(study.truths.get, stimuli)) == ["different"] * 4 + ["same"] * 4
+
+
+def test_two_photographs_of_a_lesion_are_not_both_drawn(study_with):
+    study = study_with("expert")
+    study.stimuli["lesion"] = [str(number % 16) for number in range(28)]
+    lesion = study.stimuli.set_index("stimulus")["lesion"]
+    for arrival in range(5):
+        sets = study.assigner.assign(arrival).sets
+        assert lesion[sets["trained"] + sets["transfer"]].is_unique
+
+
+def test_a_plan_refuses_experts_who_saw_other_pictures(study, cli, tmp_path):
+    simulate_session(study, "p")
+    other = Study.open(shutil.copytree(study.folder, tmp_path / "other"))
+    Image.new("RGB", (240, 180)).save(other.image_paths["synthetic_0001"])
+    cluster = study.clusters[answers_of(simulate_session(study, "r"))["stimulus"][0]]
+    given = "--cluster", cluster, "--reference", other.folder, "-o", tmp_path / "plan"
+    assert "other pictures" in cli("readers", "plan", study.folder, "r", *given).err
 
 
 @pytest.mark.parametrize(

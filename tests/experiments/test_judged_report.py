@@ -104,7 +104,7 @@ def test_a_planned_study_leads_with_answers_though_no_gaze_can_be_scored(
         "weak": 2,
     }
     page = (study.results / "report.html").read_text("utf-8")
-    assert "did reader R7 become more accurate" in page
+    assert "did accuracy rise in the clusters planned for R7" in page
     assert "all of one true class" in page
 
     (study.results / "judgements.csv").unlink()

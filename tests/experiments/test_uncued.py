@@ -29,3 +29,11 @@ def test_it_sees_its_partners_images_for_as_long_with_no_cue_and_no_word_of_one(
     assert sessions["uncued"].events.empty
     assert "red spot" in sessions["expert"].session["plan"]
     assert "red spot" not in sessions["uncued"].session["plan"]
+
+
+def test_another_participants_damaged_file_keeps_nobody_waiting(study_with):
+    study = study_with(SHORT)
+    list(simulate_sessions(study, 2, seed=0, learning=0))
+    for path in study.recordings():
+        path.write_bytes(path.read_bytes()[:1000])
+    assert len(list(simulate_sessions(study, 2, seed=0, learning=0))) == 2

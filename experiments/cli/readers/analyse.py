@@ -75,6 +75,7 @@ def analyse(
     from analysis.report.writing import require_replaceable
     from experiments.diagnoses import load_diagnoses
     from experiments.reader_gaze import GazeOptions, load_gaze
+    from experiments.study import SYNTHETIC
 
     output = output or _results_of(diagnoses)
     require_replaceable(output, _COMMAND)
@@ -102,7 +103,8 @@ def analyse(
     findings = analyse_readers(
         given.diagnoses, given.clusters, seed, lambda jobs: progress(jobs, "Analysing")
     )
-    result, text = write_and_describe(findings, files, output, gaze=gaze)
+    label = SYNTHETIC if given.study and given.study.manifest.synthetic_images else ""
+    result, text = write_and_describe(findings, files, output, gaze=gaze, label=label)
     report(as_json, result, f"{text}\nThe report is {result['report']}")
 
 
@@ -125,6 +127,7 @@ def write_and_describe(
     output: Path,
     *more: "Section",
     gaze: "GazeFindings | str" = "",
+    label: str = "",
 ) -> tuple[dict[str, Any], str]:
     """`gaze` is the findings on it, or why there are none, or nothing if none was given."""
     from dataclasses import replace
@@ -134,7 +137,8 @@ def write_and_describe(
     from analysis.report.writing import write_report
 
     page = reader_report(findings, files, gaze)
-    path = write_report(replace(page, sections=[*more, *page.sections]), output, _COMMAND)
+    page = replace(page, sections=[*more, *page.sections], label=page.label or label)
+    path = write_report(page, output, _COMMAND)
     said = [gaze] if isinstance(gaze, str) else [on_gaze.answer(gaze), *gaze.notes]
     result = summary(findings) | on_gaze.summary(gaze or _NO_GAZE)
     lines = [f"{page.label}." * bool(page.label), page.answer, *page.cautions, *said]

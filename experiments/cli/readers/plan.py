@@ -87,7 +87,7 @@ def _describe(made: "Planned") -> tuple[dict[str, Any], str]:
         f"Made {study.folder} for {plan.reader}.",
         f"  Training  {len(sets[TRAINED])} images of {listing(plan.weak_clusters)}",
         f"  Tests     {len(sets[WEAK])} other lesions of those clusters, and {len(sets[CONTROL])} "
-        f"of {listing(plan.control_clusters)}; {seen} of these are among their diagnoses",
+        f"of {listing(plan.control_clusters)}; the reader has seen {seen} of these",
         f"{len(lacking)} images lack an expert's scanpath, and are listed in "
         f"{study.folder / LACKING}: {listing(lacking['stimulus'])}."
         if len(lacking)
