@@ -14,7 +14,7 @@ from highlighter import load_recording
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
-@pytest.fixture(params=["format-1", "format-2"])
+@pytest.fixture(params=["format-1", "format-2", "format-3"])
 def study(request, tmp_path):
     return Study.open(shutil.copytree(FIXTURES / request.param, tmp_path / request.param))
 
@@ -31,7 +31,7 @@ def test_the_published_method_gives_the_stored_scores(study, cli):
     stored = pd.read_csv(study.results / "scores.csv")
     assert cli("score", study.folder, "--filter", "roads2016", "--model", "roads2016").status == 0
     scores = pd.read_csv(study.results / "scores.csv")
-    assert scores["expertise"].notna().sum() == 4
+    assert scores["llr"].notna().sum() == 4
     pd.testing.assert_frame_equal(scores[stored.columns], stored, rtol=1e-9)
 
 
@@ -50,3 +50,13 @@ def test_a_stored_reference_study_still_makes_a_training_study(cli, tmp_path):
     observers = shutil.copytree(FIXTURES / "format-2-reference", tmp_path / "observers")
     made = cli("new", tmp_path / "study", "--protocol", "quick", "--reference", observers)
     assert "a simulated reference of 2 experts and 2 novices" in made.out
+
+
+def test_stored_diagnoses_keep_their_answers_and_still_make_a_plan(cli, tmp_path):
+    readers = shutil.copytree(FIXTURES / "format-3-diagnosis", tmp_path / "readers")
+    stored = pd.read_csv(readers / "results/answers.csv")
+    assert cli("score", readers).status == 0
+    pd.testing.assert_frame_equal(
+        pd.read_csv(readers / "results/answers.csv")[stored.columns], stored
+    )
+    assert cli("readers", "plan", readers, "n1", "--cluster", "a", "-o", tmp_path / "p").status == 0
