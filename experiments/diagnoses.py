@@ -68,11 +68,6 @@ def load_diagnoses(
     return Diagnosed(diagnoses, clustered, path, study, [v for _, each in sessions for v in each])
 
 
-def diagnoses_of(study: Study, progress: Progress = iter) -> pd.DataFrame:
-    """Return the sessions that count, finished or not, as `read_diagnoses` returns a table."""
-    return _as_diagnoses(study, chosen(study, answers_of, progress))
-
-
 def _read(recording: Recording, with_gaze: bool) -> tuple[pd.DataFrame, list[Viewing]]:
     answers = answers_of(recording)
     if not with_gaze:

@@ -93,13 +93,13 @@ def analyse_readers(
     )
 
 
-def reader_profiles(diagnoses: pd.DataFrame, clusters: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
+def reader_profiles(diagnoses: pd.DataFrame, clusters: pd.DataFrame) -> pd.DataFrame:
     """Return `ReaderFindings.profiles`, without the experiments."""
     reads = score(*conformed(diagnoses, clusters)).reads
     everyone = Panel.of(reads)
     panel = calibrated.testable(everyone)
     with threadpool_limits(1):
-        _, why_not = attempt(lambda: _totals(panel, _streams(seed)[0]))
+        _, why_not = attempt(lambda: _totals(panel, _streams(seed=0)[0]))
         if why_not:
             log.warning("No reader's biases can be estimated. %s", why_not)
         found = None if why_not else biases(panel, expectation(panel))

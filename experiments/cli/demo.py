@@ -59,7 +59,7 @@ def _quick_session(study: "Study") -> dict[str, Any] | None:
     from experiments.session.lab import Setup
     from experiments.session.stage import Stopped
     from experiments.sources import Materials
-    from highlighter.display.window import NoWindowError
+    from highlighter.display.monitors import NoWindowError
     from stimuli.folder import read_folder
 
     screen = study.manifest.screen.resized(_LAPTOP_PX)

@@ -41,7 +41,7 @@ def score_table(
     Example: highlighter expertise score mine.csv --reference reference.csv --stimuli stimuli.csv
     -o scores.csv
     """
-    from highlighter.expertise.reference import SIMULATED, is_simulated, prepare_reference
+    from highlighter.expertise.reference import SIMULATED, origin, prepare_reference
     from highlighter.expertise.reference_files import filter_of, filtered_alike
     from highlighter.expertise.scoring import score_fixations
     from highlighter.fixations.filters import FILTERS
@@ -49,21 +49,23 @@ def score_table(
 
     require_marked_output(output, ".csv", ",llr,expertise,trials,")
     names = options.column_names(column)
-    tables = [
+    scored, known, images = (
         read_table(path, schema, columns=names, encoding=encoding)
         for path, schema in ((fixations, FIXATIONS), (reference, REFERENCE), (stimuli, STIMULI))
-    ]
-    tables[1] = prepare_reference(tables[1], expert, novice)
-    if (filter_name := filter_of(tables[0])) in FILTERS:
-        tables[1] = filtered_alike(tables[1], reference, tables[2], filter_name)
+    )
+    known = prepare_reference(known, expert, novice)
+    if (filter_name := filter_of(scored)) in FILTERS:
+        known = filtered_alike(known, reference, images, filter_name)
     scores, scale = score_fixations(
-        *tables, model=model, sigma_deg=sigma_deg, uniform=uniform, seed=seed
+        scored, known, images, model=model, sigma_deg=sigma_deg, uniform=uniform, seed=seed
     )
     write_table(scores, output)
 
     shown = scores.loc[:, :"resembles"].drop(columns=["llr_low", "llr_high"])
-    named = zip(("fixations", "reference"), tables, strict=False)
-    lines = [f"The table of {name} is {SIMULATED}." for name, table in named if is_simulated(table)]
+    origins = {"fixations": origin(scored), "reference": origin(known)}
+    lines = [
+        f"The table of {name} is {SIMULATED}." for name in origins if origins[name] == SIMULATED
+    ]
     lines += [*scale_text(scale), as_text(shown, _MOST_ROWS)]
     result = {"output": output, "scale": scale and scale._asdict(), "scores": records(scores)}
     report(as_json, result, "\n".join([*lines, f"Saved {output}."]))

@@ -17,25 +17,24 @@ from highlighter.trackers.calibration import Fit
 
 T = TypeVar("T")
 
+_RATE_HZ = 60.0
 _ONE_EYE_LOSS_MS = (50.0, 800.0)
 _DISPARITY_DEG = 0.1  # Each eye is this far from their mean, so losing one moves the gaze.
 _NOISE_BLOCK = 256  # Small enough to draw within a frame.
 
 
 class SimulatedTracker(Tracker):
-    def __init__(
-        self, viewer: Viewer, screen: Screen, clock: Clock, random: Random, rate_hz: float = 60.0
-    ) -> None:
+    def __init__(self, viewer: Viewer, screen: Screen, clock: Clock, random: Random) -> None:
         traits, px_per_deg = viewer.traits, screen.px_per_deg
         self.calibrator = self._fitting = _Fitting(clock)
         self._head = Head((0.42, 0.5), (0.58, 0.5), screen.distance_cm)
         self._drift_px_per_ms = traits.drift_deg_per_min * px_per_deg / 60_000
-        self.info = TrackerInfo("simulated", rate_hz)
+        self.info = TrackerInfo("simulated", _RATE_HZ)
         self._viewer = viewer
         self._clock = clock
         self._random = random
         self._delay_ms = traits.delay_ms
-        self._period_ms = 1000 / rate_hz
+        self._period_ms = self.info.sample_ms
         self._next_ms = clock() + random.random() * self._period_ms  # Not in step with the screen.
         self._losses_per_ms = traits.one_eye_losses_per_min / 60_000
         self._loss_from_ms = self._loss_until_ms = -math.inf

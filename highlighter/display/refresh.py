@@ -18,7 +18,6 @@ _LEAST_COHERENCE = 0.7  # What is left by a jitter of 0.13 frames, or by 30% of 
 @dataclass(frozen=True)
 class Refresh:
     frame_ms: float
-    jitter_ms: float  # The sd of the time between flips, dropped frames apart.
     is_synced: bool
 
 
@@ -49,21 +48,19 @@ def time_flips(flip: Callable[[], None], clock: Clock) -> list[float]:
 def fit_refresh(flips_ms: Sequence[float]) -> Refresh:
     """Find the steady beat that the flips fall on, allowing for missed beats and late stamps."""
     times_ms = np.asarray(flips_ms) - flips_ms[0]
-    intervals_ms = np.diff(times_ms)
-    frame_ms = float(np.median(intervals_ms))
+    frame_ms = float(np.median(np.diff(times_ms)))
     if not _MONITORS_HZ[0] * frame_ms <= 1000 <= _MONITORS_HZ[1] * frame_ms:
-        return Refresh(frame_ms, float(intervals_ms.std()), is_synced=False)
+        return Refresh(frame_ms, is_synced=False)
 
     # At the true period all flips have one phase, so their unit vectors add up to nearly 1.
     periods_ms = frame_ms * np.linspace(0.85, 1.15, 3 * len(times_ms))
     sums = np.array([np.exp(2j * np.pi * times_ms / period).mean() for period in periods_ms])
     best = np.abs(sums).argmax()
     if abs(sums[best]) < _LEAST_COHERENCE:
-        return Refresh(frame_ms, float(intervals_ms.std()), is_synced=False)
+        return Refresh(frame_ms, is_synced=False)
 
     beats = times_ms / periods_ms[best] - np.angle(sums[best]) / (2 * np.pi)
     frames = np.rint(beats)
     on_beat = np.abs(beats - frames) < 0.25
     frame_ms = float(np.polyfit(frames[on_beat], times_ms[on_beat], 1)[0])
-    jitter_ms = float(np.std(intervals_ms - np.diff(frames) * frame_ms))
-    return Refresh(frame_ms, jitter_ms, is_synced=True)
+    return Refresh(frame_ms, is_synced=True)

@@ -11,7 +11,6 @@ from highlighter.display.awake import staying_awake
 from highlighter.display.base import BLANK, Scene
 from highlighter.display.monitors import (
     Monitor,
-    NoWindowError,
     find_monitor,
     scaling_fault,
     window_errors,
@@ -23,7 +22,6 @@ from highlighter.geometry import Point, Screen
 if TYPE_CHECKING:
     from highlighter.display.scenes import Frames, LoadImage
 
-__all__ = ["NoWindowError", "Window", "open_window"]
 
 _FLIPS_PER_NUDGE = 128
 _UNSYNCED_FRAME_MS = 1000 / 60

@@ -87,10 +87,6 @@ def trial_keys(fixations: pd.DataFrame) -> list[str]:
     return [key for key in VIEWING if key in fixations]
 
 
-def is_simulated(table: pd.DataFrame) -> bool:
-    return "source" in table and bool((table["source"] == SIMULATED).any())
-
-
 def origin(*tables: pd.DataFrame) -> str:
     """Return `RECORDED`, or the kind of rehearsal that any of them came from."""
     sources = {each for table in tables if "source" in table for each in table["source"].unique()}

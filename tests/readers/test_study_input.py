@@ -11,7 +11,7 @@ import pytest
 from analysis.readers.calibrated import Unanswerable
 from analysis.readers.reads import read_diagnoses
 from experiments.creation import create_study
-from experiments.diagnoses import diagnoses_of, load_diagnoses
+from experiments.diagnoses import load_diagnoses
 from experiments.protocol_files import whole_protocol_text
 from experiments.reader_gaze import GazeOptions, load_gaze
 from experiments.same_images import require_same_pictures
@@ -59,7 +59,7 @@ def study(recorded, tmp_path):
 
 
 def test_a_study_reads_as_its_table_would(study, tmp_path):
-    diagnoses = diagnoses_of(study)
+    diagnoses = load_diagnoses(study.folder).diagnoses
     counts = diagnoses["reader"].value_counts()
     assert 0 < counts["N"] < counts["E"] == counts["U"] == IMAGES - PRACTICE
     write_table(diagnoses, tmp_path / "reads.csv")

@@ -339,12 +339,6 @@ def test_a_monitor_is_synced_and_its_period_is_accurate(rate_hz):
         assert refresh.frame_ms == pytest.approx(1000 / rate_hz, rel=0.0005)
 
 
-def test_jitter_is_the_sd_of_the_intervals_without_dropped_frames():
-    frames = np.delete(np.arange(400), [50, 200, 201])
-    flips_ms = 10 * frames + np.random.default_rng(0).normal(0, 0.2, len(frames))
-    assert fit_refresh(flips_ms).jitter_ms == pytest.approx(0.2 * np.sqrt(2), rel=0.1)
-
-
 @pytest.mark.parametrize("flip_ms", [0.2, 2, 5, 1000 / 60, 40])
 @pytest.mark.parametrize("unevenness", [0, 0.02, 0.3])
 def test_flips_that_do_not_wait_are_not_synced_however_steady(flip_ms, unevenness):
