@@ -2,15 +2,15 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Generic, TypeVar
 
 from experiments.design import Design, differences, recorded_design
 from experiments.participants import REAL, is_withdrawn
 from experiments.study import Study
 from experiments.verdict import Verdict, judge
+from highlighter.aliases import Progress
 from highlighter.errors import InputError, listing
 from highlighter.recording.model import Recording
 from highlighter.recording.recovery import EmptyJournalError
@@ -19,7 +19,6 @@ from highlighter.recording.store import load_outline, load_recording
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-Progress = Callable[[list[Path]], Iterable[Path]]
 
 
 @dataclass(frozen=True)

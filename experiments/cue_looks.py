@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from experiments.cue_settings import Cue
+from highlighter.aliases import Floats
 from highlighter.cueing.settings import Colour, CueSettings, Style
 from highlighter.cueing.visibility import MIN_DIFFERENCE, Ground
 from highlighter.errors import InputError, listing
-from highlighter.expertise.density import Floats
 from highlighter.tables.cells import as_text
 
 _LEAST_FOR_SPREAD = 3

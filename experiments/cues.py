@@ -11,10 +11,10 @@ from experiments.cue_looks import colours_rgb, spreads_deg
 from experiments.cue_settings import Cue, Stage
 from experiments.protocol import Condition, Protocol
 from experiments.scanpaths import Scanpaths
+from highlighter.aliases import Floats, Indices
 from highlighter.cueing.settings import CueSettings, VariedCue
 from highlighter.display.base import Picture, Scene
 from highlighter.errors import InputError, listing, suggestion
-from highlighter.expertise.density import Floats, Indices
 
 _LOOK_SD_DEG = 1.0  # How near a fixation must be to count as a look at a landmark.
 

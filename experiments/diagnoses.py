@@ -14,10 +14,11 @@ from analysis.readers.reads import (
     read_diagnoses,
     require_columns,
 )
-from experiments.cohort import Progress, chosen
+from experiments.cohort import chosen
 from experiments.judgements import answers_of
 from experiments.study import Study
 from experiments.viewings import Viewing, viewings_of
+from highlighter.aliases import Progress
 from highlighter.errors import InputError
 from highlighter.recording.model import Recording
 from highlighter.tables import Schema

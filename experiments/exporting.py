@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from experiments.cohort import Progress, chosen
+from experiments.cohort import chosen
 from experiments.participants import REAL
 from experiments.study import Study
 from experiments.verdict import in_force
+from highlighter.aliases import Progress
 from highlighter.bids.dataset import DESCRIPTION, Dataset
 from highlighter.files import drafted_folder
 

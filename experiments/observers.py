@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from experiments.cohort import Progress, chosen
+from experiments.cohort import chosen
 from experiments.judgements import answers_of
 from experiments.step_settings import HALVES
 from experiments.study import Study
 from experiments.viewings import NO_GAZE, Viewing, samples_of, viewings_of
+from highlighter.aliases import Progress
 from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import EXPERT, WHOLE_IMAGE_PERIOD, prepare_reference
 from highlighter.fixations.trial import fixation_table

@@ -10,12 +10,12 @@ import pandas as pd
 from analysis.readers.calibrated import Unanswerable
 from analysis.readers.gaze.findings import Gaze
 from analysis.readers.reads import read_mapped
-from experiments.cohort import Progress
 from experiments.diagnoses import Diagnosed
 from experiments.observers import reference_from
 from experiments.same_images import in_pixels_of, named_as, require_same_pictures
 from experiments.study import Study
 from experiments.viewings import NO_GAZE, Viewing
+from highlighter.aliases import Progress
 from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import (
     EXPERT,

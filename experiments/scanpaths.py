@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from highlighter.aliases import Floats, Indices
 from highlighter.errors import InputError
-from highlighter.expertise.density import Floats, Indices, ModelSettings, log_densities
+from highlighter.expertise.density import ModelSettings, log_densities
 from highlighter.expertise.group import Group
 from highlighter.expertise.reference import EXPERT, on_image
 from highlighter.geometry import Size

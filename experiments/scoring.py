@@ -7,12 +7,13 @@ from pathlib import Path
 import pandas as pd
 
 from experiments.answers import Answers, gathered
-from experiments.cohort import Progress, chosen
+from experiments.cohort import chosen
 from experiments.judgements import answers_of
 from experiments.participants import REAL
 from experiments.study import Study
 from experiments.verdict import cross_errors, in_force
 from experiments.viewings import QUALITY, Viewing, scored_viewings
+from highlighter.aliases import Progress
 from highlighter.errors import InputError
 from highlighter.expertise.reference_files import filtered_alike
 from highlighter.expertise.scorer import MEASURES, Scale, Scorer

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from experiments.cohort import Progress
 from experiments.observers import reference_from
 from experiments.protocol import Protocol
 from experiments.study import Study
 from experiments.truths import read_labels
+from highlighter.aliases import Progress
 from highlighter.errors import InputError
 from highlighter.expertise.reference import EXPERT, prepare_reference
 from highlighter.expertise.reference_files import read_samples

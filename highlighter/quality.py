@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from highlighter.aliases import Floats
 from highlighter.geometry import Point, Screen
-
-Floats = NDArray[np.float64]
 
 EYES = ("left", "right", "both")  # The last is their mean, which cues and scores use.
 _MAX_STEP_PERIODS = 1.5  # A longer step means that the tracker left a sample out.

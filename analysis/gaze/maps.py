@@ -5,7 +5,7 @@ from matplotlib import colormaps
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-Floats = NDArray[np.float64]
+from highlighter.aliases import Floats
 
 _WIDTH_PX = 640
 _FADE = 0.45  # Toward white, so that the marks stand out from black ridges.

@@ -8,8 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from highlighter.aliases import Flags, Floats
 from highlighter.files import written_whole
-from highlighter.fixations.batch import Batch, Flags, Floats, longest_step_ms
+from highlighter.fixations.batch import Batch, longest_step_ms
 
 SOFTWARE = "highlighter fixations"  # In the PNG, where it marks a file that may be replaced.
 ROW_MS, MOST_ROWS = 5000, 6

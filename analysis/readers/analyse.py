@@ -20,6 +20,7 @@ from analysis.readers.reads import CLUSTERS, as_diagnoses
 from analysis.readers.scoring import Reads, score
 from analysis.readers.thesis.preprocessing import prepare
 from analysis.readers.thesis.replication import replicate
+from highlighter.aliases import Progress
 from highlighter.errors import listing
 from highlighter.expertise.reference import origin
 from highlighter.tables import conform
@@ -27,7 +28,6 @@ from highlighter.tables import conform
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-Progress = Callable[[list[Any]], Iterable[Any]]
 FEWEST_READERS_MEASURED = 15
 
 

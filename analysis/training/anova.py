@@ -9,7 +9,8 @@ import pandas as pd
 import scipy
 
 from analysis.training.design import PHASES, sets_of
-from analysis.training.inference import Floats, critical_t, is_rounding
+from analysis.training.inference import critical_t, is_rounding
+from highlighter.aliases import Floats
 
 _COLUMNS = ["conditions", "n", "effect", "df", "df_error", "F", "p", "partial_eta2", "epsilon"]
 

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import scipy  # Its subpackages load on first use.
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+
+from highlighter.aliases import Floats
 
 ALPHA = 0.05
 FEW = 6  # Participants in a condition. Below this, the t test leans hard on normality.
 
-Floats = NDArray[np.float64]
 
 _ROUNDING = 1e-10  # A spread this small beside the values is the arithmetic's, and not the data's.
 

@@ -12,7 +12,6 @@ import tomlkit
 from analysis.readers.analyse import reader_profiles
 from analysis.readers.lesions import joined, without_placeholders
 from analysis.readers.names import places
-from experiments.cohort import Progress
 from experiments.creation import create_study
 from experiments.diagnoses import Diagnosed
 from experiments.observers import NoExpertError
@@ -25,6 +24,7 @@ from experiments.sources import Materials, Sources, of_study
 from experiments.step_settings import Judgement
 from experiments.study import Manifest, Plan, Study
 from experiments.truths import read_labels, truths
+from highlighter.aliases import Progress
 from highlighter.errors import InputError, suggestion
 from highlighter.expertise.reference import EXPERT
 from highlighter.formats.names import image_called

@@ -14,7 +14,7 @@ from analysis.report.blocks import Report, Section, Table, Text
 from analysis.report.writing import require_replaceable, write_report
 from analysis.training import pre_post
 from experiments.answers import gathered
-from experiments.cohort import Progress, chosen
+from experiments.cohort import chosen
 from experiments.conditions import conditions_table, recorded_protocols
 from experiments.judgements import answers_of
 from experiments.reporting import facts, gaze, heading, methods, quality, robustness
@@ -23,6 +23,7 @@ from experiments.scoring import Results, Scoring
 from experiments.study import Study
 from experiments.verdict import Verdict, judge
 from experiments.viewings import Viewing
+from highlighter.aliases import Progress
 from highlighter.errors import InputError
 from highlighter.expertise.validation import TooFewObservers, validate
 from highlighter.recording.model import Recording

@@ -15,7 +15,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from highlighter.quality import Floats
+from highlighter.aliases import Floats
 from highlighter.tables.formulas import escaped
 
 MISSING = "n/a"

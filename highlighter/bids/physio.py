@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from highlighter.aliases import Floats
 from highlighter.bids.files import column, write_json, write_numbers
 from highlighter.bids.run import Run
 from highlighter.bids.timing import Rows
-from highlighter.quality import Floats, eye_px
+from highlighter.quality import eye_px
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from highlighter.quality import Floats
+from highlighter.aliases import Floats
 from highlighter.recording.model import Recording
 from highlighter.trackers.base import GAZE_COLUMNS
 

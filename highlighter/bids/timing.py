@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from highlighter.quality import Floats
+from highlighter.aliases import Floats
 
 MAX_BLANK_ROWS = 5_000_000  # In a run: over an hour at 1200 Hz.
 _CATCH_UP_SAMPLES = 8  # A late stamp is no gap if one of this many is back on time.

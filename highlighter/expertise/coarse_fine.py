@@ -6,7 +6,8 @@ Fine is where experts look on this image, and coarse is where they look on all i
 import numpy as np
 import pandas as pd
 
-from highlighter.expertise.density import PUBLISHED, Floats, Kernels, log_densities
+from highlighter.aliases import Floats
+from highlighter.expertise.density import PUBLISHED, Kernels, log_densities
 from highlighter.expertise.group import GEOMETRY, Group, rows_by_stimulus
 from highlighter.expertise.panel import Pair, Panel
 from highlighter.expertise.reference import EXPERT

@@ -7,14 +7,10 @@ they underflow unless every sum is taken relative to its largest term.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
+from highlighter.aliases import Floats, Indices
 from highlighter.settings import Settings
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-Flags = NDArray[np.bool_]
 
 _BLOCK = 2**16  # Distances at a time: they stay in the processor's cache.
 _NEGLIGIBLE = -60.0  # A term this far under the largest changes no bit, and exp is slow beyond.

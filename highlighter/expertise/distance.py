@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from highlighter.expertise.density import Floats
+from highlighter.aliases import Floats
 
 _BLOCK = 2**16  # Distances at a time: they stay in the processor's cache.
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from highlighter.expertise.density import Floats
+from highlighter.aliases import Floats
 from highlighter.expertise.panel import LEAST_UNIFORM, Pair, Panel, blended
 from highlighter.expertise.separation import calibrated_cut
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from highlighter.expertise.density import Floats, Indices, Kernels, ModelSettings, log_densities
+from highlighter.aliases import Floats, Indices
+from highlighter.expertise.density import Kernels, ModelSettings, log_densities
 from highlighter.expertise.reference import trial_keys
 
 GEOMETRY = ["width", "height", "px_per_deg"]

@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from highlighter.expertise.density import Flags, Floats, Indices, log_kernel_sums
+from highlighter.aliases import Flags, Floats, Indices
+from highlighter.expertise.density import log_kernel_sums
 from highlighter.expertise.group import GEOMETRY
 from highlighter.expertise.reference import NOVICE, trial_keys
 

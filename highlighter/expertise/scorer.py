@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from highlighter.aliases import Floats
 from highlighter.errors import InputError, suggestion
-from highlighter.expertise.density import MODELS, Floats, ModelSettings
+from highlighter.expertise.density import MODELS, ModelSettings
 from highlighter.expertise.distance import distances_deg
 from highlighter.expertise.group import Group
 from highlighter.expertise.panel import Panel

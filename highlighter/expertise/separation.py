@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from highlighter.expertise.density import Flags, Floats, ModelSettings
+from highlighter.aliases import Flags, Floats
+from highlighter.expertise.density import ModelSettings
 from highlighter.expertise.panel import LEAST_UNIFORM, Panel, one_thread
 
 ALPHA = 0.05

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from highlighter.expertise.density import PUBLISHED, Flags, Floats
+from highlighter.aliases import Flags, Floats
+from highlighter.expertise.density import PUBLISHED
 from highlighter.expertise.panel import Pair, Panel, blended
 from highlighter.expertise.reference import EXPERT, NOVICE
 from highlighter.expertise.separation import gap

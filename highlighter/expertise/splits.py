@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from highlighter.expertise.density import MODELS, PUBLISHED, Flags, Floats
+from highlighter.aliases import Flags, Floats
+from highlighter.expertise.density import MODELS, PUBLISHED
 from highlighter.expertise.panel import Pair, Panel, Sums, blended
 from highlighter.expertise.separation import calibrated_cut
 

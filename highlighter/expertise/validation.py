@@ -1,7 +1,6 @@
 """How well a reference's own experts and novices are told apart when they are held out."""
 
 import logging
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from highlighter.aliases import Progress
 from highlighter.errors import InputError
 from highlighter.expertise.coarse_fine import coarse_fine_llrs
 from highlighter.expertise.density import PUBLISHED, ModelSettings
@@ -21,8 +21,6 @@ from highlighter.expertise.sequence import Modelled, relative, spatiotemporal
 from highlighter.expertise.splits import Accuracy, accuracy, default_llrs, outcomes, published_llrs
 
 log = logging.getLogger(__name__)
-
-Progress = Callable[[list[Any]], Iterable[Any]]
 
 
 @dataclass(frozen=True, eq=False)

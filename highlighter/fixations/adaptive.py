@@ -4,16 +4,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from highlighter.fixations.batch import (
-    BLOCK,
-    Batch,
-    Floats,
-    Indices,
-    long_steps,
-    row_medians,
-    samples_in,
-    spans,
-)
+from highlighter.aliases import Floats, Indices
+from highlighter.fixations.batch import BLOCK, Batch, long_steps, row_medians, samples_in, spans
 from highlighter.fixations.eyes import steady_gaze_px
 from highlighter.fixations.track import Points, Runs, Track
 

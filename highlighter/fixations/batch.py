@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-Flags = NDArray[np.bool_]
+from highlighter.aliases import Flags, Floats, Indices
+
 Columns = tuple[Floats, ...]
 
 BLOCK = 2**14  # Samples whose temporary arrays fit the processor's cache.

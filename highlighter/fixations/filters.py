@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from highlighter.aliases import Floats, Indices
 from highlighter.errors import InputError, suggestion
 from highlighter.fixations import adaptive, roads2016, tobii
-from highlighter.fixations.batch import Batch, Floats, Indices
+from highlighter.fixations.batch import Batch
 
 FILTERS = ("default", "roads2016", "tobii")
 COLUMNS = roads2016.COLUMNS

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from highlighter.fixations.batch import Batch, Floats, longest_step_ms, samples_in, steps_ms
+from highlighter.aliases import Floats
+from highlighter.fixations.batch import Batch, longest_step_ms, samples_in, steps_ms
 from highlighter.fixations.cleaning import fault_of
 from highlighter.fixations.splitting import Trials
 from highlighter.tables.labels import PERSON

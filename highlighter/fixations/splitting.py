@@ -6,17 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from highlighter.aliases import Flags, Floats, Indices
 from highlighter.errors import InputError, listing
-from highlighter.fixations.batch import (
-    Batch,
-    Columns,
-    Flags,
-    Floats,
-    Indices,
-    sample_periods_ms,
-    spans,
-    steps_ms,
-)
+from highlighter.fixations.batch import Batch, Columns, sample_periods_ms, spans, steps_ms
 from highlighter.fixations.filters import COLUMNS
 from highlighter.tables import SAMPLES, STIMULI, conform
 from highlighter.tables.labels import LABELS, label_names

@@ -5,7 +5,8 @@ That preset's exports leave even one lost sample unfilled, so only merging bridg
 
 import numpy as np
 
-from highlighter.fixations.batch import Batch, Floats, longest_step_ms
+from highlighter.aliases import Floats
+from highlighter.fixations.batch import Batch, longest_step_ms
 from highlighter.fixations.roads2016 import moving_median
 from highlighter.fixations.track import Runs, Track
 

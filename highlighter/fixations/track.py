@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from highlighter.fixations.batch import BLOCK, Batch, Columns, Flags, Floats, Indices, is_position
+from highlighter.aliases import Flags, Floats, Indices
+from highlighter.fixations.batch import BLOCK, Batch, Columns, is_position
 
 Points = NDArray[np.complex128]  # x + iy: one array to look up, and abs() is a distance.
 

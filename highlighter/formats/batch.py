@@ -3,7 +3,7 @@
 import glob
 import logging
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 
 import pandas as pd
 
+from highlighter.aliases import Progress
 from highlighter.errors import InputError, listing
 from highlighter.formats.model import NoExport, NothingToImport
 from highlighter.formats.names import file_stem, messages_path, unzipped
@@ -64,7 +65,7 @@ def _may_be_export(file: Path, folder: Path) -> bool:
 
 def read_exports(
     files: dict[Path, bool],
-    progress: Callable[[Sequence[Path]], Iterable[Path]] = iter,
+    progress: Progress = iter,
     **choices: Any,
 ) -> tuple[list[Export], dict[str, str]]:
     """Return the exports, and why each file that was passed over holds nothing."""

@@ -7,12 +7,11 @@ import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from highlighter.aliases import Floats
 from highlighter.errors import listing
 from highlighter.formats.model import EYES, POINTS, Format
 from highlighter.formats.values import Block
 from highlighter.tables.numbers import EMPTY
-
-Floats = NDArray[np.float64]
 
 _HUGE = 1e30  # Some programs write their largest number, such as 3.4e38, for a lost eye.
 _PAIR = r"^\s*[(\[]\s*(?P<x>[^\s,;]+)\s*[\s,;]\s*(?P<y>[^\s,;]+)\s*[)\]]\s*$"

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
+_TitledProgress = Callable[[Iterable[Any], str, int], Iterable[Any]]  # Items, title, total.
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def embed_folder(
     folder: Path,
     output: Path,
     load_network: Callable[[], "Network"],
-    progress: Progress = lambda items, description, total: items,
+    progress: _TitledProgress = lambda items, description, total: items,
 ) -> Embedded:
     """Bring the table at `output` up to date with the images in `folder`."""
     paths = find_photographs(folder)
@@ -93,7 +93,9 @@ def _check_gone(earlier: pd.DataFrame, now: pd.DataFrame, folder: Path, output: 
     log.warning(f"No longer in {folder}, and so left out: {listing(gone['image'])}.")
 
 
-def _digests(paths: list[Path], broken: dict[Path, str], progress: Progress) -> dict[Path, str]:
+def _digests(
+    paths: list[Path], broken: dict[Path, str], progress: _TitledProgress
+) -> dict[Path, str]:
     with _threads(4) as pool:
         found = pool.map(lambda path: _each(digest_of, [path], broken), paths)
         shown = progress(found, "Looking for new images", len(paths))
@@ -101,7 +103,7 @@ def _digests(paths: list[Path], broken: dict[Path, str], progress: Progress) -> 
 
 
 def _embed(
-    paths: list[Path], network: "Network", broken: dict[Path, str], progress: Progress
+    paths: list[Path], network: "Network", broken: dict[Path, str], progress: _TitledProgress
 ) -> Iterator[dict[Path, store.Vector]]:
     """Each thread takes a batch from files to values, so decoded images never pile up."""
 
