@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from experiments.cli import options
-from experiments.cli.output import as_text, records, report
+from experiments.cli.output import MOST_ROWS, as_text, records, report
 from experiments.cli.overwriting import require_marked_output
 
 if TYPE_CHECKING:
     from highlighter.expertise.scorer import Scale
-
-_MOST_ROWS = 40
 
 
 def score_table(
@@ -66,7 +64,7 @@ def score_table(
     lines = [
         f"The table of {name} is {SIMULATED}." for name in origins if origins[name] == SIMULATED
     ]
-    lines += [*scale_text(scale), as_text(shown, _MOST_ROWS)]
+    lines += [*scale_text(scale), as_text(shown, MOST_ROWS)]
     result = {"output": output, "scale": scale and scale._asdict(), "scores": records(scores)}
     report(as_json, result, "\n".join([*lines, f"Saved {output}."]))
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from experiments.cli import options
-from experiments.cli.output import progress, report
+from experiments.cli.output import bar, report
 from highlighter.errors import listing
 
 
@@ -24,7 +24,7 @@ def export(
     from experiments.study import Study
 
     participants, caveats = export_study(
-        Study.open(folder), dataset, fixation_filter, lambda paths: progress(paths, "Exporting")
+        Study.open(folder), dataset, fixation_filter, bar("Exporting")
     )
     lines = [f"Saved {dataset}. Participants: {len(participants)}. Filter: {fixation_filter}."]
     if unfinished := [each["code"] for each in participants if each["trials_left"]]:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from experiments.cli import imports, options
-from experiments.cli.output import as_text, records, report, say
+from experiments.cli import gaze_options, options
+from experiments.cli.output import MOST_ROWS, as_text, records, report, say
 from experiments.cli.overwriting import require_marked_output
 from highlighter.errors import InputError, listing
 
@@ -15,17 +15,13 @@ if TYPE_CHECKING:
 
     from highlighter.fixations.splitting import Trials
 
-_MOST_ROWS = 40
-
 
 def fixations(
     file: Annotated[Path, Argument(metavar="FILE", help="Samples, a recording or an export.")],
     output: Annotated[
         Path, Option("--output", "-o", metavar="CSV", help="Where to write the fixations.")
     ],
-    px_per_deg: Annotated[
-        float | None, Option(metavar="N", help="The screen's pixels in one degree.")
-    ] = None,
+    px_per_deg: options.PxPerDeg = None,
     filter_name: options.Filter = "default",
     stimuli: Annotated[
         Path | None,
@@ -44,15 +40,15 @@ def fixations(
     plot_from_ms: Annotated[
         float, Option(min=0, metavar="N", help="How far into the trial the plot's 30 s start.")
     ] = 0,
-    screen: imports.Screen = None,
-    keep_all: imports.All = False,
-    images: imports.Images = None,
-    image_at: imports.ImageAt = None,
-    stimulus: imports.Stimulus = None,
-    units: imports.Units = None,
-    lost_at: imports.LostAt = None,
-    trial_start: imports.TrialStart = None,
-    trial_end: imports.TrialEnd = None,
+    screen: gaze_options.Screen = None,
+    keep_all: gaze_options.All = False,
+    images: gaze_options.Images = None,
+    image_at: gaze_options.ImageAt = None,
+    stimulus: gaze_options.Stimulus = None,
+    units: gaze_options.Units = None,
+    lost_at: gaze_options.LostAt = None,
+    trial_start: gaze_options.TrialStart = None,
+    trial_end: gaze_options.TrialEnd = None,
     column: options.Columns = None,
     encoding: options.Encoding = None,
     as_json: options.Json = False,
@@ -84,12 +80,12 @@ def fixations(
     names = options.column_names(column)
     theirs = {ours: name for ours, name in names.items() if ours in STIMULI.kinds}
     table = read_table(stimuli, STIMULI, columns=theirs, encoding=encoding) if stimuli else None
-    sized = imports.stimuli_in(images, encoding) if images else table
+    sized = gaze_options.stimuli_in(images, encoding) if images else table
     gaze = read_gaze(
         file,
         px_per_deg,
         stimuli=table,
-        images=None if sized is None else imports.sizes_of(sized),
+        images=None if sized is None else gaze_options.sizes_of(sized),
         screen_px=options.screen_size_px(screen) if screen else None,
         columns=names,
         encoding=encoding,
@@ -97,7 +93,7 @@ def fixations(
         image_at=image_at,
         stimulus=stimulus,
         units=units,
-        lost_at=imports.lost_point(lost_at),
+        lost_at=gaze_options.lost_point(lost_at),
         trial_start=trial_start,
         trial_end=trial_end,
     )
@@ -121,7 +117,7 @@ def fixations(
         say(f"Suspect: {message}")
     people, empty = observer_quality(by_trial), int((by_trial["fixations"] == 0).sum())
     median_ms = float(found["duration_ms"].median())
-    lines = [gaze.description, as_text(people.drop(columns="duration_ms"), _MOST_ROWS)]
+    lines = [gaze.description, as_text(people.drop(columns="duration_ms"), MOST_ROWS)]
     lines += [f"No fixations in {empty} of {len(by_trial)} trials."] if empty else []
     lines += [
         f"Saved {output}: {len(found):,} fixations by the filter '{filter_name}', "

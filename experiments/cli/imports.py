@@ -1,46 +1,18 @@
-"""`import`, and the options of any command that reads another program's export."""
+"""`import`."""
 
-from math import inf, nan
+from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from experiments.cli import options
-from experiments.cli.output import progress, report, say
+from experiments.cli import gaze_options, options
+from experiments.cli.output import bar, report, say
 from experiments.cli.overwriting import require_output
 from highlighter.errors import InputError, listing
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from highlighter.formats.reference import Reference
-
-Screen = Annotated[
-    str | None, Option(metavar="WxH", help="The screen in pixels, if the file does not say.")
-]
-All = Annotated[
-    bool, Option("--all", help="Keep every sample, calibration included, in screen pixels.")
-]
-Images = Annotated[Path | None, Option(metavar="DIR", help="The images that were shown.")]
-ImageAt = Annotated[
-    str | None,
-    Option(metavar="PLACE", help="Where they were: centre, fit, fill or LEFT,TOP,WxH."),
-]
-Stimulus = Annotated[str | None, Option(metavar="NAME", help="The image, if the file names none.")]
-Units = Annotated[
-    Literal["screen", "fraction", "image", "image-fraction", "pix", "height", "norm", "deg"] | None,
-    Option(
-        metavar="NAME", help="Of x and y: screen, fraction, or PsychoPy's pix, height, norm, deg."
-    ),
-]
-LostAt = Annotated[
-    str | None, Option(metavar="X,Y", help="What the file writes for lost gaze, such as 0,0.")
-]
-TrialStart = Annotated[
-    str | None, Option(metavar="TEXT", help="How Titta's or ioHub's message at each start begins.")
-]
-TrialEnd = Annotated[str | None, Option(metavar="TEXT", help="The same for a trial's end.")]
 
 
 def import_files(
@@ -48,24 +20,21 @@ def import_files(
     output: Annotated[
         Path, Option("--output", "-o", metavar="TABLE", help="A name ending in .csv or .parquet.")
     ],
-    screen: Screen = None,
-    keep_all: All = False,
-    images: Images = None,
-    image_at: ImageAt = None,
-    stimulus: Stimulus = None,
-    units: Units = None,
-    lost_at: LostAt = None,
-    trial_start: TrialStart = None,
-    trial_end: TrialEnd = None,
+    screen: gaze_options.Screen = None,
+    keep_all: gaze_options.All = False,
+    images: gaze_options.Images = None,
+    image_at: gaze_options.ImageAt = None,
+    stimulus: gaze_options.Stimulus = None,
+    units: gaze_options.Units = None,
+    lost_at: gaze_options.LostAt = None,
+    trial_start: gaze_options.TrialStart = None,
+    trial_end: gaze_options.TrialEnd = None,
     groups: Annotated[
         Path | None, Option(metavar="CSV", help="Columns observer and group: make a reference.")
     ] = None,
-    px_per_deg: Annotated[
-        float | None, Option(metavar="N", help="The screen's pixels in one degree.")
-    ] = None,
+    px_per_deg: options.PxPerDeg = None,
     filter_name: Annotated[
-        Literal["default", "roads2016", "tobii"],
-        Option("--filter", help="How a reference's fixations are found."),
+        options.FilterName, Option("--filter", help="How a reference's fixations are found.")
     ] = "default",
     from_ms: Annotated[
         float | None, Option(metavar="N", help="A reference keeps each trial from this time on.")
@@ -95,19 +64,19 @@ def import_files(
 
         group_of = read_groups(groups, columns, encoding)
         columns.pop("group", None)
-    stimuli = None if images is None else stimuli_in(images, encoding)
+    stimuli = None if images is None else gaze_options.stimuli_in(images, encoding)
     exports, passed_over = read_exports(
         paths,
-        lambda each: progress(each, "Reading"),
+        bar("Reading"),
         screen_px=options.screen_size_px(screen) if screen else None,
         columns=columns,
         encoding=encoding,
         keep_all=keep_all,
-        images=None if stimuli is None else sizes_of(stimuli),
+        images=None if stimuli is None else gaze_options.sizes_of(stimuli),
         image_at=image_at,
         stimulus=stimulus,
         units=units,
-        lost_at=lost_point(lost_at),
+        lost_at=gaze_options.lost_point(lost_at),
         px_per_deg=px_per_deg,
         trial_start=trial_start,
         trial_end=trial_end,
@@ -131,31 +100,6 @@ def import_files(
                 say(f"Suspect: {export.path}: {export.suspect}")
         lines += [f"Saved {result['rows']:,} {result['kind']} in {output}."]
     report(as_json, result, "\n".join(lines))
-
-
-def stimuli_in(images: Path, encoding: str | None = None) -> "pd.DataFrame":
-    """Return a folder's stimuli table, by the names that `new` will give them."""
-    import pandas as pd
-
-    from stimuli.folder import read_folder
-
-    found = progress(read_folder(images, encoding=encoding), "Images")
-    rows = [(one.name, *one.size_px, one.px_per_deg or nan) for one in found]
-    return pd.DataFrame(rows, columns=["stimulus", "width", "height", "px_per_deg"])
-
-
-def sizes_of(stimuli: "pd.DataFrame") -> dict[str, tuple[int, int]]:
-    return {row["stimulus"]: (row["width"], row["height"]) for row in stimuli.to_dict("records")}
-
-
-def lost_point(typed: str | None) -> tuple[float, float] | None:
-    if typed is None:
-        return None
-    try:
-        x, y = map(float, typed.split(","))
-    except ValueError:
-        raise InputError(f"--lost-at {typed} is no point. Write it as --lost-at 0,0.") from None
-    return x, y
 
 
 def _require_table(output: Path, inputs: list[Path], is_reference: bool) -> None:

@@ -12,9 +12,8 @@ StudyFolder = Annotated[Path, Argument(metavar="STUDY", help="The study's folder
 Participant = Annotated[str, Argument(metavar="PARTICIPANT", help="A code, such as P01.")]
 Seed = Annotated[int, Option(min=0, max=2**63 - 1, help="The same seed gives the same result.")]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
-Filter = Annotated[
-    Literal["default", "roads2016", "tobii"], Option("--filter", help="How fixations are found.")
-]
+FilterName = Literal["default", "roads2016", "tobii"]
+Filter = Annotated[FilterName, Option("--filter", help="How fixations are found.")]
 Model = Annotated[
     Literal["default", "roads2016"],
     Option(help="default is calibrated and tested for separation; roads2016 is the paper's."),
@@ -31,6 +30,13 @@ Columns = Annotated[
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="The tables' text encoding, if it is misjudged.")
 ]
+Positive = Annotated[
+    str | None, Option(metavar="ANSWER", help="The positive answer, if it is not obvious.")
+]
+Truth = Annotated[
+    Path | None, Option(metavar="CSV", help="image and truth, if the diagnoses lack it.")
+]
+PxPerDeg = Annotated[float | None, Option(metavar="N", help="The screen's pixels in one degree.")]
 Fit = Annotated[bool, Option("--fit", help="Shrink images that are larger than the screen.")]
 ScreenWidth = Annotated[float | None, Option(help="The width of the screen's picture.")]
 Distance = Annotated[float | None, Option(help="From the eyes to the screen.")]

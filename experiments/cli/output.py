@@ -11,7 +11,10 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 if TYPE_CHECKING:
     import pandas as pd
 
+    from highlighter.aliases import Progress
+
 T = TypeVar("T")
+MOST_ROWS = 40  # Of a table that may be long.
 
 STAND_INS = "highlighter.stand-ins"  # For `errors`: a Windows file or pipe has a narrow code page.
 _PLAIN = {"−": "-", "–": "-", "×": "x", "σ": "sigma", "τ": "tau", "“": '"', "”": '"', "°": " deg"}
@@ -48,6 +51,10 @@ def progress(items: Iterable[T], description: str, total: int | None = None) -> 
     from rich.progress import track
 
     return track(items, description, total, console=Console(stderr=True), transient=True)
+
+
+def bar(description: str) -> "Progress":
+    return lambda items: progress(items, description)
 
 
 def report(as_json: bool, result: dict[str, Any], text: str) -> None:

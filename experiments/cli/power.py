@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from experiments.cli import options
-from experiments.cli.output import progress, report
+from experiments.cli.output import bar, report
 from highlighter.errors import InputError
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def _pilot(folder: Path) -> tuple[dict[str, Any], list[str]]:
     study = Study.open(folder)
     if study.protocol.records_reference:
         raise InputError(f"{folder} records a reference. Give a training study, or --effect-size.")
-    results = score_study(study, progress=lambda paths: progress(paths, "Scoring"))
+    results = score_study(study, progress=bar("Scoring"))
     measure = measure_of(results.scores)
     protocols = recorded_protocols(study, set(results.scores["observer"]))
     design = Design.of(conditions_table(*protocols), results.scores)

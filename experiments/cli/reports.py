@@ -29,9 +29,7 @@ def report_and_describe(
 ) -> tuple[dict[str, Any], str]:
     from experiments.reporting.assembly import report_study
 
-    made = report_study(
-        study, model, filter_name, seed, lambda paths: output.progress(paths, "Reading")
-    )
+    made = report_study(study, model, filter_name, seed, output.bar("Reading"))
     page = made.report
     text = "\n".join(
         [

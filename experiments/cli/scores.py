@@ -4,13 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 from experiments.cli import options
 from experiments.cli.expertise import scale_text
-from experiments.cli.output import as_text, progress, records, report
+from experiments.cli.output import MOST_ROWS, as_text, bar, records, report
 from highlighter.errors import InputError
 
 if TYPE_CHECKING:
     from experiments.study import Study
-
-_MOST_ROWS = 40
 
 
 def score(
@@ -39,7 +37,7 @@ def _tabulate_reference(study: "Study", filter_name: str) -> tuple[dict[str, Any
     from experiments.observers import observed
     from highlighter.tables import write_table
 
-    tables = observed(study, filter_name, lambda paths: progress(paths, "Reading"))
+    tables = observed(study, filter_name, bar("Reading"))
     if tables.fixations.empty and tables.answers.empty:
         raise InputError(f"{study.folder} has no usable trial yet. Finish a session first.")
     study.results.mkdir(exist_ok=True)
@@ -67,7 +65,7 @@ def _score(study: "Study", model: str, filter_name: str, seed: int) -> tuple[dic
     from analysis.training import pre_post
     from experiments.scoring import score_study
 
-    results = score_study(study, model, filter_name, lambda paths: progress(paths, "Scoring"), seed)
+    results = score_study(study, model, filter_name, bar("Scoring"), seed)
     results.write(study.results)
     pre_post.plot(results.scores, results.provenance, study.results / "pre_post.png")
     summary, measure = pre_post.summarise(results.scores), pre_post.measure_of(results.scores)
@@ -88,7 +86,7 @@ def _score(study: "Study", model: str, filter_name: str, seed: int) -> tuple[dic
         "",
         f"Dropped{' for gaze' * bool(accuracy)}: {len(dropped)} of {len(results.trials)} trials.",
     ]
-    lines += [as_text(dropped, _MOST_ROWS)] if len(dropped) else []
+    lines += [as_text(dropped, MOST_ROWS)] if len(dropped) else []
     lines += [f"In {study.results}: {files}."]
     result = {
         "results": study.results,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from experiments.cli import options
-from experiments.cli.output import progress, report, say
+from experiments.cli.output import bar, progress, report, say
 from highlighter.errors import InputError
 
 if TYPE_CHECKING:
@@ -72,11 +72,8 @@ def new(
 
     protocol_text = whole_protocol_text(protocol or "roads2016")
     names = options.column_names(column)
-    made = Sources(
-        images, pairs, truth, clusters, reference, expert, novice, names, encoding
-    ).gather(
-        parse_protocol(protocol_text, "The protocol"), seed, lambda p: progress(p, "Reference")
-    )
+    sources = Sources(images, pairs, truth, clusters, reference, expert, novice, names, encoding)
+    made = sources.gather(parse_protocol(protocol_text, "The protocol"), seed, bar("Reference"))
     if made.screen_px and screen is None and distance_cm is None:
         screen = "{}x{}".format(*made.screen_px)
     if protocol is None and made.reference is not None and NOVICE not in {*made.reference["group"]}:
@@ -95,11 +92,8 @@ def new(
 def _describe(study: "Study") -> tuple[dict[str, Any], str]:
     from highlighter.expertise.reference import origin
 
-    folder, manifest, records_reference = (
-        study.folder,
-        study.manifest,
-        study.protocol.records_reference,
-    )
+    folder, manifest = study.folder, study.manifest
+    records_reference = study.protocol.records_reference
     observers = study.reference.groupby("group")["observer"].nunique().to_dict()
     result = {
         "study": folder,
@@ -113,13 +107,13 @@ def _describe(study: "Study") -> tuple[dict[str, Any], str]:
     }
     groups = " and ".join(f"{count} {group}s" for group, count in observers.items())
     reference = f"a {result['reference']} reference of {groups}"
+    needs_group = records_reference and not study.protocol.default_group
     return result, (
         f"Made {folder}: protocol {study.protocol.name}, {len(study.stimuli)} "
         f"{'synthetic ' * manifest.synthetic_images}images, and "
         f"{'no observers yet' if records_reference else reference}.\n"
         f'Try it: highlighter run "{folder}" test1 --tracker mouse'
-        + " --group expert"
-        * (records_reference and not study.protocol.default_group)
+        f"{' --group expert' if needs_group else ''}"
     )
 
 

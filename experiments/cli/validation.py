@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from experiments.cli import options
-from experiments.cli.output import as_text, progress, records, report
+from experiments.cli.output import as_text, bar, records, report
 from highlighter.errors import InputError
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def validate_reference(
     if output and output.name == "results" and output.resolve().with_name("study.toml").exists():
         raise InputError(f"{output} is for the study's own report. Choose another folder.")
     table = prepare_reference(table, expert, novice)
-    found = validate(table, images, model, all_models, seed, lambda each: progress(each, "Fitting"))
+    found = validate(table, images, model, all_models, seed, bar("Fitting"))
 
     label = f"{found.origin.capitalize()} reference" * (found.origin != RECORDED)
     title = f"Validation of {reference.resolve().name}"
@@ -86,7 +86,7 @@ def _of_study(folder: Path) -> tuple["pd.DataFrame", "pd.DataFrame", Path]:
 
     study = Study.open(folder)
     if study.protocol.records_reference:
-        table, _ = reference_from(study, lambda paths: progress(paths, "Reading"))
+        table, _ = reference_from(study, bar("Reading"))
     else:
         table = study.reference
     return table, study.stimuli, study.results / "validation"

@@ -1,13 +1,12 @@
 """`readers analyse`."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from experiments.cli import options
-from experiments.cli.output import progress, report
+from experiments.cli.output import bar, report
 from highlighter.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,12 +34,8 @@ def analyse(
         Path | None,
         Option("--output", "-o", metavar="DIR", help="The report's folder, if not STUDY/results."),
     ] = None,
-    positive: Annotated[
-        str | None, Option(metavar="ANSWER", help="The positive answer, if it is not obvious.")
-    ] = None,
-    truth: Annotated[
-        Path | None, Option(metavar="CSV", help="image and truth, if the diagnoses lack it.")
-    ] = None,
+    positive: options.Positive = None,
+    truth: options.Truth = None,
     images: Annotated[
         Path | None,
         Option(metavar="DIR", help="The photographs, if the clusters do not say where they are."),
@@ -82,11 +77,17 @@ def analyse(
     for path in filter(None, (diagnoses, clusters, truth, fixations, reference, stimuli)):
         if path.resolve().parent == (output / "tables").resolve():
             raise InputError(f"A report in {output} could replace {path}. Choose a new folder.")
-    columns, reading = options.column_names(column), partial(progress, description="Reading")
+    columns, reading = options.column_names(column), bar("Reading")
     about_gaze = GazeOptions(fixations, reference, stimuli, expert, novice, columns, encoding)
     about_gaze.check(is_study=diagnoses.is_dir())
     given = load_diagnoses(
-        *(diagnoses, clusters, positive, truth, columns, encoding, reading),
+        diagnoses,
+        clusters,
+        positive,
+        truth,
+        columns,
+        encoding,
+        reading,
         with_gaze=True,
         other_tables=about_gaze.tables,
     )
@@ -100,9 +101,7 @@ def analyse(
         except Unanswerable as reason:
             gaze = str(reason)
     output.mkdir(parents=True, exist_ok=True)  # If it cannot be made, say so before the long work.
-    findings = analyse_readers(
-        given.diagnoses, given.clusters, seed, lambda jobs: progress(jobs, "Analysing")
-    )
+    findings = analyse_readers(given.diagnoses, given.clusters, seed, bar("Analysing"))
     label = SYNTHETIC if given.study and given.study.manifest.synthetic_images else ""
     result, text = write_and_describe(findings, files, output, gaze=gaze, label=label)
     report(as_json, result, f"{text}\nThe report is {result['report']}")

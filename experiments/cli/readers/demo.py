@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument
 
 from experiments.cli import options
-from experiments.cli.output import progress, report, say
+from experiments.cli.output import bar, progress, report, say
 from experiments.cli.readers.analyse import write_and_describe
 
 if TYPE_CHECKING:
@@ -45,9 +45,7 @@ def demo(
         say("Simulating readers, and analysing them...")
         simulated = simulate_readers(Design.model_validate(_DESIGN), seed, images)
         write_table(simulated.diagnoses, draft / "diagnoses.csv")
-        findings = analyse_readers(
-            simulated.diagnoses, images, seed, lambda jobs: progress(jobs, "Analysing")
-        )
+        findings = analyse_readers(simulated.diagnoses, images, seed, bar("Analysing"))
         counts, sentence, section = compare_with_planted(simulated.planted, findings)
         files = photographs(images, draft / "clusters.csv", None)
         result, text = write_and_describe(findings, files, draft, section)

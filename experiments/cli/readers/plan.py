@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from experiments.cli import options
-from experiments.cli.output import progress, report
+from experiments.cli.output import bar, report
 from highlighter.errors import listing
 
 if TYPE_CHECKING:
@@ -40,12 +40,8 @@ def plan(
         Option(metavar="NAME_OR_FILE", help="The texts, blocks and cue. Its sets are replaced."),
     ] = "lesions",
     fit: options.Fit = False,
-    positive: Annotated[
-        str | None, Option(metavar="ANSWER", help="The positive answer, if it is not obvious.")
-    ] = None,
-    truth: Annotated[
-        Path | None, Option(metavar="CSV", help="image and truth, if the diagnoses lack it.")
-    ] = None,
+    positive: options.Positive = None,
+    truth: options.Truth = None,
     expert: options.Expert = "expert",
     novice: options.Novice = None,
     column: options.Columns = None,
@@ -63,13 +59,13 @@ def plan(
     from experiments.sources import Sources
     from highlighter.files import require_new_folder
 
-    def reading(paths: list[Path]) -> Any:
-        return progress(paths, "Reading")
-
+    reading = bar("Reading")
     require_new_folder(output)
     text, columns = whole_protocol_text(protocol), options.column_names(column)
     diagnosed = load_diagnoses(diagnoses, clusters, positive, truth, columns, encoding, reading)
-    sources = Sources(images, None, truth, None, reference, expert, novice, None, encoding)
+    sources = Sources(
+        images, truth=truth, reference=reference, expert=expert, novice=novice, encoding=encoding
+    )
     made = plan_study(output, diagnosed, reader, sources, text, cluster or (), fit, seed, reading)
     report(as_json, *_describe(made))
 
