@@ -15,7 +15,7 @@ from analysis.readers.reads import (
     require_columns,
 )
 from experiments.cohort import chosen
-from experiments.judgements import answers_of
+from experiments.recorded_answers import answers_of
 from experiments.study import Study
 from experiments.viewings import Viewing, viewings_of
 from highlighter.aliases import Progress

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from experiments.answers import Answers, gathered
+from experiments.answer_tables import Answers, gathered
 from experiments.cohort import chosen
-from experiments.judgements import answers_of
 from experiments.participants import REAL
+from experiments.recorded_answers import answers_of
 from experiments.study import Study
 from experiments.verdict import cross_errors, in_force
 from experiments.viewings import QUALITY, Viewing, scored_viewings

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from experiments.step_settings import PAIR_ANSWERS, Judgement
-from highlighter.answers import plain
+from highlighter.answer_words import plain
 from highlighter.errors import InputError, listing
 from highlighter.tables import read_table
 

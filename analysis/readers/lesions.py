@@ -10,7 +10,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from analysis.readers.arrays import Ints
-from highlighter.answers import NO_ANSWER
+from highlighter.answer_words import NO_ANSWER
 
 ALIASES = {"lesion": "lesion_id"}  # As HAM10000 and the ISIC archive head it.
 _UNKNOWN = NO_ANSWER | {"?", "--", "–", "—", "n.a.", "<na>", "unknown", "missing"}

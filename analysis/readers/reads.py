@@ -12,7 +12,7 @@ import pandas as pd
 
 from analysis.readers.lesions import ALIASES, without_placeholders
 from analysis.readers.names import places
-from highlighter.answers import mapping, plain, sides
+from highlighter.answer_words import mapping, plain, sides
 from highlighter.errors import InputError, listing
 from highlighter.tables import Kind, Schema, conform, read_table
 from highlighter.tables.blocks import open_sheet

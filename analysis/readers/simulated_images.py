@@ -9,7 +9,7 @@ import pandas as pd
 
 from analysis.readers.arrays import Floats, Ints
 from analysis.readers.reads import CLUSTERS
-from highlighter.answers import plain, sides
+from highlighter.answer_words import plain, sides
 from highlighter.errors import InputError
 from highlighter.tables import Kind, conform
 

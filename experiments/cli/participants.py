@@ -60,7 +60,7 @@ def withdraw(
 
 
 def describe(recording: "Recording", path: Path) -> tuple[dict[str, Any], str]:
-    from experiments.judgements import answers_of
+    from experiments.recorded_answers import answers_of
     from experiments.verdict import judge
 
     verdict, session = judge(recording), recording.session

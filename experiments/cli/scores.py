@@ -33,7 +33,7 @@ def score(
 
 def _tabulate_reference(study: "Study", filter_name: str) -> tuple[dict[str, Any], str]:
     from analysis.judgements.tables import mean_measures
-    from experiments.answers import gathered
+    from experiments.answer_tables import gathered
     from experiments.observers import observed
     from highlighter.tables import write_table
 

@@ -13,10 +13,10 @@ from analysis.judgements.presentation import section as answers_section
 from analysis.report.blocks import Report, Section, Table, Text
 from analysis.report.writing import require_replaceable, write_report
 from analysis.training import pre_post
-from experiments.answers import gathered
+from experiments.answer_tables import gathered
 from experiments.cohort import chosen
 from experiments.conditions import conditions_table, recorded_protocols
-from experiments.judgements import answers_of
+from experiments.recorded_answers import answers_of
 from experiments.reporting import facts, gaze, heading, methods, quality, robustness
 from experiments.reporting.notes import notes_kept, notes_muted
 from experiments.scoring import Results, Scoring

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from experiments.judgements import answers_of
 from experiments.protocol_files import parse_protocol
+from experiments.recorded_answers import answers_of
 from experiments.session.stage import Stopped
 from experiments.simulation.sessions import simulate_session
 from experiments.study import Study

@@ -4,7 +4,7 @@ import subprocess
 
 import numpy as np
 
-from experiments.judgements import answers_of
+from experiments.recorded_answers import answers_of
 from highlighter import load_recording
 from tests.lesion_studies import diagnosis_study
 from tests.window.test_window import HIGHLIGHTER, steady_screenshots, xdotool

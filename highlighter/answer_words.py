@@ -1,4 +1,4 @@
-"""Telling which of a task's two answers is the positive one."""
+"""The words for a task's two answers, and telling which is the positive one."""
 
 import re
 from collections.abc import Iterable, Mapping
