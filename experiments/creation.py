@@ -15,8 +15,8 @@ from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import NOVICE, on_image, unit_doubt
 from highlighter.expertise.reference_files import of_viewings, write_reference
 from highlighter.files import drafted_folder
-from highlighter.formats.names import image_called
 from highlighter.geometry import Size, fits
+from highlighter.image_names import image_called
 from highlighter.tables import write_table
 from highlighter.tables.marks import ZOOM, without_origins
 from stimuli.fit import fit

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.readers.calibrated import Unanswerable
-from analysis.readers.names import places
 from experiments.study import Study
 from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import EXPERT
+from highlighter.image_names import places
 
 log = logging.getLogger(__name__)
 

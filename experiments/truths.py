@@ -13,6 +13,7 @@ import pandas as pd
 from experiments.step_settings import PAIR_ANSWERS, Judgement
 from highlighter.answer_words import plain
 from highlighter.errors import InputError, listing
+from highlighter.image_names import places
 from highlighter.tables import read_table
 
 # Only what cannot depend on how the question is put: "yes" to "is it harmless?" is not malignant.
@@ -35,8 +36,6 @@ def read_labels(
 
 def matched(table: pd.DataFrame, stimuli: pd.DataFrame) -> pd.DataFrame:
     """Return the rows whose `image` names a stimulus or its file, with that `stimulus`."""
-    from analysis.readers.names import places
-
     known = table["image"].tolist()
     rows = places(stimuli["stimulus"], known)
     rows = np.where(rows < 0, places(stimuli["file"], known), rows)

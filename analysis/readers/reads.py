@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.readers.lesions import ALIASES, without_placeholders
-from analysis.readers.names import places
 from highlighter.answer_words import mapping, plain, sides
 from highlighter.errors import InputError, listing
+from highlighter.image_names import places
 from highlighter.tables import Kind, Schema, conform, read_table
 from highlighter.tables.blocks import open_sheet
 from highlighter.tables.header import Wanted

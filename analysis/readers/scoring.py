@@ -12,8 +12,8 @@ from analysis.readers.arrays import Floats, Ints, Mask, sums
 from analysis.readers.doubts import doubts, refuse_inverted
 from analysis.readers.findings import EVERYONE
 from analysis.readers.lesions import first_alike, joined, without_placeholders
-from analysis.readers.names import places
 from highlighter.errors import InputError, listing
+from highlighter.image_names import places
 
 
 class Step(NamedTuple):

@@ -11,7 +11,6 @@ import tomlkit
 
 from analysis.readers.analyse import reader_profiles
 from analysis.readers.lesions import joined, without_placeholders
-from analysis.readers.names import places
 from experiments.creation import create_study
 from experiments.diagnoses import Diagnosed
 from experiments.observers import NoExpertError
@@ -27,8 +26,8 @@ from experiments.truths import read_labels, truths
 from highlighter.aliases import Progress
 from highlighter.errors import InputError, suggestion
 from highlighter.expertise.reference import EXPERT
-from highlighter.formats.names import image_called
 from highlighter.geometry import Screen
+from highlighter.image_names import image_called, places
 from highlighter.recording.store import load_outline
 from highlighter.tables import write_table
 from stimuli.folder import read_folder, stimulus_names

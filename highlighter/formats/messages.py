@@ -11,7 +11,8 @@ import pandas as pd
 
 from highlighter.errors import InputError, listing
 from highlighter.formats.model import Found, Options
-from highlighter.formats.names import CALIBRATION, is_image_file
+from highlighter.formats.names import CALIBRATION
+from highlighter.image_names import is_image_file
 
 log = logging.getLogger(__name__)
 

@@ -3,16 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
-from functools import cache
 from pathlib import Path
 
+from highlighter.image_names import is_image_file
 from highlighter.tables import tidy_name
 
 CALIBRATION = "Calibration"
 _PLACEHOLDER = re.compile(
     r"(eye ?tracker )?(calibration|validation)|no media|instruction element", re.IGNORECASE
 )
-_IMAGE_SUFFIX = re.compile(r"\.(png|jpe?g|tiff?|bmp|wsq|gif|webp)$", re.IGNORECASE)
 
 
 def unzipped(path: Path) -> Path:
@@ -33,10 +32,6 @@ def is_placeholder(stimulus: str) -> bool:
     return bool(_PLACEHOLDER.fullmatch(stimulus))
 
 
-def is_image_file(name: str) -> bool:
-    return bool(_IMAGE_SUFFIX.search(name))
-
-
 def without_folders(stimuli: Iterable[str]) -> dict[str, str]:
     """Shorten each path to its file's name, unless two folders have a file of that name."""
     short = {
@@ -45,19 +40,6 @@ def without_folders(stimuli: Iterable[str]) -> dict[str, str]:
     }
     uses = Counter(short.values())
     return {name: last if uses[last] == 1 else name for name, last in short.items()}
-
-
-def image_called(name: str, images: Collection[str]) -> str | None:
-    """Return the one image that `name` means, with any extension or letter case."""
-    if name in images:
-        return name
-    found = [image for image in images if _stem(image) == _stem(name)]
-    return found[0] if len(found) == 1 else None
-
-
-@cache
-def _stem(name: str) -> str:
-    return _IMAGE_SUFFIX.sub("", tidy_name(name)).casefold()
 
 
 def listed_as(observer: str, listed: Collection[str]) -> list[str]:

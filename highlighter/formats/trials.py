@@ -9,8 +9,9 @@ import pandas as pd
 
 from highlighter.errors import listing
 from highlighter.formats.model import ORIGINAL, TIME, Found, NothingToImport, Options
-from highlighter.formats.names import file_stem, image_called, is_placeholder, without_folders
+from highlighter.formats.names import file_stem, is_placeholder, without_folders
 from highlighter.formats.values import changes
+from highlighter.image_names import image_called
 from highlighter.tables import tidy_name
 
 log = logging.getLogger(__name__)

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from analysis.readers.analyse import analyse_readers
-from analysis.readers.names import places
 from analysis.readers.reads import read_clusters, read_diagnoses
 from highlighter.errors import InputError
+from highlighter.image_names import places
 
 EXPORT = """user_id,origin,problem_appeared_at,response_submitted_at,chosen_answer,correct_answer
 7,a.jpg,2020-05-26 14:10:11.500000+00:00,2020-05-26 14:10:13+00:00,{'no'},{'no'}

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.readers.names import places
 from analysis.readers.reads import as_diagnoses, read_clusters, read_diagnoses
 from analysis.readers.scoring import score
 from highlighter.errors import InputError
+from highlighter.image_names import places
 
 INDEX = np.arange(40)
 IMAGES = pd.DataFrame(

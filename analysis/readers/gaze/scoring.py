@@ -5,12 +5,12 @@ import pandas as pd
 
 from analysis.readers.calibrated import Unanswerable
 from analysis.readers.gaze.findings import DISTANCE, EXPERTISE, Gaze, Measure
-from analysis.readers.names import places
 from analysis.readers.panel import Panel
 from analysis.readers.scoring import Reads
 from highlighter.errors import listing
 from highlighter.expertise.reference import NOVICE, trial_keys
 from highlighter.expertise.scorer import Scorer
+from highlighter.image_names import places
 
 
 def with_scores(gaze: Gaze, seed: int) -> tuple[pd.DataFrame, Measure, list[str]]:

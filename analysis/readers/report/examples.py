@@ -10,9 +10,9 @@ from PIL import Image
 
 from analysis.readers.embedding.folder import find_photographs
 from analysis.readers.findings import ReaderFindings
-from analysis.readers.names import places
 from analysis.readers.thumbnails import thumbnail
 from highlighter.errors import InputError, listing
+from highlighter.image_names import places
 
 log = logging.getLogger(__name__)
 

@@ -1,18 +1,25 @@
-"""Matching image names between tables, with or without their extension and folder."""
+"""Matching the name of an image, with or without its extension and in any letter case.
+
+`places` is for tables of diagnoses and clusters, whose names may have folders. `image_called` is
+for the stimuli of gaze, where a folder is part of the name.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 
 import numpy as np
 
-from analysis.readers.arrays import Ints
+from highlighter.aliases import Indices
+from highlighter.tables import tidy_name
 
 # Only a picture's extension goes: the dot in "case.12" is part of the name.
-EXTENSION = re.compile(r"\.(jpe?g|png|tiff?|bmp|webp|gif|dcm)$", re.IGNORECASE)
+_PHOTOGRAPH_SUFFIX = re.compile(r"\.(jpe?g|png|tiff?|bmp|webp|gif|dcm)$", re.IGNORECASE)
+_STIMULUS_SUFFIX = re.compile(r"\.(png|jpe?g|tiff?|bmp|wsq|gif|webp)$", re.IGNORECASE)
 
 
-def places(names: Iterable[str], known: Sequence[str]) -> Ints:
+def places(names: Iterable[str], known: Sequence[str]) -> Indices:
     """Return each name's index in `known`, or -1 where it matches none or several."""
     names = list(names)
     exact = _once(known)
@@ -45,9 +52,26 @@ def _base(stem: str) -> str:
 
 
 def _stem(name: str) -> str:
-    return EXTENSION.sub("", name).replace("\\", "/")
+    return _PHOTOGRAPH_SUFFIX.sub("", name).replace("\\", "/")
 
 
 def _once(keys: Sequence[str]) -> dict[str, int]:
     counts = Counter(keys)
     return {key: index if counts[key] == 1 else -1 for index, key in enumerate(keys)}
+
+
+def is_image_file(name: str) -> bool:
+    return bool(_STIMULUS_SUFFIX.search(name))
+
+
+def image_called(name: str, images: Collection[str]) -> str | None:
+    """Return the one image that `name` means, with any extension or letter case."""
+    if name in images:
+        return name
+    found = [image for image in images if _stimulus_key(image) == _stimulus_key(name)]
+    return found[0] if len(found) == 1 else None
+
+
+@cache
+def _stimulus_key(name: str) -> str:
+    return _STIMULUS_SUFFIX.sub("", tidy_name(name)).casefold()
