@@ -10,8 +10,7 @@ from analysis.readers import analyse as readers
 from analysis.readers.findings import ReaderFindings
 from analysis.readers.reads import as_diagnoses
 from analysis.training import Findings, analyse
-from analysis.training.design import MEASURES, PHASES
-from analysis.training.pre_post import measure_of
+from analysis.training.design import MEASURES, PHASES, measure_of
 from highlighter.arguments import require_seed, require_tables, require_texts
 from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import EXPERT, NOVICE, RECORDED, origin

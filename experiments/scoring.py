@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from analysis.training.design import CELL
 from experiments.answer_tables import Answers, gathered
 from experiments.cohort import chosen
 from experiments.participants import REAL
@@ -22,7 +23,6 @@ from highlighter.fixations.trial import fixation_table
 from highlighter.recording.model import COMPLETED, Recording
 from highlighter.tables import write_table
 
-_CELL = ["observer", "condition", "phase", "set"]
 _LABELS = ("observer", "source", "condition", "trainer", "phase", "set", "trial", "stimulus")
 
 
@@ -116,7 +116,7 @@ class Scoring:
 
         people = trials[["observer", "trainer", "source"]].drop_duplicates()
         cells = trials.sort_values(["observer", "phase", "set"], ascending=[True, False, True])
-        scores = scorer.scores(cells, _CELL).merge(people)
+        scores = scorer.scores(cells, CELL).merge(people)
         scores["separates"] = bool(scorer.separation and scorer.separation.separates)
         scores, trials = (
             with_provenance(

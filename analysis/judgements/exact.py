@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from analysis.readers.arrays import Floats, Ints
+from analysis.arrays import Floats, Ints
 from analysis.training.inference import ALPHA, Estimate
 
 _LEVELS = (np.arange(1000) + 0.5) / 1000  # For a mean over a distribution's quantiles.

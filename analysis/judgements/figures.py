@@ -7,9 +7,10 @@ import pandas as pd
 
 from analysis.judgements.changes import levels
 from analysis.judgements.findings import Findings
+from analysis.report.blocks import GREY
 from analysis.training.design import PHASES
 from analysis.training.effects import ALL_SETS
-from analysis.training.figures import GREY, PHASE_PLACES, style_of
+from analysis.training.figures import PHASE_PLACES, style_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

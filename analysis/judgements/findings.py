@@ -1,6 +1,5 @@
 """Every statistic of a study's answers, from their table."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +9,7 @@ from analysis.judgements import wording
 from analysis.judgements.changes import MEASURES, between, change, parts
 from analysis.judgements.conclusion import BetweenConditions, Conclusion, InClusters, conclude
 from analysis.judgements.tables import by_participant, paired
+from analysis.report.numbers import known
 from analysis.training.design import Design
 from analysis.training.inference import Estimate, table_of
 
@@ -48,14 +48,14 @@ class Findings:
         condition = self.design.first if isinstance(found, InClusters) else found.condition
         rows = within[(within["condition"] == condition) & (within["measure"] == "accuracy")]
         sets = rows.set_index("set")[["pre", "post", "unit", *_GAIN]].to_dict("index")
-        against = _known(self.excess) or None
+        against = known(self.excess) or None
         if isinstance(found, BetweenConditions):
-            against = _known({"control": found.control} | _gain(found.accuracy))
+            against = known({"control": found.control} | _gain(found.accuracy))
         return {
             "verdict": found.verdict,
             "answer": self.answer,
             "condition": condition,
-            "sets": {name: _known(row) for name, row in sets.items()},
+            "sets": {name: known(row) for name, row in sets.items()},
             "against_control": against,
             "cautions": self.cautions,
         }
@@ -117,11 +117,4 @@ def _gain(estimate: Estimate) -> dict[str, Any]:
         "low": estimate.low,
         "high": estimate.high,
         "p": estimate.p,
-    }
-
-
-def _known(row: dict[Any, Any]) -> dict[str, Any]:
-    return {
-        name: None if isinstance(value, float) and not math.isfinite(value) else value
-        for name, value in row.items()
     }

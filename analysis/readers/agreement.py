@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.readers.arrays import Floats, Ints, Mask, sums
+from analysis.arrays import Floats, Ints, Mask, sums
 from analysis.readers.logistic import log_odds
 from analysis.readers.panel import Panel, others_ease
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import bdtrc, stdtr, stdtrit
 
+from analysis.arrays import shuffled_by
 from analysis.readers.agreement import Agreement, agreement
-from analysis.readers.arrays import shuffled_by
 from analysis.readers.findings import ALPHA, Idiosyncrasy
 from analysis.readers.panel import Panel
 

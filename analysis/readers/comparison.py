@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
+from analysis.arrays import Floats, Mask, means
 from analysis.readers.agreement import Agreement, agreement
-from analysis.readers.arrays import Floats, Ints, Mask, ratio, sums
 from analysis.readers.calibrated import LEAST_READERS, Unanswerable, interval, p_value, sd_points
 from analysis.readers.findings import GroupComparison
 from analysis.readers.groups import are_named, members
@@ -25,7 +25,7 @@ def compare(
 ) -> GroupComparison:
     is_aside = panel.deal(SET_ASIDE_ONE_IN, rng)[panel.image] == 0
     aside, rest = panel.where(is_aside), panel.where(~is_aside)
-    accuracy = _mean_by(aside.reader, aside, panel.readers)
+    accuracy = means(aside.reader, aside.accuracy, panel.readers)
     named = are_named(group_of)
     # What a named group shares, such as its schooling, is no member's own bias.
     peers = group_of.factorize()[0] if named else None
@@ -36,7 +36,7 @@ def compare(
     if len(groups) < 2:
         raise Unanswerable(f"Comparing groups needs two with {LEAST_READERS} tested readers each.")
 
-    ease = _mean_by(aside.cluster_of[aside.image], aside, panel.clusters)
+    ease = means(aside.cluster_of[aside.image], aside.accuracy, panel.clusters)
     is_hard = ease < np.nanmedian(ease)
     hard, easy = on_rest.over(is_hard), on_rest.over(~is_hard & ~np.isnan(ease))
     rows = []
@@ -74,10 +74,6 @@ def compare(
         differences=_differences(groups, lambda group: _tau2(overall.of(group))),
         hard_differences=_differences(in_both, hard_less_easy),
     )
-
-
-def _mean_by(index: Ints, panel: Panel, length: int) -> Floats:
-    return ratio(sums(index, panel.accuracy, length), np.bincount(index, minlength=length))
 
 
 def _tau2(readers: Agreement) -> Jackknifed:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from analysis.readers.arrays import Mask
+from analysis.arrays import Mask
 from highlighter.errors import InputError, listing
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from analysis.readers.arrays import Floats, Mask
+from analysis.arrays import Floats, Mask
 from analysis.readers.findings import HIGH, LOW
 
 

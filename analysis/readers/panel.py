@@ -8,7 +8,7 @@ from typing import SupportsFloat
 import numpy as np
 from scipy.special import logit
 
-from analysis.readers.arrays import Floats, Ints, Mask, shuffled_by, sums
+from analysis.arrays import Floats, Ints, Mask, shuffled_by, sums
 from analysis.readers.scoring import Reads
 
 PRIOR_READS = 2  # Others' accuracy is pulled toward the mean by this many reads.

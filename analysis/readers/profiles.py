@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.interpolate import CubicSpline
 from scipy.special import expit
 
+from analysis.arrays import Floats, Ints, sums
 from analysis.readers.agreement import image_ease, shared_bias
-from analysis.readers.arrays import Floats, Ints, sums
 from analysis.readers.logistic import PENALTY, log_odds
 from analysis.readers.panel import Panel, others_ease
 from analysis.readers.shrinkage import GRID, discoveries, posterior

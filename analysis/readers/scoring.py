@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.readers.arrays import Floats, Ints, Mask, sums
+from analysis.arrays import Floats, Ints, Mask, sums
 from analysis.readers.doubts import doubts, refuse_inverted
 from analysis.readers.findings import EVERYONE
 from analysis.readers.lesions import first_alike, joined, without_placeholders

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from analysis.readers.arrays import Floats, Ints
+from analysis.arrays import Floats, Ints
 from analysis.readers.reads import CLUSTERS
 from highlighter.answer_words import plain, sides
 from highlighter.errors import InputError

@@ -11,7 +11,7 @@ import pandas as pd
 from pydantic import Field
 from scipy.special import ndtr
 
-from analysis.readers.arrays import Floats, Ints
+from analysis.arrays import Floats, Ints
 from analysis.readers.simulated_images import given_images, invented_images
 from highlighter.settings import Settings
 

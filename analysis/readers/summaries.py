@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.readers.arrays import ratio, sums
+from analysis.arrays import ratio, sums
 from analysis.readers.measures import measures
 from analysis.readers.panel import Panel
 from analysis.readers.profiles import COLUMNS

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")  # Okabe and Ito's.
+GREY, PALE_GREY = "#6b7680", "#d5dbe1"
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import math
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,3 +39,11 @@ def cell(value: object, column: str) -> str:
     if is_p and not math.isnan(value):
         return p_value(float(value)).removeprefix("p ").removeprefix("= ")
     return number(float(value))
+
+
+def known(row: dict[Any, Any]) -> dict[str, Any]:
+    """Return it for JSON, with None for what is NaN or infinite."""
+    return {
+        name: None if isinstance(value, float) and not math.isfinite(value) else value
+        for name, value in row.items()
+    }

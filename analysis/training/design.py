@@ -8,6 +8,7 @@ import pandas as pd
 from highlighter.expertise.reference import EXPERT
 
 PHASES = ["pre", "post"]
+CELL = ["observer", "condition", "phase", "set"]  # What one score is of.
 
 
 class Measure(NamedTuple):
@@ -65,6 +66,13 @@ class Design(NamedTuple):
         """Those that `first` is compared with, the primary one first."""
         others = (name for name in self.conditions if name != self.first)
         return sorted(others, key=lambda name: name != self.control)
+
+
+def measure_of(scores: pd.DataFrame) -> str:
+    """Return `expertise`, or the next best where the reference cannot give that."""
+    known = [name for name in MEASURES if scores[name].notna().any()]
+    # The paper's model gives a scale even where the reference does not separate its groups.
+    return next((name for name in known if name != "expertise" or scores["separates"].all()), "llr")
 
 
 def paired(scores: pd.DataFrame, measure: str) -> pd.DataFrame:

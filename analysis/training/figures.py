@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from analysis.report.blocks import COLOURS
+from analysis.report.blocks import COLOURS, GREY
 from analysis.report.numbers import p_value
 from analysis.training.course import COURSE
 from analysis.training.design import MEASURES, PHASES, Design, sets_of
@@ -16,7 +16,6 @@ from analysis.training.findings import Findings
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-GREY = "#6b7680"
 _MARKERS = "osD^vP"  # So that conditions differ in print without colour too.
 PHASE_PLACES = np.array([-0.24, 0.24])
 _LEVELS = np.linspace(0, 1, 401)  # Enough steps for a smooth curve, and a small file.

@@ -1,18 +1,17 @@
 """Every statistic of a training study, from its tables."""
 
-import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import pandas as pd
 
+from analysis.report.numbers import known
 from analysis.training.anova import anovas, cell_means
 from analysis.training.conclusion import Conclusion, cautions, conclude
 from analysis.training.course import by_block, viewing_times
 from analysis.training.design import Design, paired, sets_of, untrained_sets
 from analysis.training.effects import effects
 from analysis.training.habits import gaze_statistics
-from analysis.training.inference import Estimate
 from analysis.training.proximity import proximity_tests
 
 
@@ -53,8 +52,8 @@ class Findings:
             "measure": self.measure,
             "condition": conclusion.condition,
             "control": conclusion.control,
-            "effect": _known(conclusion.main),
-            "transfer": conclusion.transfer and _known(conclusion.transfer),
+            "effect": known(asdict(conclusion.main)),
+            "transfer": conclusion.transfer and known(asdict(conclusion.transfer)),
             "cautions": self.cautions,
         }
 
@@ -111,10 +110,3 @@ def analyse(
         course=in_order(by_block(training.reset_index(drop=True))),
         viewing_times=in_order(viewing_times(training)),
     )
-
-
-def _known(estimate: Estimate) -> dict[str, float | None]:
-    return {
-        name: value if value is not None and math.isfinite(value) else None
-        for name, value in asdict(estimate).items()
-    }

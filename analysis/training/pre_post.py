@@ -1,4 +1,4 @@
-"""Pre against post by condition: a description, with no test of significance."""
+"""The table and picture that `score` gives of pre against post. They test nothing."""
 
 from itertools import cycle
 from pathlib import Path
@@ -6,15 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.report.blocks import COLOURS
-from analysis.training.design import MEASURES, PHASES, paired
+from analysis.training.design import MEASURES, PHASES, measure_of, paired
 from highlighter.files import written_whole
-
-
-def measure_of(scores: pd.DataFrame) -> str:
-    """Return `expertise`, or the next best where the reference cannot give that."""
-    known = [name for name in MEASURES if scores[name].notna().any()]
-    # The paper's model gives a scale even where the reference does not separate its groups.
-    return next((name for name in known if name != "expertise" or scores["separates"].all()), "llr")
 
 
 def summarise(scores: pd.DataFrame) -> pd.DataFrame:

@@ -63,12 +63,13 @@ def _tabulate_reference(study: "Study", filter_name: str) -> tuple[dict[str, Any
 def _score(study: "Study", model: str, filter_name: str, seed: int) -> tuple[dict[str, Any], str]:
     from analysis.judgements.tables import mean_measures
     from analysis.training import pre_post
+    from analysis.training.design import measure_of
     from experiments.scoring import score_study
 
     results = score_study(study, model, filter_name, bar("Scoring"), seed)
     results.write(study.results)
     pre_post.plot(results.scores, results.provenance, study.results / "pre_post.png")
-    summary, measure = pre_post.summarise(results.scores), pre_post.measure_of(results.scores)
+    summary, measure = pre_post.summarise(results.scores), measure_of(results.scores)
     dropped = results.dropped[["observer", "phase", "trial", "stimulus", "reason"]]
 
     lines = [results.provenance, *scale_text(results.scale), ""]

@@ -12,7 +12,7 @@ from analysis.judgements import findings as judgements
 from analysis.judgements.presentation import section as answers_section
 from analysis.report.blocks import Report, Section, Table, Text
 from analysis.report.writing import require_replaceable, write_report
-from analysis.training import pre_post
+from analysis.training.design import measure_of
 from experiments.answer_tables import gathered
 from experiments.cohort import chosen
 from experiments.conditions import conditions_table, recorded_protocols
@@ -83,7 +83,7 @@ def report_study(
         results = replace(scoring.results(viewings), answers=answers)
 
     protocols = recorded_protocols(study, set(results.scores["observer"]))
-    conditions, measure = conditions_table(*protocols), pre_post.measure_of(results.scores)
+    conditions, measure = conditions_table(*protocols), measure_of(results.scores)
     cued = pd.concat([each.training for each in sessions], ignore_index=True)
     findings = training.analyse(
         *(results.scores, results.fixations, cued, study.stimuli),
@@ -177,7 +177,7 @@ def _data(results: Results, cued: pd.DataFrame) -> Section:
     headings = {"observer": "Participant", "condition": "Condition", "phase": "Phase", "set": "Set"}
     headings |= {"trials": "Trials", "expertise": "Expertise", "expertise_low": "CI from"}
     headings |= {"expertise_high": "to", "llr": "LLR", "distance_deg": "Distance (°)"}
-    measure = pre_post.measure_of(results.scores)
+    measure = measure_of(results.scores)
     wide = results.scores.pivot(
         index=["observer", "condition"], columns=["phase", "set"], values=measure
     )

@@ -8,8 +8,7 @@ from PIL import Image
 
 from analysis.gaze.maps import Backdrop
 from analysis.report.blocks import Block, Gallery, Section
-from analysis.training.design import paired
-from analysis.training.pre_post import measure_of
+from analysis.training.design import measure_of, paired
 from experiments.protocol import TEST_PHASES
 from experiments.scoring import Results
 from experiments.study import Study

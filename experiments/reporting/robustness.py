@@ -6,13 +6,11 @@ import pandas as pd
 
 from analysis.report.blocks import Block, Section, Table
 from analysis.training import EFFECT_HEADINGS, effect_table
-from analysis.training.pre_post import measure_of
+from analysis.training.design import CELL, measure_of
 from experiments.scoring import Results
 from experiments.study import Study
 from highlighter.expertise.coarse_fine import coarse_fine
 from highlighter.expertise.reference import EXPERT
-
-_CELL = ["observer", "condition", "phase", "set"]
 
 
 def section(
@@ -55,6 +53,6 @@ def _coarse_against_fine(study: Study, results: Results, conditions: pd.DataFram
     if fixations.empty:
         return pd.DataFrame()
     measured = coarse_fine(fixations, results.reference, study.stimuli)
-    trials = measured.groupby([*_CELL, "trial"])["coarse_fine_llr"].mean()
-    scores = trials.groupby(_CELL).mean().reset_index(name="llr")
+    trials = measured.groupby([*CELL, "trial"])["coarse_fine_llr"].mean()
+    scores = trials.groupby(CELL).mean().reset_index(name="llr")
     return effect_table(scores, "llr", conditions).assign(measure="coarse_fine_llr")

@@ -14,7 +14,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.linalg import lsmr
 
-from analysis.readers.arrays import Floats, Ints
+from analysis.arrays import Floats, Ints
 from analysis.readers.scoring import Reads
 
 ADJUSTMENTS = ("by_order", "by_length")

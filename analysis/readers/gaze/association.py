@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
+from analysis.arrays import Floats, Ints, Mask, ratio, sums
 from analysis.readers import calibrated
 from analysis.readers.agreement import image_ease, residuals
-from analysis.readers.arrays import Floats, Ints, Mask, ratio, sums
 from analysis.readers.calibrated import LEAST_IMAGES, Unanswerable
 from analysis.readers.findings import ALPHA
 from analysis.readers.gaze.adjusting import ADJUSTMENTS

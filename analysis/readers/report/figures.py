@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.readers.findings import EVERYONE, Idiosyncrasy, ReaderFindings, Replication
 from analysis.readers.report.maps import short
-from analysis.report.blocks import COLOURS
+from analysis.report.blocks import COLOURS, GREY, PALE_GREY
 from analysis.report.numbers import number
 
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 TAU2 = "τ² (squared log-odds)"
 MOST_PAIRS = 6
-_GREY = "#6b7680"
 _MOST_NAMED_CLUSTERS = 30
 # On the figure itself, since its file travels without the caption.
 _THESIS = "Replication: also fires without any bias"
@@ -43,7 +42,7 @@ def draw_cluster_ranking(findings: ReaderFindings, figure: "Figure") -> None:
     axes.set_xticks(places[: len(names)], names, rotation=35 * is_long, size=9)
     for text in axes.get_xticklabels():
         text.set_horizontalalignment("right" if is_long else "center")
-    axes.axhline(0.5, color=_GREY, linewidth=0.7, linestyle=":")
+    axes.axhline(0.5, color=GREY, linewidth=0.7, linestyle=":")
     axes.set(xlabel="Clusters, hardest first", ylabel="Accuracy", ylim=(0, 1.03))
     axes.legend(loc="lower right", ncols=2)
 
@@ -88,11 +87,11 @@ def draw_thresholds(replication: Replication, figure: "Figure") -> None:
         rows = pairs.get_group((first, second))
         x = rows["threshold"]
         axes.vlines(
-            x, rows["null_low"], rows["null_high"], "#d5dbe1", linewidth=9, label="shuffled"
+            x, rows["null_low"], rows["null_high"], PALE_GREY, linewidth=9, label="shuffled"
         )
         axes.vlines(x, rows["low"], rows["high"], COLOURS[0])
         axes.plot(x, rows["difference"], "o-", markersize=4, label="observed")
-        axes.axhline(0, color=_GREY, linewidth=0.8)
+        axes.axhline(0, color=GREY, linewidth=0.8)
         axes.set_ylabel(f"Within less between r:\n{short(first, 12)} less {short(second, 12)}")
         trend = "" if np.isnan(r) else f"Trend: r = {number(r)}"
         axes.legend(title=trend, loc="upper left", bbox_to_anchor=(1, 1), alignment="left")
@@ -113,7 +112,7 @@ def _pair(figure: "Figure", ours: object, thesis: object) -> list["Axes | None"]
         axes.set_title(title)
         if not form:
             axes.set_axis_off()
-            axes.text(0.5, 0.5, "Not possible with these data", ha="center", color=_GREY)
+            axes.text(0.5, 0.5, "Not possible with these data", ha="center", color=GREY)
             panels[side] = None
     return panels
 
@@ -121,8 +120,8 @@ def _pair(figure: "Figure", ours: object, thesis: object) -> list["Axes | None"]
 def _draw_tau2(axes: "Axes", test: Idiosyncrasy) -> None:
     axes.vlines(0, test.tau2_low, test.tau2_high, "black", linewidth=2)
     axes.plot(0, test.tau2, "D", color="black")
-    axes.axhline(0, color=_GREY, linewidth=0.8)
-    axes.axhline(test.detectable_tau2, color=_GREY, linestyle=":", label="found 4 times in 5")
+    axes.axhline(0, color=GREY, linewidth=0.8)
+    axes.axhline(test.detectable_tau2, color=GREY, linestyle=":", label="found 4 times in 5")
     axes.set_xticks([0], [f"{EVERYONE}\nn = {test.readers:,}"])
     axes.set_ylabel(TAU2)
     axes.margins(y=0.2)
@@ -134,10 +133,10 @@ def _draw_group_tau2(axes: "Axes", groups: pd.DataFrame, kinds: list[str]) -> No
     for index, kind in enumerate(kinds):
         rows = groups[groups["clusters"] == kind].set_index("group").reindex(overall["group"])
         x = np.arange(len(rows)) + 0.25 * (index - (len(kinds) - 1) / 2)
-        colour = _GREY if kind == "easy" else "black"
+        colour = GREY if kind == "easy" else "black"
         axes.vlines(x, rows["tau2_low"], rows["tau2_high"], colour, linewidth=2)
         axes.plot(x, rows["tau2"], "Do"[kind == "easy"], color=colour, label=f"{kind} clusters")
-    axes.axhline(0, color=_GREY, linewidth=0.8)
+    axes.axhline(0, color=GREY, linewidth=0.8)
     axes.set_ylabel(TAU2)
     _name_groups(axes, overall)
 
@@ -148,7 +147,7 @@ def _draw_correlations(axes: "Axes", rows: pd.DataFrame) -> None:
         axes.bar(x, rows[f"{kind}_r"], 0.33, color=COLOURS[5 - index], label=f"{kind} readers")
         axes.vlines(x, rows[f"{kind}_low"], rows[f"{kind}_high"], "black")
         axes.hlines(rows[f"{kind}_null"], x - 0.165, x + 0.165, "black", linewidth=1)
-    axes.axhline(0, color=_GREY, linewidth=0.8)
+    axes.axhline(0, color=GREY, linewidth=0.8)
     axes.set_ylabel("Split-half r")
     _name_groups(axes, rows)
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.readers.findings import ReaderFindings
 from analysis.readers.gaze.findings import GazeFindings
-from analysis.report.blocks import COLOURS, Block, Chart, Table, Text
+from analysis.report.blocks import COLOURS, GREY, Block, Chart, Table, Text
 from analysis.report.numbers import interval, p_value
 
 if TYPE_CHECKING:
@@ -117,11 +117,9 @@ def _draw(cells: pd.DataFrame, gaze: GazeFindings, figure: "Figure") -> None:
     relative.set(title="Less what is expected", xlabel="Points of accuracy")
     relative.set_ylabel(gaze.measure.title)
     for line in (relative.axhline, relative.axvline):
-        line(0, color="#6b7680", linewidth=0.8, zorder=0)
+        line(0, color=GREY, linewidth=0.8, zorder=0)
     if surplus_points.isna().all():
         relative.clear()
         relative.set_axis_off()
-        relative.text(
-            0.5, 0.5, "Too few data to say what is expected", ha="center", color="#6b7680"
-        )
+        relative.text(0.5, 0.5, "Too few data to say what is expected", ha="center", color=GREY)
     figure.legend(loc="outside lower center", ncols=len(kinds))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.readers.findings import ReaderFindings
-from analysis.report.blocks import COLOURS
+from analysis.report.blocks import COLOURS, PALE_GREY
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,7 +20,6 @@ MEASURES = {
     "criterion": "Criterion",
 }
 MAP_SIZE_IN = (8, 6)
-_UNKNOWN = "#d5dbe1"
 _POINTS_IN_A_SMALL_MAP = 1500
 _MOST_NAMED_CLUSTERS = 200
 
@@ -48,7 +47,7 @@ def draw_lesions(findings: ReaderFindings, examples: pd.DataFrame, figure: "Figu
 
     axes, points = figure.subplots(), points_of(findings)
     colours = dict(enumerate(COLOURS[:2]))
-    _scatter(axes, points, c=[colours.get(truth, _UNKNOWN) for truth in points["truth"]])
+    _scatter(axes, points, c=[colours.get(truth, PALE_GREY) for truth in points["truth"]])
     keys = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in colours.values()]
     figure.legend(keys, list(map(short, findings.answers)), loc="outside lower center", ncols=2)
 
@@ -63,7 +62,7 @@ def draw_lesions(findings: ReaderFindings, examples: pd.DataFrame, figure: "Figu
         if any((np.abs(np.subtract(other, place)) < apart).all() for other in taken):
             continue
         taken.append(place)
-        colour = colours.get(row["truth"], _UNKNOWN)
+        colour = colours.get(row["truth"], PALE_GREY)
         box = AnnotationBbox(
             OffsetImage(row["picture"], zoom=side_pt / max(row["picture"].size)),
             place,
@@ -126,5 +125,5 @@ def _scatter(axes: "Axes", points: pd.DataFrame, scale: float = 1, **colours: An
     area_pt2 = scale * np.clip(40_000 / len(points), 3, 30)
     style: dict[str, Any] = {"linewidths": 0, "rasterized": True, "plotnonfinite": True}
     dots = axes.scatter(points["x"], points["y"], area_pt2, **style, **colours)
-    dots.set_cmap(dots.get_cmap().with_extremes(bad=_UNKNOWN))
+    dots.set_cmap(dots.get_cmap().with_extremes(bad=PALE_GREY))
     return dots

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.readers.arrays import Floats, Ints, Mask, ratio
+from analysis.arrays import Floats, Ints, Mask, ratio
 from analysis.readers.thesis.halves import Halves
 
 PAIRS = 200

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import gammaln
 
-from analysis.readers.arrays import Floats, Ints, shuffled_by, sums
+from analysis.arrays import Floats, Ints, shuffled_by, sums
 from analysis.readers.scoring import Reads
 from analysis.readers.thesis.preprocessing import home_cells, units
 

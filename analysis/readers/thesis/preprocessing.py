@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.readers.arrays import Ints, Mask, shuffled_by
+from analysis.arrays import Ints, Mask, shuffled_by
 from analysis.readers.scoring import Reads, Step
 
 SET_ASIDE_SHARE = 0.25

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from analysis.readers.arrays import Floats, Ints, Mask, ratio
+from analysis.arrays import Floats, Ints, Mask, ratio
 from analysis.readers.scoring import Reads
 from analysis.readers.thesis.correlations import permutation_p
 

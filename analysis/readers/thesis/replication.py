@@ -5,11 +5,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from analysis.readers.arrays import Floats, Ints, Mask, ratio, sums
+from analysis.arrays import Floats, Ints, Mask, means
 from analysis.readers.calibrated import Unanswerable
 from analysis.readers.findings import EVERYONE, Replication
 from analysis.readers.groups import members
-from analysis.readers.scoring import Reads
 from analysis.readers.thesis.correlations import Correlations, correlate, mean, permutation_p
 from analysis.readers.thesis.halves import halves
 from analysis.readers.thesis.preprocessing import Prepared, workable_clusters
@@ -29,11 +28,11 @@ def replicate(
     reads, aside = data.analysed, data.aside
     _check(data)
     is_analysed = np.bincount(reads.reader, minlength=len(reads.reader_names)) > 0
-    accuracy = _accuracy(aside, aside.reader, len(is_analysed))
+    accuracy = means(aside.reader, aside.correct, len(is_analysed))
     groups = members(reads.group_of, accuracy, is_analysed, LEAST_READERS, rng)
     groups = groups if len(groups) > 1 else {}
 
-    ease = _accuracy(aside, aside.cluster_of[aside.image], len(reads.cluster_names))
+    ease = means(aside.cluster_of[aside.image], aside.correct, len(reads.cluster_names))
     ease = ease[np.unique(reads.cluster_of[reads.image])]
     disagreement = np.nan_to_num(np.sqrt(ease * (1 - ease)))
     last = np.sort(disagreement)[-min(CLUSTERS_AT_LAST_THRESHOLD, len(ease))]
@@ -92,10 +91,6 @@ def _check(data: Prepared) -> None:
                 else "No number of clusters would help: it needs more readers or more reads."
             )
         )
-
-
-def _accuracy(reads: Reads, index: Ints, length: int) -> Floats:
-    return ratio(sums(index, reads.correct, length), np.bincount(index, minlength=length))
 
 
 def _percentile(values: Floats, share: float) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from analysis.readers.arrays import Floats, Ints, Mask, ratio, sums
+from analysis.arrays import Floats, Ints, Mask, ratio, sums
 
 
 def detection(

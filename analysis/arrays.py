@@ -1,4 +1,4 @@
-"""The array types that the statistics share."""
+"""The array types and sums that the statistics share."""
 
 from typing import Any
 
@@ -18,6 +18,11 @@ def sums(index: Ints, values: NDArray[Any], length: int) -> Floats:
 def ratio(top: NDArray[Any], bottom: NDArray[Any]) -> Floats:
     """Divide, giving NaN where there is nothing to divide by."""
     return np.asarray(top / np.where(bottom > 0, bottom, np.nan))
+
+
+def means(index: Ints, values: NDArray[Any], length: int) -> Floats:
+    """Return the mean of `values` at each index, or NaN where there is none."""
+    return ratio(sums(index, values, length), np.bincount(index, minlength=length))
 
 
 def shuffled_by(strata: Ints, rng: np.random.Generator) -> Ints:
