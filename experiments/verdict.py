@@ -8,8 +8,8 @@ import pandas as pd
 
 from experiments.participants import REAL
 from experiments.session.calibration import ACCEPTED, OVERRULED
-from experiments.session.seating import is_at_distance
 from experiments.viewings import NO_GAZE, viewings_of
+from highlighter.geometry import is_at_distance
 from highlighter.recording.model import COMPLETED, Recording
 
 MIN_SHARE_VALID = 0.75

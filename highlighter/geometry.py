@@ -10,6 +10,7 @@ from highlighter.settings import Settings
 
 Point = tuple[float, float]
 Size = tuple[int, int]
+_DISTANCE_TOLERANCE = 0.1  # Every size in degrees is wrong by as much as the distance is.
 
 
 class Screen(Settings):
@@ -64,3 +65,7 @@ def centred_origin_px(image_px: Size, screen_px: Size) -> tuple[int, int]:
 
 def fits(image_px: Size, screen_px: Size) -> bool:
     return image_px[0] <= screen_px[0] and image_px[1] <= screen_px[1]
+
+
+def is_at_distance(measured_cm: float, stated_cm: float) -> bool:
+    return abs(measured_cm / stated_cm - 1) <= _DISTANCE_TOLERANCE

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from highlighter.aliases import Floats
+from highlighter.fixations.batch import MAX_STEP_PERIODS
 from highlighter.geometry import Point, Screen
 
 EYES = ("left", "right", "both")  # The last is their mean, which cues and scores use.
-_MAX_STEP_PERIODS = 1.5  # A longer step means that the tracker left a sample out.
 _DRIFT_WINDOW_MS, _DRIFT_WINDOWS = 200.0, 3
 DRIFT_MS = _DRIFT_WINDOW_MS * _DRIFT_WINDOWS
 
@@ -58,7 +58,7 @@ def data_loss(valid: int, received: int, span_ms: float, rate_hz: float) -> floa
 def rms_s2s(t_ms: Floats, gaze: Floats, rate_hz: float) -> float:
     """Return the RMS step between successive valid samples, in the units of `gaze`."""
     squared = (np.diff(gaze, axis=0) ** 2).sum(axis=1)
-    usable = np.isfinite(squared) & (np.diff(t_ms) <= _MAX_STEP_PERIODS * 1000 / rate_hz)
+    usable = np.isfinite(squared) & (np.diff(t_ms) <= MAX_STEP_PERIODS * 1000 / rate_hz)
     return math.sqrt(squared[usable].mean()) if usable.any() else math.nan
 
 

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from experiments.readiness import Check, advised, required
-from experiments.session.seating import is_at_distance
 from experiments.study import Study, oversized
 from highlighter.clock import Clock
 from highlighter.display.window import Window
-from highlighter.geometry import Screen
+from highlighter.geometry import Screen, is_at_distance
 from highlighter.trackers.base import Tracker
 from highlighter.trackers.rate import measured_rate_hz
 

@@ -1,14 +1,9 @@
 """Whether the participant sits where the rig says."""
 
-from highlighter.geometry import Screen
+from highlighter.geometry import Screen, is_at_distance
 from highlighter.trackers.base import Head
 
-DISTANCE_TOLERANCE = 0.1  # Every size in degrees is wrong by as much as the distance is.
 _MARGIN = 0.15  # Of the tracker's field of view; nearer its edge, a small move loses the eyes.
-
-
-def is_at_distance(measured_cm: float, stated_cm: float) -> bool:
-    return abs(measured_cm / stated_cm - 1) <= DISTANCE_TOLERANCE
 
 
 def seating_advice(head: Head, screen: Screen) -> str:

@@ -12,7 +12,7 @@ Columns = tuple[Floats, ...]
 
 BLOCK = 2**14  # Samples whose temporary arrays fit the processor's cache.
 
-_MAX_STEP_PERIODS = 1.5  # A longer step means that the tracker left a sample out.
+MAX_STEP_PERIODS = 1.5  # A longer step means that the tracker left a sample out.
 _MAX_PX = 1e7
 _PROBES = 64
 
@@ -96,7 +96,7 @@ def long_steps(t_ms: Floats, over_ms: float) -> Indices:
 def longest_step_ms(sample_ms: Floats) -> Floats:
     """Return the longest step between two samples with none left out between them."""
     rounded_up_ms = np.floor(sample_ms + 1e-6) + 1.001  # At 750 Hz, whole stamps step by 1 or 2.
-    longest_ms: Floats = np.maximum(_MAX_STEP_PERIODS * sample_ms, rounded_up_ms)
+    longest_ms: Floats = np.maximum(MAX_STEP_PERIODS * sample_ms, rounded_up_ms)
     return longest_ms
 
 

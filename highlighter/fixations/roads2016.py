@@ -3,12 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from highlighter.fixations.batch import MAX_STEP_PERIODS
+
 COLUMNS = ("onset_ms", "duration_ms", "x", "y")
 
 MAX_SPEED_DEG_PER_S = 10.0
 MIN_DURATION_MS = 67.0
 _JITTER_MS = 2.0  # The paper's 67 ms is 4 samples at 60 Hz, which last 66.7.
-_MAX_STEP_PERIODS = 1.5  # A longer step means that the tracker left a sample out.
 
 
 def detect(
@@ -33,7 +34,7 @@ def detect(
         return np.empty((0, len(COLUMNS)))
     step_ms = np.diff(t_ms)
     valid = np.isfinite(gaze_px.sum(axis=1))
-    joined = valid[:-1] & valid[1:] & (step_ms <= _MAX_STEP_PERIODS * sample_ms)
+    joined = valid[:-1] & valid[1:] & (step_ms <= MAX_STEP_PERIODS * sample_ms)
 
     smooth_px = moving_median(gaze_px, joined)
     step_deg = np.hypot(*np.diff(smooth_px, axis=0).T) / px_per_deg

@@ -20,6 +20,7 @@ from highlighter.operator_view.base import Operator, Status
 from highlighter.operator_view.history import LOSS_WINDOW_MS
 from highlighter.operator_view.messages import KEY_PREFIX, Setup, Update, pack
 from highlighter.processes import python_command
+from highlighter.queues import drained
 from highlighter.trackers.base import GAZE_COLUMNS, Head, Sample
 
 log = logging.getLogger(__name__)
@@ -109,7 +110,7 @@ class _Link(Operator):
         self._status = status
 
     def keys(self) -> list[str]:
-        return [self._keys.popleft() for _ in range(len(self._keys))]
+        return drained(self._keys)
 
     def send(self, pipe: IO[bytes], setup: Setup) -> None:
         try:

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from highlighter.geometry import Screen
+from highlighter.geometry import Screen, is_at_distance
 from highlighter.operator_view.base import Status
 from highlighter.operator_view.history import Eye
 from highlighter.operator_view.messages import Update
@@ -12,7 +12,6 @@ from highlighter.operator_view.messages import Update
 _SILENT_MS = 500.0
 _MOST_LOSS = 0.25  # A blink or two stay under it.
 _MOST_ERROR_DEG = 1.0
-_DISTANCE_TOLERANCE = 0.1  # Degrees on the screen are then wrong by as much.
 
 
 class Reading(NamedTuple):
@@ -51,7 +50,7 @@ def progress(status: Status) -> str:
 def _distance(distance_cm: float | None, stated_cm: float) -> Reading:
     if distance_cm is None or math.isnan(distance_cm):
         return Reading()
-    if abs(distance_cm / stated_cm - 1) <= _DISTANCE_TOLERANCE:
+    if is_at_distance(distance_cm, stated_cm):
         return Reading(f"{distance_cm:.0f} cm")
     return Reading(f"{distance_cm:.0f} cm, {'far' if distance_cm > stated_cm else 'near'}", True)
 

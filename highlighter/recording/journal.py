@@ -13,6 +13,7 @@ import msgpack
 
 from highlighter.errors import InputError
 from highlighter.files import advice, patiently, sync_folder, written_whole
+from highlighter.queues import drained
 
 FORMAT_VERSION = 3  # Of the journal and the HDF5 file alike.
 BATCH_S = 0.25
@@ -95,7 +96,7 @@ class JournalWriter:
             self._failure = error
 
     def _write_batch(self) -> None:
-        if entries := [self._waiting.popleft() for _ in range(len(self._waiting))]:
+        if entries := drained(self._waiting):
             self._file.write(_framed(entries))
             self._file.flush()
             os.fsync(self._file.fileno())

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from highlighter.clock import system_clock_ms
+from highlighter.queues import drained
 from highlighter.trackers.aside import stepped_aside
 from highlighter.trackers.base import Sample, Tracker, TrackerInfo
 from highlighter.trackers.calibration import Fit, OwnProcedure
@@ -83,10 +84,10 @@ class IohubTracker(Tracker):
         self._worker.finish(_READ_TIMEOUT_S)
 
     def poll(self) -> list[Sample]:
-        return [self._samples.popleft() for _ in range(len(self._samples))]
+        return drained(self._samples)
 
     def notices(self) -> list[str]:
-        return [self._notices.popleft() for _ in range(len(self._notices))]
+        return drained(self._notices)
 
     def _rate_hz(self) -> float:
         """Measure it, since a plugin can ignore a rate that its device lacks."""

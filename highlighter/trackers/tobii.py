@@ -12,6 +12,7 @@ from typing import Any
 from highlighter.clock import system_clock_ms
 from highlighter.errors import InputError
 from highlighter.geometry import Size
+from highlighter.queues import drained
 from highlighter.trackers.base import Head, Sample, Tracker, TrackerInfo
 from highlighter.trackers.clocks import lead_ms
 from highlighter.trackers.tobii_calibration import TobiiCalibrator
@@ -105,14 +106,13 @@ class TobiiTracker(Tracker):
         self._worker.finish(CLOSE_TIMEOUT_S)
 
     def poll(self) -> list[Sample]:
-        samples = self._gaze.samples
-        return [samples.popleft() for _ in range(len(samples))]
+        return drained(self._gaze.samples)
 
     def head(self) -> Head:
         return self._gaze.head()
 
     def notices(self) -> list[str]:
-        return [self._notices.popleft() for _ in range(len(self._notices))]
+        return drained(self._notices)
 
     def reconnect(self) -> None:
         if time.monotonic() >= self._next_attempt_s and (not self._attempt or self._attempt.done()):
