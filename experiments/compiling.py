@@ -1,8 +1,11 @@
 """Compiling a protocol into one participant's list of trials."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+
+import pandas as pd
 
 from experiments.assignment import Assignment
 from experiments.chance import shuffled
@@ -12,6 +15,8 @@ from experiments.protocol import Condition, Phase, Protocol
 from experiments.step_settings import HALVES, Judgement, StepSettings
 from experiments.trials import Step, Trial, message
 from highlighter.display.base import Picture, Scene
+from highlighter.errors import InputError, listing
+from highlighter.geometry import Size
 
 _END_TEXT_MS = 2000.0
 
@@ -107,6 +112,27 @@ class Compiler:
             return replace(step, scene=scene)
         duration_ms = len(scene.cues_px) * (block.ms_per_cue or self._uncued.ms_per_cue)
         return replace(step, duration_ms=min(duration_ms, step.duration_ms or duration_ms))
+
+
+def pictures_of(
+    stimuli: pd.DataFrame, sizes_px: Mapping[str, Size], protocol: Protocol
+) -> dict[str, dict[str, Picture]]:
+    """Return what a step's `show` means for each stimulus."""
+    pictures = {}
+    for row in stimuli.to_dict("records"):
+        name, size_px = row["stimulus"], sizes_px[row["stimulus"]]
+        pictures[name] = {"image": Picture(name, size_px)}
+        if 0.5 < (split_x := row.get("split_x", math.nan)) < size_px[0] - 0.5:
+            pictures[name]["left"] = Picture(name, size_px, (0, round(split_x)))
+            pictures[name]["right"] = Picture(name, size_px, (round(split_x), size_px[0]))
+    single = [name for name, parts in pictures.items() if len(parts) == 1]
+    if single and any(step.show in HALVES for step in protocol.steps):
+        raise InputError(
+            f"The protocol shows a left and a right print, but these are no pairs: "
+            f"{listing(single)}. Give --pairs, or split_x in a stimuli.csv beside the images; "
+            'or use a protocol whose steps only have show = "image".'
+        )
+    return pictures
 
 
 def _feedback(step: Step, picture: Picture, judgement: Judgement, truth: str) -> list[Step]:

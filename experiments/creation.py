@@ -6,16 +6,17 @@ from pathlib import Path
 
 import pandas as pd
 
+from experiments.manifest import Manifest
 from experiments.protocol import TEST_PHASES
 from experiments.simulation.reference import simulate_reference
 from experiments.sources import Materials
-from experiments.study import Manifest, Study, oversized
+from experiments.study import Study
 from experiments.truths import matched
 from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import NOVICE, on_image, unit_doubt
 from highlighter.expertise.reference_files import of_viewings, write_reference
 from highlighter.files import drafted_folder
-from highlighter.geometry import Size, fits
+from highlighter.geometry import Size, fits, oversized
 from highlighter.image_names import image_called
 from highlighter.tables import write_table
 from highlighter.tables.marks import ZOOM, without_origins

@@ -4,9 +4,9 @@ import logging
 
 import numpy as np
 
+from experiments.manifest import Rig
 from experiments.participants import REAL, read_register
 from experiments.readiness.materials import geometry_fault
-from experiments.rig import Rig
 from experiments.study import Study
 from highlighter.errors import InputError
 from highlighter.geometry import Screen

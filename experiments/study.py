@@ -11,13 +11,12 @@ import tomlkit
 from numpy.typing import NDArray
 
 from experiments.assignment import Assigner, Assignment
-from experiments.compiling import Compiler, Paces
+from experiments.compiling import Compiler, Paces, pictures_of
 from experiments.cues import Cues
+from experiments.manifest import FORMAT_VERSION, Manifest
 from experiments.protocol import Protocol
 from experiments.protocol_files import parse_protocol, parse_toml
-from experiments.rig import Rig
 from experiments.scanpaths import Scanpaths
-from experiments.step_settings import HALVES
 from experiments.trials import Trial
 from experiments.truths import matched, truths
 from highlighter.decoding import read_text
@@ -25,34 +24,12 @@ from highlighter.display.base import Picture
 from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import prepare_reference
 from highlighter.files import written_whole
-from highlighter.geometry import Screen, Size, fits
-from highlighter.settings import Settings
 from highlighter.tables import LANDMARKS, REFERENCE, STIMULI, read_table
 from stimuli.images import read_image
 
-FORMAT_VERSION = 3
 SYNTHETIC = "Synthetic images"  # A report's label, where the people were real.
 
 _UNNEEDED = tuple(name for name in STIMULI.optional if name != "file")
-
-
-class Plan(Settings):
-    """Whom a study made by `readers plan` is for."""
-
-    reader: str
-    weak_clusters: tuple[str, ...]
-    control_clusters: tuple[str, ...]
-    planted_clusters: tuple[str, ...] | None = None  # The true weak ones of a simulated reader.
-
-
-class Manifest(Settings):
-    format_version: int = FORMAT_VERSION
-    seed: int
-    synthetic_images: bool
-    screen_measured: bool  # Otherwise its size and distance are the paper's.
-    screen: Screen
-    rig: Rig = Rig()
-    plan: Plan | None = None
 
 
 class Study:
@@ -136,22 +113,7 @@ class Study:
 
     @cached_property
     def pictures(self) -> dict[str, dict[str, Picture]]:
-        """What a step's `show` means for each stimulus."""
-        pictures = {}
-        for row in self.stimuli.to_dict("records"):
-            name, size_px = row["stimulus"], self.scanpaths.size_px[row["stimulus"]]
-            pictures[name] = {"image": Picture(name, size_px)}
-            if 0.5 < (split_x := row.get("split_x", np.nan)) < size_px[0] - 0.5:
-                pictures[name]["left"] = Picture(name, size_px, (0, round(split_x)))
-                pictures[name]["right"] = Picture(name, size_px, (round(split_x), size_px[0]))
-        single = [name for name, parts in pictures.items() if len(parts) == 1]
-        if single and any(step.show in HALVES for step in self.protocol.steps):
-            raise InputError(
-                f"The protocol shows a left and a right print, but these are no pairs: "
-                f"{listing(single)}. Give --pairs, or split_x in a stimuli.csv beside the images; "
-                'or use a protocol whose steps only have show = "image".'
-            )
-        return pictures
+        return pictures_of(self.stimuli, self.scanpaths.size_px, self.protocol)
 
     @cached_property
     def assigner(self) -> Assigner:
@@ -228,12 +190,3 @@ class Study:
     def image_paths(self) -> dict[str, Path]:
         files = zip(self.stimuli["stimulus"], self.stimuli["file"], strict=True)
         return {stimulus: self.images / Path(file).name for stimulus, file in files}
-
-
-def oversized(sizes_px: dict[str, Size], screen: Screen, fix: str) -> str:
-    """Name the images that do not fit the screen, or return nothing."""
-    large = [
-        f"{name} ({w}x{h})" for name, (w, h) in sizes_px.items() if not fits((w, h), screen.size_px)
-    ]
-    size = f"{screen.width_px}x{screen.height_px}"
-    return f"Larger than the {size} screen: {listing(large)}. {fix}" if large else ""

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from highlighter.errors import listing
 from highlighter.settings import Settings
 
 Point = tuple[float, float]
@@ -69,3 +70,12 @@ def fits(image_px: Size, screen_px: Size) -> bool:
 
 def is_at_distance(measured_cm: float, stated_cm: float) -> bool:
     return abs(measured_cm / stated_cm - 1) <= _DISTANCE_TOLERANCE
+
+
+def oversized(sizes_px: dict[str, Size], screen: Screen, fix: str) -> str:
+    """Name the images that do not fit the screen, or return nothing."""
+    large = [
+        f"{name} ({w}x{h})" for name, (w, h) in sizes_px.items() if not fits((w, h), screen.size_px)
+    ]
+    size = f"{screen.width_px}x{screen.height_px}"
+    return f"Larger than the {size} screen: {listing(large)}. {fix}" if large else ""

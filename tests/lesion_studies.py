@@ -3,9 +3,9 @@
 import pandas as pd
 
 from experiments.creation import create_study
+from experiments.manifest import Manifest
 from experiments.protocol_files import whole_protocol_text
 from experiments.sources import Materials
-from experiments.study import Manifest
 from highlighter.geometry import Screen
 from stimuli.lesions import painted, synthetic_lesions
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from experiments.creation import create_study
+from experiments.manifest import Manifest
 from experiments.protocol_files import whole_protocol_text
 from experiments.session.launch import run_session
 from experiments.simulation.participant import simulated_devices
 from experiments.sources import Materials
-from experiments.study import Manifest
 from highlighter.clock import VirtualClock
 from highlighter.display.base import BLANK
 from highlighter.display.headless import HeadlessDisplay

@@ -31,9 +31,9 @@ def demo(
     Example: highlighter demo my-demo
     """
     from experiments.creation import create_study
+    from experiments.manifest import Manifest
     from experiments.protocol_files import whole_protocol_text
     from experiments.sources import Materials
-    from experiments.study import Manifest
     from highlighter.files import require_new_folder
     from highlighter.geometry import Screen
     from stimuli.prints import synthetic_pairs

@@ -76,7 +76,7 @@ def check(
 
 def state_rig(study: "Study", given: dict[str, Any], ask_again: bool = False) -> None:
     """Ask for what is neither given nor saved, and save it all. Geometry is never assumed."""
-    from experiments.rig import Rig
+    from experiments.manifest import Rig
     from experiments.rigging import save_rig
     from highlighter.geometry import Screen
 

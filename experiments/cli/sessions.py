@@ -49,8 +49,8 @@ def run(
 
     Example: highlighter run my-study test1 --tracker mouse
     """
+    from experiments.manifest import Rig
     from experiments.participants import REAL, checked_code
-    from experiments.rig import Rig
     from experiments.session.lab import Setup
     from experiments.session.stage import Stopped
     from experiments.study import Study

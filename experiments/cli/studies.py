@@ -61,13 +61,13 @@ def new(
     from dataclasses import replace
 
     from experiments.creation import create_study
+    from experiments.manifest import Manifest
     from experiments.protocol_files import (
         parse_protocol,
         whole_protocol_text,
         without_novice_trainers,
     )
     from experiments.sources import Sources
-    from experiments.study import Manifest
     from highlighter.expertise.reference import NOVICE
 
     protocol_text = whole_protocol_text(protocol or "roads2016")

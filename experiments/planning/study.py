@@ -13,6 +13,7 @@ from analysis.readers.analyse import reader_profiles
 from analysis.readers.lesions import joined, without_placeholders
 from experiments.creation import create_study
 from experiments.diagnoses import Diagnosed
+from experiments.manifest import Manifest, Plan
 from experiments.observers import NoExpertError
 from experiments.planning.choice import CONTROL, TRAINED, WEAK, Choice, choose, weak_clusters
 from experiments.protocol import TEST_PHASES
@@ -21,7 +22,7 @@ from experiments.same_images import require_same_pictures
 from experiments.simulation import weaknesses
 from experiments.sources import Materials, Sources, of_study
 from experiments.step_settings import Judgement
-from experiments.study import Manifest, Plan, Study
+from experiments.study import Study
 from experiments.truths import read_labels, truths
 from highlighter.aliases import Progress
 from highlighter.errors import InputError, suggestion

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from experiments.readiness import Check, advised, required
-from experiments.study import Study, oversized
+from experiments.study import Study
 from highlighter.clock import Clock
 from highlighter.display.window import Window
-from highlighter.geometry import Screen, is_at_distance
+from highlighter.geometry import Screen, is_at_distance, oversized
 from highlighter.trackers.base import Tracker
 from highlighter.trackers.rate import measured_rate_hz
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from experiments.manifest import Rig
 from experiments.participants import REAL, checked_code
 from experiments.readiness import (
     FAILED,
@@ -19,7 +20,6 @@ from experiments.readiness import (
     hardware,
     materials,
 )
-from experiments.rig import Rig
 from experiments.session import pictures
 from experiments.session.launch import run_session
 from experiments.session.stage import Devices

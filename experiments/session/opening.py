@@ -10,8 +10,8 @@ from importlib import metadata
 from typing import Any
 
 from experiments.assignment import Assignment
+from experiments.manifest import Rig
 from experiments.participants import Entry
-from experiments.rig import Rig
 from experiments.session.stage import Devices
 from experiments.study import Study
 from experiments.trials import PLAN, Trial

@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 
 from experiments import cohort
+from experiments.manifest import Plan
 from experiments.participants import REAL
 from experiments.reporting import assembly
 from experiments.simulation.sessions import simulate_session
-from experiments.study import Plan, Study
+from experiments.study import Study
 from highlighter.expertise import scorer
 from highlighter.expertise.reference_files import write_reference
 from highlighter.trackers.absent import NoTracker

@@ -12,12 +12,13 @@ from analysis.readers.calibrated import Unanswerable
 from analysis.readers.reads import read_diagnoses
 from experiments.creation import create_study
 from experiments.diagnoses import load_diagnoses
+from experiments.manifest import Manifest
 from experiments.protocol_files import whole_protocol_text
 from experiments.reader_gaze import GazeOptions, load_gaze
 from experiments.same_images import require_same_pictures
 from experiments.session.stage import Stopped
 from experiments.sources import Materials
-from experiments.study import Manifest, Study
+from experiments.study import Study
 from highlighter.errors import InputError
 from highlighter.geometry import Screen
 from highlighter.tables import write_table
