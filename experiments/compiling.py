@@ -11,8 +11,8 @@ from experiments.assignment import Assignment
 from experiments.chance import shuffled
 from experiments.cue_settings import Stage
 from experiments.cues import Cues
-from experiments.protocol import Condition, Phase, Protocol
-from experiments.step_settings import HALVES, Judgement, StepSettings
+from experiments.phase_settings import HALVES, Judgement, Phase, StepSettings
+from experiments.protocol import Condition, Protocol
 from experiments.trials import Step, Trial, message
 from highlighter.display.base import Picture, Scene
 from highlighter.errors import InputError, listing

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from experiments.cohort import chosen
+from experiments.phase_settings import HALVES
 from experiments.recorded_answers import answers_of
-from experiments.step_settings import HALVES
 from experiments.study import Study
 from experiments.viewings import NO_GAZE, Viewing, samples_of, viewings_of
 from highlighter.aliases import Progress

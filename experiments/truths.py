@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from experiments.step_settings import PAIR_ANSWERS, Judgement
+from experiments.phase_settings import PAIR_ANSWERS, Judgement
 from highlighter.answer_words import plain
 from highlighter.errors import InputError, listing
 from highlighter.image_names import places

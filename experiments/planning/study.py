@@ -15,13 +15,13 @@ from experiments.creation import create_study
 from experiments.diagnoses import Diagnosed
 from experiments.manifest import Manifest, Plan
 from experiments.observers import NoExpertError
+from experiments.phase_settings import Judgement
 from experiments.planning.choice import CONTROL, TRAINED, WEAK, Choice, choose, weak_clusters
 from experiments.protocol import TEST_PHASES
 from experiments.protocol_files import parse_protocol, parse_toml
 from experiments.same_images import require_same_pictures
 from experiments.simulation import weaknesses
 from experiments.sources import Materials, Sources, of_study
-from experiments.step_settings import Judgement
 from experiments.study import Study
 from experiments.truths import read_labels, truths
 from highlighter.aliases import Progress

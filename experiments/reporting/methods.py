@@ -9,10 +9,10 @@ from analysis.report.blocks import Section, Text
 from analysis.training import Findings
 from experiments.cue_settings import Stage
 from experiments.manifest import Manifest
+from experiments.phase_settings import StepSettings
 from experiments.protocol import TEST_PHASES, Condition, Protocol
 from experiments.scoring import Results
 from experiments.session.attempt import VALIDATION_PLACES
-from experiments.step_settings import StepSettings
 from highlighter import __version__
 from highlighter.errors import listing
 from highlighter.expertise.reference import EXPERT, NOVICE

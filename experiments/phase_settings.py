@@ -1,16 +1,17 @@
-"""What a protocol can say about a step, and about the judgement that a step may ask for."""
+"""What a protocol can say about a phase, its steps, and the judgement that one may ask for."""
 
 import re
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, model_validator
 
-from experiments.cue_settings import Text
+from experiments.cue_settings import Stage, Text
 from highlighter.settings import Settings
 
 HALVES = ("left", "right")
 PAIR_ANSWERS = ("different", "same")  # Their truth is a pair's `match`.
 
+BREAK_TEXT = "{block} of {blocks} blocks done. Press SPACE to go on."
 _NAMED_KEYS = ("space", "return", "left", "right", "up", "down")
 
 
@@ -80,4 +81,52 @@ class StepSettings(Settings):
                 'show = "text" and text go together. Give both or neither; a judged step takes '
                 "its text from [judgement]."
             )
+        return self
+
+
+class Phase(Settings):
+    instructions: tuple[Text, ...] = ()
+    sets: tuple[Name, ...] = Field(min_length=1)
+    blocks: int = Field(default=1, ge=1, le=100)
+    breaks_after_blocks: tuple[int, ...] = ()
+    break_text: Text = BREAK_TEXT
+    steps: tuple[StepSettings, ...] = Field(min_length=1, max_length=20)
+    stages: tuple[Stage, ...] = ()
+    practice: bool = False
+
+    @property
+    def is_cued(self) -> bool:
+        return any(step.cued for step in self.steps)
+
+    @property
+    def is_judged(self) -> bool:
+        return any(step.judged for step in self.steps)
+
+    @property
+    def has_feedback(self) -> bool:
+        return any(step.show == "feedback" for step in self.steps)
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> "Phase":
+        for block in self.breaks_after_blocks:
+            if not 1 <= block < self.blocks:
+                raise ValueError(
+                    f"with blocks = {self.blocks}, no break can follow block {block}. "
+                    "Take it out of breaks_after_blocks, or raise blocks."
+                )
+        if len(set(self.sets)) < len(self.sets):
+            raise ValueError("a set is named twice. To repeat its stimuli, raise blocks.")
+        if not any(step.show == "image" for step in self.steps):
+            raise ValueError('no step shows the stimulus. Add one with show = "image".')
+        staged = sum(stage.blocks for stage in self.stages)
+        if self.stages and not self.is_cued:
+            raise ValueError("stages differ in their cues, and no step is cued. Take them out.")
+        if self.stages and staged != self.blocks:
+            raise ValueError(f"the stages have {staged} blocks in all. Set blocks = {staged}.")
+        judged = [number for number, step in enumerate(self.steps) if step.judged]
+        shows = [step.show for step in self.steps]
+        if len(judged) > 1 or (judged and "image" not in shows[: judged[0] + 1]):
+            raise ValueError("a trial has one judged step, with or after the image. Move it there.")
+        if self.has_feedback and not (judged and judged[0] < shows.index("feedback")):
+            raise ValueError("feedback needs an answer. Put a step with judged = true before it.")
         return self
