@@ -17,7 +17,7 @@ import experiments
 import highlighter
 from analysis import analyse_readers, analyse_training
 from experiments.protocol_files import parse_protocol, whole_protocol_text
-from experiments.reporting import methods
+from experiments.reporting import apparatus
 from highlighter import GazeCue, InputError, Tracker, TrackerInfo
 from highlighter.clock import system_clock_ms
 from highlighter.processes import python_command
@@ -93,7 +93,7 @@ def test_the_methods_claim_no_calibration_that_was_not_made():
     protocol = parse_protocol(whole_protocol_text("expert"), "expert")
     people = pd.DataFrame({"validation_accuracy_deg": [0.5], "validation_rms_s2s_deg": 0.1})
     for count, when in enumerate(["before the session", "at the start and halfway"]):
-        text = methods._calibration(protocol, people.assign(calibrations=count), ["Acme"])
+        text = apparatus.calibration(protocol, people.assign(calibrations=count), ["Acme"])
         assert f"calibrated by its maker's procedure {when}," in text
 
 

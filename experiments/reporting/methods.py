@@ -1,8 +1,5 @@
 """The methods paragraph. It covers the 14 items of Dunn et al.'s minimal reporting guideline."""
 
-from collections.abc import Iterable
-from functools import partial
-
 import pandas as pd
 
 from analysis.report.blocks import Section, Text
@@ -11,19 +8,12 @@ from experiments.cue_settings import Stage
 from experiments.manifest import Manifest
 from experiments.phase_settings import StepSettings
 from experiments.protocol import TEST_PHASES, Condition, Protocol
+from experiments.reporting import apparatus
 from experiments.scoring import Results
-from experiments.session.attempt import VALIDATION_PLACES
 from highlighter import __version__
 from highlighter.errors import listing
 from highlighter.expertise.reference import EXPERT, NOVICE
 
-_GAP = "[not recorded: please fill in]"
-_TRACKERS = {
-    "tobii": "a Tobii video-based pupil and corneal reflection tracker",
-    "iohub": "a tracker read through PsychoPy's ioHub [please add its maker and technique]",
-    "mouse": "the mouse, in place of a tracker",
-    "simulated": "a simulated tracker",
-}
 _FILTERS = {
     "default": "a velocity filter with a threshold of 3 times the local median sample-to-sample "
     "shift (at least 25°/s), which bridged gaps of up to 75 ms, merged neighbours within 75 ms and "
@@ -45,17 +35,14 @@ def section(
     people: pd.DataFrame,
     manifest: Manifest,
 ) -> Section:
-    paragraphs, tracked = (
-        [_design(protocols[0], results)],
-        launches[launches["tracker_rate_hz"] > 0],
-    )
-    paragraphs[0] += _materials(protocols[0], manifest)
+    paragraphs = [_design(protocols[0], results) + _materials(protocols[0], manifest)]
+    tracked = launches[launches["tracker_rate_hz"] > 0]
     if tracked.empty:
         paragraphs += ["No gaze was recorded, and the screen was not measured."]
     else:
         paragraphs += [
-            _tracker(tracked) + _screen(tracked),
-            _calibration(protocols[0], people, tracked["tracker"]),
+            apparatus.tracker(tracked) + apparatus.screen(tracked),
+            apparatus.calibration(protocols[0], people, tracked["tracker"]),
         ]
     if results.trials["share_valid"].notna().any():
         paragraphs += [_processing(results), _statistics(findings, manifest.plan is not None)]
@@ -65,12 +52,6 @@ def section(
     return Section(
         "Methods", [Text(advice, "caution"), *(Text(" ".join(each.split())) for each in paragraphs)]
     )
-
-
-def _each(values: Iterable[object], form: str = "{}") -> str:
-    """Give every distinct value, so that a rig that changed is not reported as one."""
-    known = (value for value in values if value != "" and value == value)
-    return " or ".join(dict.fromkeys(form.format(value) for value in known)) or _GAP
 
 
 def _design(protocol: Protocol, results: Results) -> str:
@@ -160,64 +141,6 @@ def _statistics(findings: Findings, is_planned: bool) -> str:
         The main measure was {measure}. The primary test compared the participants' change from pre
         to post in “{condition}”, averaged over sets, with {against}, by Student's t. Tests were
         two-sided, and intervals are 95%.
-    """
-
-
-def _of(launches: pd.DataFrame, column: str, form: str = "{}") -> str:
-    return _each(launches.get(column, []), form)
-
-
-def _tracker(launches: pd.DataFrame) -> str:
-    each, kinds = partial(_of, launches), launches["tracker"]
-    is_device = kinds.isin(["tobii", "iohub"]).any()
-    trackers = (_TRACKERS.get(kind, f"the tracker “{kind}”") for kind in kinds)
-    device = (
-        f" (model {each('model')}, firmware {each('firmware_version')}, SDK {each('sdk_version')})"
-    )
-    return f"""
-        Gaze of {each("eyes")} was recorded at {each("tracker_rate_hz", "{:g}")} Hz with
-        {_each(trackers)}{device * bool(is_device)}. Samples kept the tracker's timestamps, and
-        positions were screen pixels from the top left, with y downward. The median delay from a
-        sample's capture to the first buffer swap that could reflect it was
-        {launches["delay_ms"].median():.0f} ms; the monitor's own lag was not measured.
-    """
-
-
-def _screen(launches: pd.DataFrame) -> str:
-    each = partial(_of, launches)
-    width_px, height_px = launches["screen_width_px"], launches["screen_height_px"]
-    size = width_px.astype(str) + " × " + height_px.astype(str)
-    height_cm = launches["screen_width_cm"] / width_px * height_px
-    return f"""
-        Sessions were run by highlighter {each("highlighter")} with PsychoPy {each("psychopy-lib")}.
-        The screen ({_each(size)} pixels, {each("screen_width_cm", "{:.1f}")} ×
-        {_each(height_cm, "{:.1f}")} cm, {each("refresh_hz", "{:.0f}")} Hz) was
-        {each("screen_distance_cm", "{:g}")} cm from the eyes. Chin rest: {each("chin_rest")}.
-        Lighting: {each("lighting")}.
-    """
-
-
-def _calibration(protocol: Protocol, people: pd.DataFrame, trackers: Iterable[str]) -> str:
-    settings, accuracy_deg = protocol.calibration, people["validation_accuracy_deg"].dropna()
-    if accuracy_deg.empty:
-        return f"Calibration and accuracy: {_GAP}."
-    dots = f"on {settings.points} shrinking dots"
-    makers = "by its maker's procedure"
-    how = _each(dots if kind in ("tobii", "simulated") else makers for kind in trackers)
-    when = "at the start" + " and halfway" * settings.halfway
-    when, then, remedy = (
-        (when, "then", "calibration")
-        if people["calibrations"].any()
-        else ("before the session", when, "validation")
-    )
-    return f"""
-        The tracker was calibrated {how} {when}, and validated on
-        {len(VALIDATION_PLACES)} other dots {then} and after each test phase, with a pass
-        mark of {settings.max_error_deg:g}°. An error over that at {settings.crosses_in_a_row}
-        fixation crosses in a row, or {settings.timeouts_in_a_row} timeouts in a row, prompted a new
-        {remedy}. Validated accuracy averaged {accuracy_deg.mean():.2f}° (participants
-        {accuracy_deg.min():.2f} to {accuracy_deg.max():.2f}°), and precision
-        {people["validation_rms_s2s_deg"].mean():.2f}° RMS-S2S.
     """
 
 
