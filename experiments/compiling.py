@@ -60,7 +60,7 @@ class Compiler:
 
     def _phase(self, name: str, phase: Phase) -> Iterator[_Draft]:
         assignment, orders = self.assignment, self._orders
-        texts = (phase.is_cued and self._uncued) or phase
+        texts = self._uncued if phase.is_cued and self._uncued else phase
         set_of = {stimulus: used for used in phase.sets for stimulus in assignment.sets[used]}
         stages = [(stage, n == 0) for stage in phase.stages for n in range(stage.blocks)]
         for text in texts.instructions:

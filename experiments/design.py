@@ -21,9 +21,8 @@ def recorded_design(session: Mapping[str, Any]) -> Design:
 
 def differences(before: Design, now: Design) -> list[str]:
     """Format 1 did not record the reference, so a change in it cannot be told."""
-    names = [
-        name for name in before | now if name != "reference" or (name in before and name in now)
-    ]
+    has_references = "reference" in before and "reference" in now
+    names = [name for name in before | now if name != "reference" or has_references]
     return [
         f"{name} (was {json.dumps(before[name])})" if _is_short(before.get(name)) else name
         for name in names

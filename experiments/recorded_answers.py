@@ -4,7 +4,12 @@ import pandas as pd
 
 from highlighter.recording.model import COMPLETED, Recording
 
-_PERSON = {"observer": "participant", "source": "source", "group": "group"}
+_PERSON = {
+    "observer": "participant",
+    "source": "source",
+    "group": "group",
+    "condition": "condition",
+}
 _TRIAL = ["phase", "set", "block", "trial", "attempt", "stimulus", "truth"]
 
 
@@ -27,6 +32,6 @@ def answers_of(recording: Recording) -> pd.DataFrame:
         correct=(response == rows["truth"]).astype(float).where(response != ""),
         rt_ms=rows["rt_ms"],
     )
-    for place, (ours, theirs) in enumerate((_PERSON | {"condition": "condition"}).items()):
+    for place, (ours, theirs) in enumerate(_PERSON.items()):
         answers.insert(place, ours, session.get(theirs, ""))
     return answers.reset_index(drop=True)

@@ -61,9 +61,8 @@ class Scanpaths:
     @property
     def cut_count(self) -> int:
         """How many are longer than a trial may be."""
-        paths = (
-            each for group in self._paths.values() for o in group.values() for each in o.values()
-        )
+        observers = (each for group in self._paths.values() for each in group.values())
+        paths = (path for observer in observers for path in observer.values())
         return sum(len(path[: self._max_cues]) < len(path) for path in paths)
 
     def rows(self, group: str, observer: str, stimulus: str) -> Indices:

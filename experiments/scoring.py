@@ -94,12 +94,14 @@ class Scoring:
         if not viewings:
             raise InputError("Nothing can be scored: name the protocol's test phases pre and post.")
         scorer = self.scorer
-        fixations = fixation_table(
-            [
-                ({name: v.labels[name] for name in _LABELS}, v.fixations[: 0 if v.reason else None])
-                for v in viewings
-            ]
-        ).assign(filter=self.filter_name)
+        kept = [
+            (
+                {name: v.labels[name] for name in _LABELS},
+                v.fixations[:0] if v.reason else v.fixations,
+            )
+            for v in viewings
+        ]
+        fixations = fixation_table(kept).assign(filter=self.filter_name)
         # A participant may have been one of the reference's novices, under the same code.
         leave_out_own = scorer.model == "default"
         fixations = scorer.measured(

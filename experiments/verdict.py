@@ -71,7 +71,10 @@ def judge(recording: Recording) -> Verdict:
         len(recording.unfinished_trials),
         float(done["share_valid"].mean()) if done["share_valid"].notna().any() else None,
         list(zip(validations["reason"], errors_deg, strict=True)),
-        *(cues, timeouts, frames, dropped),
+        cues,
+        timeouts,
+        frames,
+        dropped,
         faults,
         list(_remarks(recording, validations)),
     )

@@ -24,8 +24,9 @@ _WAITS_S = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5)
 
 def require_possible_name(path: Path) -> None:
     """Windows would not refuse them all: it drops a last dot, and hides data behind a colon."""
-    names = [name for name in path.parts if name not in (path.anchor, "..")] * IS_WINDOWS
-    for name in names:
+    if not IS_WINDOWS:
+        return
+    for name in (part for part in path.parts if part not in (path.anchor, "..")):
         if WINDOWS_DEVICE.match(name) or _WINDOWS_FORBIDS.search(name):
             raise InputError(
                 f"Windows allows no file or folder called '{name}'. Choose a name without "

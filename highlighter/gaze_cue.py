@@ -70,7 +70,7 @@ class GazeCue:
         ]
         # One position a frame: each counts a frame's time toward a hit.
         self._frame_ms = 1000 * win.monitorFramePeriod
-        self._machine = CueMachine(self._points_px, cue, px_per_deg, *[self._frame_ms] * 2)
+        self._machine = CueMachine(self._points_px, cue, px_per_deg, self._frame_ms, self._frame_ms)
         self._events: list[CueEvent] = []
         self._flips_ms: list[float] = []
         self._awaits_update = False

@@ -75,8 +75,10 @@ def _keys_at(annotation: Any, path: tuple[int | str, ...]) -> list[str]:
     for part in path:
         if typing.get_origin(annotation) is None:
             annotation = annotation.model_fields[part].annotation
-        else:  # An item of tuple[X, ...] or of dict[str, X].
-            annotation = typing.get_args(annotation)[isinstance(part, str)]
+        elif isinstance(part, str):  # A value of dict[str, X].
+            annotation = typing.get_args(annotation)[1]
+        else:  # An item of tuple[X, ...].
+            annotation = typing.get_args(annotation)[0]
         if type(None) in typing.get_args(annotation):  # An optional table, X | None.
             annotation = typing.get_args(annotation)[0]
     return list(annotation.model_fields)

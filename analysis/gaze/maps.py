@@ -39,9 +39,8 @@ class Backdrop:
 
     def scanpath(self, points_px: Floats, durations_ms: Floats) -> Image.Image:
         """Join the fixations, from purple to yellow. A disc's area follows its duration."""
-        large = self._image.resize(
-            (2 * self._image.width, 2 * self._image.height)
-        )  # For smoothing.
+        width, height = self._image.size
+        large = self._image.resize((2 * width, 2 * height))  # For smoothing.
         draw = ImageDraw.Draw(large)
         points = [(x, y) for x, y in (2 * self._scale * points_px).tolist()]
         colours = colormaps["viridis"](np.linspace(0, 1, len(points)), bytes=True).tolist()

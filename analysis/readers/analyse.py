@@ -64,27 +64,28 @@ def analyse_readers(
                 lambda: biases(panel, expected),
             ]
         outcomes = [attempt(job) for job in progress(jobs)] + skipped
-    replication, test, comparison, profiled = outcomes
+    (replication, why_no_replication), (test, why_untested) = outcomes[:2]
+    (comparison, why_no_comparison), (profiled, _) = outcomes[2:]
 
-    if test[0] and test[0].readers < FEWEST_READERS_MEASURED:
+    if test and test.readers < FEWEST_READERS_MEASURED:
         notes.append(
-            f"Only {test[0].readers} readers were tested. The test's error rate is established "
+            f"Only {test.readers} readers were tested. The test's error rate is established "
             f"for {FEWEST_READERS_MEASURED} or more."
         )
-    profiles = summaries.profile_table(reads, everyone, profiled[0])
+    profiles = summaries.profile_table(reads, everyone, profiled)
     negative, positive = diagnoses["response"].cat.categories
     return ReaderFindings(
         origin=origin(diagnoses),
         answers=(negative, positive),
         steps=pd.DataFrame([*steps, *prepared.steps]),
-        notes=(*notes, *_group_notes(reads, comparison[0])),
+        notes=(*notes, *_group_notes(reads, comparison)),
         unclustered_images=unclustered,
-        idiosyncrasy=test[0],
-        why_untested=test[1],
-        comparison=comparison[0],
-        why_no_comparison=comparison[1],
-        replication=replication[0],
-        why_no_replication=replication[1],
+        idiosyncrasy=test,
+        why_untested=why_untested,
+        comparison=comparison,
+        why_no_comparison=why_no_comparison,
+        replication=replication,
+        why_no_replication=why_no_replication,
         readers=summaries.reader_table(reads, everyone, profiles),
         clusters=summaries.cluster_table(reads, everyone, profiles),
         images=summaries.image_table(clusters, everyone),

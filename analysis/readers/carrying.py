@@ -33,7 +33,7 @@ def read_earlier(output: Path) -> pd.DataFrame:
 
 def carried(embeddings: pd.DataFrame, earlier: pd.DataFrame, output: Path) -> pd.DataFrame:
     """Return `lesion`, if any is known, and the earlier output's added columns, for each row."""
-    made = [*_MADE, MARK, *["file"] * ("file" in embeddings)]
+    made = [*_MADE, MARK, "file"] if "file" in embeddings else [*_MADE, MARK]
     added = earlier.set_index("image").drop(columns=made, errors="ignore")
     gone = added[~added.index.isin(embeddings["image"])].drop(columns="file", errors="ignore")
     if lost := [name for name, row in gone.iterrows() if any(map(_is_typed, row))]:

@@ -93,7 +93,5 @@ class Report:
     title: str
     answer: str  # One sentence.
     sections: Sequence[Section]
-    label: str = (
-        ""  # Such as "Simulated data". It heads the page, and marks every figure and table.
-    )
+    label: str = ""  # Such as "Simulated data". It marks the page, and every figure and table.
     cautions: Sequence[str] = ()  # What the answer must be read with.

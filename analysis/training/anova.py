@@ -84,10 +84,8 @@ def _within_contrasts(sets: int) -> dict[str, Floats]:
 def _f_test(name: str, squares: float, df: int, residuals: Floats, df_error: int) -> dict[str, Any]:
     products = residuals.T @ residuals
     error = np.trace(products)
-    f, epsilon = (
-        (squares / df) / (error / df_error),
-        error**2 / (len(products) * np.sum(products**2)),
-    )
+    f = (squares / df) / (error / df_error)
+    epsilon = error**2 / (len(products) * np.sum(products**2))
     return {
         "effect": name,
         "df": df,

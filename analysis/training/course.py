@@ -24,7 +24,9 @@ def by_block(training: pd.DataFrame) -> pd.DataFrame:
     trials = training.astype(dict.fromkeys(["cues", "timeouts", "time_to_hit_ms"], float)).assign(
         step=training.groupby([order, "block"]).ngroup() + 1, trial_s=training["duration_ms"] / 1000
     )
-    people = trials.groupby([*keys, "observer"])[["timeouts", *list(COURSE)[:-1]]].mean()
+    people = trials.groupby([*keys, "observer"])[
+        ["timeouts", "cues", "trial_s", "time_to_hit_ms"]
+    ].mean()
     people["timeouts_percent"] = 100 * people["timeouts"] / people["cues"]
     grouped = people.groupby(keys)
     table = grouped.size().to_frame("n")

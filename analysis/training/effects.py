@@ -59,9 +59,8 @@ def main_comparison(pairs: pd.DataFrame, design: Design) -> tuple[str, str | Non
     present = set(pairs["condition"])
     if {design.first, design.control} <= present:
         return design.first, design.control
-    return next(
-        (name for name in (design.first, *design.others) if name in present), design.first
-    ), None
+    preferred = (name for name in (design.first, *design.others) if name in present)
+    return next(preferred, design.first), None
 
 
 def effect_table(scores: pd.DataFrame, measure: str, conditions: pd.DataFrame) -> pd.DataFrame:

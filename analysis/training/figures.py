@@ -30,10 +30,8 @@ def draw_means(findings: Findings, figure: "Figure") -> None:
     for axes, name in zip(panels, sets, strict=True):
         labels = [f"{fill(condition, 14)}\nn = 0" for condition in names]
         for row in findings.means[findings.means["set"] == name].to_dict("records"):
-            place, style = (
-                names.index(row["condition"]),
-                style_of(findings.design, row["condition"]),
-            )
+            place = names.index(row["condition"])
+            style = style_of(findings.design, row["condition"])
             own = pairs[(pairs["condition"] == row["condition"]) & (pairs["set"] == name)]
             x = place + PHASE_PLACES
             axes.plot(x, own[PHASES].to_numpy().T, color=style["color"], linewidth=0.6, alpha=0.3)

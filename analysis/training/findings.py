@@ -102,7 +102,7 @@ def analyse(
         means=in_order(cell_means(pairs)),
         between=effects(pairs, comparisons),
         within=effects(pairs, [(name, None) for name in present]),
-        mixed_anovas=anovas(pairs, [*comparisons, *[present] * (len(present) > 2)]),
+        mixed_anovas=anovas(pairs, [*comparisons, present] if len(present) > 2 else comparisons),
         repeated_anovas=anovas(pairs, [[name] for name in present]),
         fixations=fixations,
         proximity=in_order(proximity_tests(fixations, seed)),

@@ -105,7 +105,8 @@ def distance(heard: Heard, stated: Screen, can_wait: bool) -> Check:
     measured_cm = float(np.median(heard.distances_cm))
     found = f"{measured_cm:.0f} cm measured, and {stated.distance_cm:g} cm stated."
     fault = f"{found} Move the chair or chin rest, or correct --distance-cm."
-    fault *= not is_at_distance(measured_cm, stated.distance_cm)
+    if is_at_distance(measured_cm, stated.distance_cm):
+        fault = ""
     return (advised if can_wait else required)("Eye distance", fault, found)
 
 

@@ -86,7 +86,10 @@ def report_study(
     conditions, measure = conditions_table(*protocols), measure_of(results.scores)
     cued = pd.concat([each.training for each in sessions], ignore_index=True)
     findings = training.analyse(
-        *(results.scores, results.fixations, cued, study.stimuli),
+        results.scores,
+        results.fixations,
+        cued,
+        study.stimuli,
         measure=measure,
         conditions=conditions,
         seed=seed,

@@ -8,9 +8,8 @@ from experiments.scoring import Results
 from experiments.study import Study
 from highlighter.decoding import read_text
 
-_TRIAL_HEADINGS = {
-    name: name.title() for name in ("observer", "phase", "trial", "stimulus", "reason")
-} | {"observer": "Participant"}
+_TRIAL_HEADINGS = {"observer": "Participant", "phase": "Phase", "trial": "Trial"}
+_TRIAL_HEADINGS |= {"stimulus": "Stimulus", "reason": "Reason"}
 _QUALITY_HEADINGS = {
     "observer": "Participant",
     "condition": "Condition",

@@ -151,7 +151,7 @@ class Lab(ExitStack):
             own.require_fine_clock(self._setup.own_tracker.clock_ms)
         if self._setup.tracker == "tobii":
             self._tobii = Tobii(rig.serial, _path(rig.licence), rig.rate_hz)
-        yield from ()
+        yield from ()  # It only raises: the tracker's own line comes once it streams.
 
     def _open_window(self) -> Iterator[Check]:
         study, setup = self._study, self._setup

@@ -81,10 +81,8 @@ def layouts(
     rows_of = landmarks.groupby("stimulus").indices
     found = {}
     for row in stimuli.to_dict("records"):
-        size_px, rows = (
-            (int(row["width"]), int(row["height"])),
-            np.asarray(rows_of[row["stimulus"]]),
-        )
+        size_px = int(row["width"]), int(row["height"])
+        rows = np.asarray(rows_of[row["stimulus"]])
         on_right = points_px[rows, 0] >= row.get("split_x", np.nan)  # Never, if there is no split.
         panels = []
         for side in (rows[~on_right], rows[on_right]):

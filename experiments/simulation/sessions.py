@@ -56,7 +56,8 @@ def simulate_sessions(study: Study, count: int, seed: int, learning: float) -> I
     # Here and in order, so that the workers' pace changes no assignment.
     entries = [enrol(study, code, SIMULATED, _group(study, code)) for code in codes]
     # Those with no cues go last, since they take their time from the others.
-    waves = ([e.participant for e in entries if is_uncued(study, e) == u] for u in (False, True))
+    uncued = [entry.participant for entry in entries if is_uncued(study, entry)]
+    waves = [entry.participant for entry in entries if not is_uncued(study, entry)], uncued
     return (code for wave in waves for code in _simulate_all(study, wave, seed, learning))
 
 

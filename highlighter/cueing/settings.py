@@ -22,9 +22,7 @@ class CueSettings(Settings):
     timeout_ms: float = Field(default=3000, ge=20, le=60_000)
     hit_radius_deg: float = Field(default=1.25, ge=0.1, le=20)
     hit_ms: float = Field(default=50, gt=0, le=60_000)
-    max_loss_ms: float = Field(
-        default=100, ge=40, le=60_000
-    )  # Must exceed a 30 Hz tracker's period.
+    max_loss_ms: float = Field(default=100, ge=40, le=60_000)  # Over a 30 Hz tracker's period.
 
     def at(self, index: int) -> "CueSettings":
         """Return the settings of one of a scene's cues."""

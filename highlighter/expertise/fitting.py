@@ -106,16 +106,14 @@ class Family:
             """Between two rungs, it is interpolated."""
             below, part = int(rung), rung % 1
             if part:
-                return (1 - part) * term(group, below, uniform) + part * term(
-                    group, below + 1, uniform
-                )
+                low, high = term(group, below, uniform), term(group, below + 1, uniform)
+                return (1 - part) * low + part * high
             return float(signed[group] @ blended(estimates(group, below), uniform))
 
         def decoded(x: Any) -> tuple[list[float], list[float]]:
             values = [float(x[index]) for index in layout]
-            return [v * _RUNGS_PER_OCTAVE for v in values[:2]], [
-                math.exp(-v * v) for v in values[2:]
-            ]
+            rungs = [octaves * _RUNGS_PER_OCTAVE for octaves in values[:2]]
+            return rungs, [math.exp(-root * root) for root in values[2:]]
 
         def objective(x: Any) -> float:
             return sum(map(term, range(2), *decoded(x)))

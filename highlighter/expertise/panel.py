@@ -78,7 +78,8 @@ class Panel:
         table = table.assign(observer=self.observers.get_indexer(pd.Index(table["observer"])))
         keys = ["stimulus", *(key for key in trial_keys(table) if key != "stimulus")]
         table = table.assign(viewing=table.groupby(keys, dropna=False).ngroup())
-        table = table.sort_values(["viewing", "onset_ms"][: 1 + self.has_onsets], kind="stable")
+        order = ["viewing", "onset_ms"] if self.has_onsets else ["viewing"]
+        table = table.sort_values(order, kind="stable")
         self.table = table = table.reset_index(drop=True)
         self.points_px: Floats = table[["x", "y"]].to_numpy(float)
         self.durations_ms: Floats = np.maximum(table["duration_ms"].to_numpy(), _LEAST_DURATION_MS)

@@ -80,7 +80,7 @@ class Scorer:
         self, fixations: pd.DataFrame, leave_out_own: bool, without: str | None = None
     ) -> pd.DataFrame:
         """Add the `MEASURES` to each fixation, leaving out whom its column `without` names."""
-        columns = ["observer"] * leave_out_own + ([without] if without else [])
+        columns = (["observer"] if leave_out_own else []) + ([without] if without else [])
         experts = self._reference[self._reference["group"] == EXPERT]
         return fixations.assign(
             llr=self._llrs(fixations, columns) if self._has_novices else np.nan,

@@ -94,14 +94,12 @@ class _Search:
     def _onsets(self, cores: Runs) -> Indices:
         """Start after the sample that landed, and later if the eye came fast and still wobbles."""
         piece = self.piece[cores.first]
-        fast_px = np.maximum(FAST_DEG_PER_S * self.px_per_speed, NOISE_FACTOR * self.noise_px)[
-            piece
-        ]
+        fast_px = np.maximum(FAST_DEG_PER_S * self.px_per_speed, NOISE_FACTOR * self.noise_px)
         settle = samples_in(SETTLE_MS, self.sample_ms).astype(np.intp)[piece]
         onsets = cores.first + 1
         for back in range(1, settle.max(initial=0)):
             shift_px = self.shift_px.take(cores.first - back, mode="clip")
-            is_fast = (shift_px > fast_px) & (shift_px < np.inf)
+            is_fast = (shift_px > fast_px[piece]) & (shift_px < np.inf)
             np.maximum(onsets, (cores.first + 1 + settle - back) * is_fast, out=onsets)
         return onsets.clip(max=cores.last)
 

@@ -44,7 +44,8 @@ def main() -> None:
     inbox.start()
 
     # The participant's window is X11's even under Wayland, which lets no window choose its place.
-    app = QApplication(["highlighter", *["-platform", "xcb"] * (sys.platform == "linux")])
+    platform = ["-platform", "xcb"] if sys.platform == "linux" else []
+    app = QApplication(["highlighter", *platform])
     app.setStyle("Fusion")
     # Qt scales a monitor's size, but leaves its top left corner in device pixels.
     monitor = app.screenAt(QPoint(*setup.at_px))

@@ -68,9 +68,7 @@ class JournalWriter:
         self._failure: Exception | None = None
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._write_until_closed, name="journal")
-        self._thread.daemon = (
-            True  # Or a Ctrl-C that skips `close` would leave the process hanging.
-        )
+        self._thread.daemon = True  # Or a Ctrl-C that skips `close` would hang the process.
         self._thread.start()
 
     def add(self, table: str, row: Any) -> None:

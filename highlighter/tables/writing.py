@@ -75,10 +75,8 @@ def _whole_as_integers(values: Any) -> Any:
 
 
 def _as_csv(table: Any, start: int) -> Any:
-    sink, options = (
-        pa.BufferOutputStream(),
-        pyarrow.csv.WriteOptions(include_header=start == 0, batch_size=4096),
-    )
+    sink = pa.BufferOutputStream()
+    options = pyarrow.csv.WriteOptions(include_header=start == 0, batch_size=4096)
     pyarrow.csv.write_csv(table.slice(start, _PART_ROWS), sink, options)
     return sink.getvalue()
 

@@ -76,9 +76,9 @@ def summary(findings: ReaderFindings) -> dict[str, Any]:
 def _map(findings: ReaderFindings, examples: pd.DataFrame) -> list[Block]:
     if maps.points_of(findings).empty:
         return []
-    pictures = " Each picture is from the middle of a cluster, where there is room." * bool(
-        len(examples)
-    )
+    pictures = ""
+    if len(examples):
+        pictures = " Each picture is from the middle of a cluster, where there is room."
     return [
         Chart(
             "map",

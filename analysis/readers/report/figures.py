@@ -133,9 +133,9 @@ def _draw_group_tau2(axes: "Axes", groups: pd.DataFrame, kinds: list[str]) -> No
     for index, kind in enumerate(kinds):
         rows = groups[groups["clusters"] == kind].set_index("group").reindex(overall["group"])
         x = np.arange(len(rows)) + 0.25 * (index - (len(kinds) - 1) / 2)
-        colour = GREY if kind == "easy" else "black"
+        colour, marker = (GREY, "o") if kind == "easy" else ("black", "D")
         axes.vlines(x, rows["tau2_low"], rows["tau2_high"], colour, linewidth=2)
-        axes.plot(x, rows["tau2"], "Do"[kind == "easy"], color=colour, label=f"{kind} clusters")
+        axes.plot(x, rows["tau2"], marker, color=colour, label=f"{kind} clusters")
     axes.axhline(0, color=GREY, linewidth=0.8)
     axes.set_ylabel(TAU2)
     _name_groups(axes, overall)

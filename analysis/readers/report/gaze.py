@@ -35,7 +35,7 @@ def answer(gaze: GazeFindings) -> str:
     test = gaze.association
     if test is None:
         return f"These data cannot test whether gaze goes with errors. {gaze.why_untested}"
-    size = f"r = {interval(test.r, test.low, test.high)[:-1]}, {p_value(test.p)}"
+    size = f"r = {interval(test.r, test.low, test.high).removesuffix(')')}, {p_value(test.p)}"
     return _VERDICTS[test.verdict].format(size=f"{size}, {test.readers:,} readers)")
 
 

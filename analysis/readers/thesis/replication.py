@@ -102,7 +102,10 @@ def _summary(
 ) -> pd.DataFrame:
     table = pd.DataFrame({"threshold": thresholds[: subsets.shape[1]]})
     table = table.assign(group=group, readers=len(readers), clusters=subsets.sum(axis=0))
-    kinds = {"within": found[0::2], "between": found[1::2]}
+    kinds = {
+        "within": (found.within, found.null_within),
+        "between": (found.between, found.null_between),
+    }
     for name, (values, null) in kinds.items():
         table[f"{name}_r"] = mean(values)
         table[f"{name}_low"] = _percentile(values, 0.025)
