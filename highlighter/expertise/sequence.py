@@ -13,7 +13,7 @@ from highlighter.expertise.density import PUBLISHED
 from highlighter.expertise.panel import Pair, Panel, blended
 from highlighter.expertise.reference import EXPERT, NOVICE
 from highlighter.expertise.separation import gap
-from highlighter.expertise.splits import is_held_out, published_llrs
+from highlighter.expertise.splits import blended_llrs, is_held_out
 
 TIME_WIDTHS = (0.25, 0.5, 1, 2, 4, 8)  # In standard deviations of the fixations' times.
 REACHES_DEG = (1, 2, 4, 8)
@@ -34,7 +34,8 @@ def spatiotemporal(panel: Panel) -> Modelled:
     for width in spread * np.array(TIME_WIDTHS):
         estimates = panel.estimates(PUBLISHED.sigma_deg, times=times / width)
         peak = span / (np.sqrt(2 * np.pi) * width)
-        candidates.append(published_llrs(panel, Pair(*(each * peak for each in estimates))))
+        scaled = Pair(*(each * peak for each in estimates))
+        candidates.append(blended_llrs(panel, scaled, PUBLISHED.uniform))
     llrs = np.stack(candidates)
     # Narrow kernels stretch the LLR, so the groups' gap is taken in standard deviations.
     gaps = gap(np.where(is_held_out(panel), np.nan, llrs), panel.is_novice)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from highlighter.aliases import Flags, Floats
-from highlighter.expertise.density import MODELS, PUBLISHED
+from highlighter.expertise.density import MODELS
 from highlighter.expertise.panel import Pair, Panel, Sums, blended
 from highlighter.expertise.separation import calibrated_cut
 
@@ -20,9 +20,9 @@ class Accuracy(NamedTuple):
     class_accuracy: float  # The mean of those two.
 
 
-def published_llrs(panel: Panel, estimates: Pair) -> Floats:
-    """Return `Panel.llrs` for kernel estimates blended with the published uniform weight."""
-    return panel.llrs(Pair(*(panel.by_trial(blended(e, PUBLISHED.uniform)) for e in estimates)))
+def blended_llrs(panel: Panel, estimates: Pair, uniform: float) -> Floats:
+    """Return `Panel.llrs` for kernel estimates blended with this uniform weight."""
+    return panel.llrs(Pair(*(panel.by_trial(blended(each, uniform)) for each in estimates)))
 
 
 def default_llrs(panel: Panel) -> Floats:

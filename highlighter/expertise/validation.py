@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from highlighter.aliases import Progress
+from highlighter.aliases import Floats, Progress
 from highlighter.errors import InputError
 from highlighter.expertise.coarse_fine import coarse_fine_llrs
 from highlighter.expertise.density import PUBLISHED, ModelSettings
@@ -18,7 +18,7 @@ from highlighter.expertise.reference import origin, unit_doubt
 from highlighter.expertise.scorer import Scale, Scorer
 from highlighter.expertise.separation import Separation
 from highlighter.expertise.sequence import Modelled, relative, spatiotemporal
-from highlighter.expertise.splits import Accuracy, accuracy, default_llrs, outcomes, published_llrs
+from highlighter.expertise.splits import Accuracy, accuracy, blended_llrs, default_llrs, outcomes
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +64,8 @@ def validate(
         notes.append(f"Check that x and y are image pixels: in the reference, {doubt}.")
     splits = pd.DataFrame()
     if panel.images:
-        splits = outcomes(panel, default_llrs(panel) if is_default else _spatial(panel).llrs)
+        llrs = default_llrs(panel) if is_default else _spatial_llrs(panel, scorer.settings)
+        splits = outcomes(panel, llrs)
         splits = splits.dropna(subset=["expert_llr", "novice_llr"], ignore_index=True)
     if splits.empty or scorer.separation is None:
         raise TooFewObservers(
@@ -126,7 +127,7 @@ def _other_models(panel: Panel, stimuli: pd.DataFrame) -> dict[str, dict[str, An
     geometry = stimuli.set_index("stimulus").reindex(columns=["split_x"])
     split_px = panel.table["stimulus"].map(geometry["split_x"]).to_numpy(float)
     models = {
-        "spatial": _spatial(panel),
+        "spatial": Modelled(_spatial_llrs(panel, PUBLISHED), {}),
         "spatiotemporal": spatiotemporal(panel),
         "relative_fixation": relative(panel, split_px),
         "coarse_fine": Modelled(coarse_fine_llrs(panel, stimuli), {}),
@@ -143,8 +144,8 @@ def _other_models(panel: Panel, stimuli: pd.DataFrame) -> dict[str, dict[str, An
     }
 
 
-def _spatial(panel: Panel) -> Modelled:
-    return Modelled(published_llrs(panel, panel.estimates(PUBLISHED.sigma_deg)), {})
+def _spatial_llrs(panel: Panel, settings: ModelSettings) -> Floats:
+    return blended_llrs(panel, panel.estimates(settings.sigma_deg), settings.uniform)
 
 
 def _accuracies(splits: pd.DataFrame) -> dict[str, Any]:

@@ -4,9 +4,12 @@ from scipy import optimize, stats
 
 from highlighter.expertise import sequence
 from highlighter.expertise.coarse_fine import coarse_fine, coarse_fine_llrs
+from highlighter.expertise.density import MODELS, ModelSettings
 from highlighter.expertise.fitting import Family
 from highlighter.expertise.panel import Panel
+from highlighter.expertise.scoring import score_fixations
 from highlighter.expertise.splits import outcomes
+from highlighter.expertise.validation import validate
 from tests import oracles
 from tests.references import simulated
 
@@ -116,3 +119,15 @@ def test_coarse_is_the_experts_on_all_images_and_fine_on_this_one():
         )
         np.testing.assert_allclose(trial["coarse_fine_llr"], coarse - fine, atol=1e-9)
     assert llr == pytest.approx(measured.groupby("stimulus")["coarse_fine_llr"].mean().mean())
+
+
+def test_a_further_model_is_validated_with_its_own_parameters(monkeypatch):
+    monkeypatch.setitem(MODELS, "wide", ModelSettings(sigma_deg=2, uniform=0.1))
+    reference, stimuli = simulated(5, 4, 2, 12, difference=2, seed=1)
+    split = validate(reference, stimuli, "wide").splits.iloc[5]
+    is_held = reference["observer"].isin([split["expert"], split["novice"]])
+    scores = score_fixations(reference[is_held], reference[~is_held], stimuli, model="wide").table
+    llrs = scores.set_index("observer")["llr"]
+    assert [split["expert_llr"], split["novice_llr"]] == pytest.approx(
+        [llrs[split["expert"]], llrs[split["novice"]]]
+    )
