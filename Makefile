@@ -18,7 +18,7 @@ test: torch lint pytest
 
 pytest: $(VENV)/installed
 	@sh scripts/debian-packages.sh "$(PYTHON)" chromium
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(TESTS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(TESTS)
 
 # It is several GB, so only `test` and `bench` install it. Without it, its tests are skipped.
 torch: $(VENV)/torch-installed

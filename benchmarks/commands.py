@@ -34,12 +34,10 @@ def function(name, *paths):
 
 
 def _call(name, *paths):
+    import analysis
     import highlighter
-    from analysis.readers.analyse import analyse_readers
-    from analysis.training import analyse
 
-    own = {"analyse": analyse, "analyse_readers": analyse_readers}
-    work = own.get(name) or getattr(highlighter, name)
+    work = getattr(analysis if name.startswith("analyse") else highlighter, name)
     arguments = [pd.read_csv(path) if path.endswith(".csv") else path for path in paths]
     options = {"px_per_deg": PX_PER_DEG} if name == "detect_fixations" else {}
     start_s = time.perf_counter()
@@ -66,7 +64,7 @@ def sessions(size, folder, study):
     yield function("load_recording", recording)
     yield command("score", study)
     yield command("report", study)
-    yield function("analyse", study / "results/scores.csv")
+    yield function("analyse_training", study / "results/scores.csv")
     if size != SMALL:  # One a condition is no pilot.
         yield command("power", study)
     yield command("export", study, folder / "bids")

@@ -10,6 +10,7 @@ from PIL import Image
 from highlighter.files import WINDOWS_DEVICE, written_whole
 from highlighter.tables import STIMULI, conform, tidy_name, write_table
 from stimuli.stimulus import Stimulus
+from stimuli.threads import in_threads
 
 _SYNTHETIC = "SYNTHETIC.txt"
 
@@ -19,11 +20,18 @@ def write_folder(stimuli: Iterable[Stimulus], folder: Path, px_per_deg: float) -
     rows, marks = [], []
     taken: set[str] = set()
     folder.mkdir(parents=True, exist_ok=True)
-    for stimulus in stimuli:
+
+    def named(stimulus: Stimulus) -> tuple[Stimulus, str]:
         file = _safe_file_name(stimulus.name, taken)
         taken.add(file.upper())
-        with written_whole(folder / file) as temporary:
-            Image.fromarray(stimulus.pixels).save(temporary, "PNG", compress_level=1)
+        return stimulus, file
+
+    def saved(job: tuple[Stimulus, str]) -> tuple[Stimulus, str]:
+        with written_whole(folder / job[1]) as temporary:
+            Image.fromarray(job[0].pixels).save(temporary, "PNG", compress_level=1)
+        return job
+
+    for stimulus, file in in_threads(saved, map(named, stimuli)):
         scale = stimulus.px_per_deg or px_per_deg
         known = stimulus.split_x, stimulus.match, stimulus.truth, stimulus.lesion
         rows.append((stimulus.name, *stimulus.size_px, scale, file, *known))
