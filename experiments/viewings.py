@@ -65,14 +65,10 @@ def viewings_of(
     return viewings
 
 
-def samples_of(
-    recording: Recording, trials: pd.DataFrame | None = None, shows: str = "image"
-) -> pd.DataFrame:
+def samples_of(recording: Recording) -> pd.DataFrame:
     """Return the completed viewings as a table of samples, in each image's pixels and time."""
     viewed = []
-    for labels, shown in _showings(
-        recording, recording.trials if trials is None else trials, shows
-    ):
+    for labels, shown in _showings(recording, recording.trials, "image"):
         if shown is not None:
             kept = {name: labels[name] for name in _SAMPLE_LABELS} | {
                 "px_per_deg": shown.px_per_deg

@@ -15,8 +15,7 @@ from highlighter.aliases import Indices
 from highlighter.tables import tidy_name
 
 # Only a picture's extension goes: the dot in "case.12" is part of the name.
-_PHOTOGRAPH_SUFFIX = re.compile(r"\.(jpe?g|png|tiff?|bmp|webp|gif|dcm)$", re.IGNORECASE)
-_STIMULUS_SUFFIX = re.compile(r"\.(png|jpe?g|tiff?|bmp|wsq|gif|webp)$", re.IGNORECASE)
+_SUFFIX = re.compile(r"\.(jpe?g|jfif|wsq|png|tiff?|bmp|webp|gif|dcm)$", re.IGNORECASE)
 
 
 def places(names: Iterable[str], known: Sequence[str]) -> Indices:
@@ -52,7 +51,7 @@ def _base(stem: str) -> str:
 
 
 def _stem(name: str) -> str:
-    return _PHOTOGRAPH_SUFFIX.sub("", name).replace("\\", "/")
+    return _SUFFIX.sub("", name).replace("\\", "/")
 
 
 def _once(keys: Sequence[str]) -> dict[str, int]:
@@ -61,7 +60,7 @@ def _once(keys: Sequence[str]) -> dict[str, int]:
 
 
 def is_image_file(name: str) -> bool:
-    return bool(_STIMULUS_SUFFIX.search(name))
+    return bool(_SUFFIX.search(name))
 
 
 def image_called(name: str, images: Collection[str]) -> str | None:
@@ -74,4 +73,4 @@ def image_called(name: str, images: Collection[str]) -> str | None:
 
 @cache
 def _stimulus_key(name: str) -> str:
-    return _STIMULUS_SUFFIX.sub("", tidy_name(name)).casefold()
+    return _SUFFIX.sub("", tidy_name(name)).casefold()

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from stimuli.peaks import contrast_peaks
+from stimuli.prints.fields import Field, ramp
 from stimuli.stimulus import Stimulus
 from stimuli.threads import in_threads
-
-Field = NDArray[np.float32]
 
 
 class Look(NamedTuple):
@@ -111,23 +110,17 @@ def paint(lesion: Lesion, size_px: tuple[int, int]) -> NDArray[np.uint8]:
     outline = 1 + (sizes * np.cos(lobes * turns + rng.uniform(0, 7, lobes.shape))).sum(axis=0)
     radius = (0.32 + 0.4 * look.size) * np.interp(angle, turns, outline).astype(np.float32)
     out = np.hypot(x, y) / radius  # 1 on the border.
-    rays = _ramp(np.cos(int(rng.integers(18, 28)) * angle + noise(7)), 0, 1) * _ramp(out, 0.3, 0.8)
+    rays = ramp(np.cos(int(rng.integers(18, 28)) * angle + noise(7)), 0, 1) * ramp(out, 0.3, 0.8)
     edge = 0.04 + 0.25 * look.blur
-    cover = 1 - _ramp(out - 0.2 * look.streaks * rays, 1 - edge, 1 + edge)
+    cover = 1 - ramp(out - 0.2 * look.streaks * rays, 1 - edge, 1 + edge)
 
     shade = 0.85 + 0.2 * out.clip(0, 1) + 0.04 * noise(10)
-    shade *= 1 - 0.5 * look.network * (1 - _ramp(np.abs(noise(34)), 0.1, 0.45))
-    shade *= 1 - 0.7 * look.dots * _ramp(noise(40), 0.9, 1.4)
+    shade *= 1 - 0.5 * look.network * (1 - ramp(np.abs(noise(34)), 0.1, 0.45))
+    shade *= 1 - 0.7 * look.dots * ramp(noise(40), 0.9, 1.4)
     shade *= 1 - 0.5 * look.streaks * rays
     pigment = shade[..., None] * np.array(look[:3], np.float32)
-    pigment += (0.9 * look.blotches * _ramp(noise(7), 0, 0.7))[..., None] * (_BLOTCH - pigment)
+    pigment += (0.9 * look.blotches * ramp(noise(7), 0, 0.7))[..., None] * (_BLOTCH - pigment)
     tone = (_LIGHT_SKIN + rng.random() * (_DARK_SKIN - _LIGHT_SKIN)).astype(np.float32)
     skin = (1 + 0.012 * noise(6) + 0.01 * noise(64))[..., None] * tone
     pixels = skin + cover[..., None] * (pigment - skin)
     return np.asarray(np.rint(255 * pixels.clip(0, 1)), np.uint8)
-
-
-def _ramp(values: Field, start: float, end: float) -> Field:
-    """Rise smoothly from 0 at `start` to 1 at `end`."""
-    share = ((values - start) / (end - start)).clip(0, 1)
-    return np.asarray(share * share * (3 - 2 * share), np.float32)

@@ -1,6 +1,7 @@
 """Whether a reference tells its groups apart at all, and where to cut between them."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 from typing import NamedTuple
 
@@ -8,10 +9,11 @@ import numpy as np
 
 from highlighter.aliases import Flags, Floats
 from highlighter.expertise.density import ModelSettings
-from highlighter.expertise.panel import LEAST_UNIFORM, Panel, one_thread
+from highlighter.expertise.panel import LEAST_UNIFORM, Image, Panel, one_thread
 
 ALPHA = 0.05
 _SHUFFLES = 999
+_THREADS = 2
 _AT_A_TIME = 125  # Labellings: their densities stay in the processor's cache.
 
 
@@ -57,7 +59,8 @@ def _labellings(is_novice: Flags, seed: int) -> Flags:
 def _held_out_llrs(panel: Panel, settings: ModelSettings, labellings: Flags) -> Floats:
     uniform = max(settings.uniform, LEAST_UNIFORM)
     trials = np.empty((len(panel.starts), len(labellings)))
-    for image in panel.images:
+
+    def fill(image: Image) -> None:
         sums = panel.sums(image, settings.sigma_deg)
         for first in range(0, len(labellings), _AT_A_TIME):
             part = slice(first, first + _AT_A_TIME)
@@ -67,6 +70,9 @@ def _held_out_llrs(panel: Panel, settings: ModelSettings, labellings: Flags) -> 
                 for members in (is_novice, ~is_novice)
             )
             trials[image.trials, part] = panel.by_trial(np.log(novices / experts), image)
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        list(pool.map(fill, panel.images))
     return panel.by_observer(trials).T
 
 

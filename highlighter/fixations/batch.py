@@ -45,7 +45,8 @@ class Batch:
         if len(trials) == len(self):
             return self
         starts, counts = self.bounds[trials], self.bounds[trials + 1] - self.bounds[trials]
-        rows = spans(starts, counts)
+        is_run = len(trials) and trials[-1] - trials[0] == len(trials) - 1
+        rows = slice(starts[0], starts[0] + counts.sum()) if is_run else spans(starts, counts)
         return Batch(
             self.t_ms[rows],
             tuple(column[rows] for column in self.gaze_px),

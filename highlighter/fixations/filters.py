@@ -12,6 +12,7 @@ from highlighter.fixations.batch import Batch
 FILTERS = ("default", "roads2016", "tobii")
 COLUMNS = roads2016.COLUMNS
 
+_AT_A_TIME = 2**18  # Samples. On larger arrays, asking the system for memory takes half the time.
 _TRIAL_BY_TRIAL: dict[str, Callable[[Floats, Floats, float, float], Floats]] = {
     "roads2016": roads2016.detect,
     "tobii": tobii.detect,
@@ -25,10 +26,15 @@ def run_filter(name: str, batch: Batch) -> tuple[Indices, Floats]:
     timed = np.flatnonzero(np.isfinite(batch.sample_ms))
     if not len(timed):
         return timed, np.empty((0, len(COLUMNS)))
-    batch = batch.only(timed)
+    groups = np.split(timed, np.flatnonzero(np.diff(batch.bounds[timed] // _AT_A_TIME)) + 1)
+    found = [_detect(name, batch.only(group)) for group in groups]
+    trials = [group[own] for group, (own, _) in zip(groups, found, strict=True)]
+    return np.concatenate(trials), np.concatenate([fixations for _, fixations in found])
+
+
+def _detect(name: str, batch: Batch) -> tuple[Indices, Floats]:
     if name == "default":
-        trials, fixations = adaptive.detect(batch)
-        return timed[trials], fixations
+        return adaptive.detect(batch)
     found = [
         _TRIAL_BY_TRIAL[name](t_ms, gaze_px, scale, sample_ms)
         for t_ms, gaze_px, scale, sample_ms in zip(
@@ -39,4 +45,4 @@ def run_filter(name: str, batch: Batch) -> tuple[Indices, Floats]:
             strict=True,
         )
     ]
-    return timed.repeat([len(each) for each in found]), np.concatenate(found)
+    return np.arange(len(batch)).repeat([len(each) for each in found]), np.concatenate(found)
