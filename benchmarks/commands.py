@@ -17,6 +17,8 @@ from tests.gaze import PX_PER_DEG, viewing
 
 SMALL, USUAL, TENFOLD = SIZES = range(3)
 MOST_GROWTH = 12
+# Each observer is scored against every other, so ten times as many are a hundred times the work.
+QUADRATIC = {"expertise validate"}
 LIMITS_S = {
     ("--help", SMALL): 0.3,
     ("fixations", SMALL): 1.5,
@@ -157,7 +159,8 @@ def part(steps):
 
 def _shown(name, costs):
     cells = ("{:7.2f} s {:5.0f} MB".format(*costs[size]) if size in costs else "" for size in SIZES)
-    is_met = TENFOLD not in costs or (np.divide(costs[TENFOLD], costs[USUAL]) <= MOST_GROWTH).all()
+    most = MOST_GROWTH * (10 if name in QUADRATIC else 1), MOST_GROWTH
+    is_met = TENFOLD not in costs or (np.divide(costs[TENFOLD], costs[USUAL]) <= most).all()
     is_met &= all(cost[0] <= LIMITS_S.get((name, size), np.inf) for size, cost in costs.items())
     return show(f"{name:<28}" + "".join(f"{cell:<22}" for cell in cells), "", is_met)
 

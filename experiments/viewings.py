@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from experiments.protocol import TEST_PHASES
 from highlighter.fixations import roads2016
-from highlighter.fixations.trial import trial_fixations
-from highlighter.geometry import Point, Size
+from highlighter.fixations.trial import Shown, trial_fixations
 from highlighter.quality import eye_px
 from highlighter.recording.model import COMPLETED, NOT_RUN, Recording
 from highlighter.trackers.base import GAZE_COLUMNS
@@ -35,28 +34,19 @@ class Viewing:
     reason: str = ""  # Why it is left out of the scores.
 
 
-class _Shown(NamedTuple):
-    """The first step of a completed trial that showed its image."""
-
-    samples: NDArray[np.float64]  # The whole launch's, in order of time.
-    window_ms: tuple[float, float]
-    origin_px: Point
-    image_px: Size
-    px_per_deg: float
-    rate_hz: float
-
-
 def viewings_of(
     recording: Recording, trials: pd.DataFrame, shows: str = "image", filter_name: str = "default"
 ) -> list[Viewing]:
     """Return, for each of these trials, the gaze on its first step that `shows` this."""
+    showings = list(_showings(recording, trials, shows))
+    found = iter(trial_fixations([shown for _, shown in showings if shown], filter_name))
     viewings = []
-    for labels, shown in _showings(recording, trials, shows):
+    for labels, shown in showings:
         viewing = Viewing(
             labels, reason=NO_GAZE if labels["status"] == COMPLETED else labels["status"]
         )
         if shown is not None:
-            gaze, viewing.fixations = trial_fixations(*shown, filter_name)
+            gaze, viewing.fixations = next(found)
             viewing.quality = {name: getattr(gaze, name) for name in QUALITY}
             viewing.reason = gaze.fault
             if not gaze.fault and not len(viewing.fixations):
@@ -73,16 +63,8 @@ def samples_of(recording: Recording) -> pd.DataFrame:
             kept = {name: labels[name] for name in _SAMPLE_LABELS} | {
                 "px_per_deg": shown.px_per_deg
             }
-            viewed.append((kept, on_image_px(shown.samples, shown.window_ms, shown.origin_px)))
+            viewed.append((kept, shown.on_image()))
     return sample_table(viewed)
-
-
-def on_image_px(
-    samples: NDArray[np.float64], window_ms: tuple[float, float], origin_px: Point
-) -> NDArray[np.float64]:
-    first, stop = np.searchsorted(samples[:, 0], window_ms)
-    moved: NDArray[np.float64] = samples[first:stop] - (window_ms[0], *origin_px, *origin_px)
-    return moved
 
 
 def sample_table(viewed: list[tuple[dict[str, Any], NDArray[np.float64]]]) -> pd.DataFrame:
@@ -98,7 +80,7 @@ def sample_table(viewed: list[tuple[dict[str, Any], NDArray[np.float64]]]) -> pd
 
 def _showings(
     recording: Recording, trials: pd.DataFrame, shows: str
-) -> Iterator[tuple[dict[str, Any], _Shown | None]]:
+) -> Iterator[tuple[dict[str, Any], Shown | None]]:
     session = recording.session
     person = {"observer": session["participant"]}
     person |= {name: session[name] for name in ("source", "condition", "trainer")}
@@ -119,7 +101,7 @@ def _showings(
             image, launch = images[trial["stimulus"]], launches[trial["launch"]]
             yield (
                 labels,
-                _Shown(
+                Shown(
                     samples.get(trial["launch"], np.empty((0, len(GAZE_COLUMNS)))),
                     (step["onset_ms"], step["offset_ms"]),
                     (step["image_left_px"], step["image_top_px"]),

@@ -1,5 +1,6 @@
 """Refusing an input for its size, before the work starts. docs/limits.md lists the limits."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from highlighter.errors import InputError
@@ -13,8 +14,13 @@ def require_at_most(most: int, count: int, things: str, source: object, fix: str
 
 
 def require_small_hdf5(file: Any, source: object) -> None:
+    items: list[Any] = []
+    file.visititems(lambda _, item: items.append(item))
+    require_small_datasets(items, source)
+
+
+def require_small_datasets(items: Iterable[Any], source: object) -> None:
     """A compressed or damaged file can be far smaller than the arrays that it claims to hold."""
-    sizes_bytes: list[int] = []
-    file.visititems(lambda _, item: sizes_bytes.append(int(getattr(item, "nbytes", 0))))
+    sizes_bytes = (int(getattr(item, "nbytes", 0)) for item in items)
     fix = "If it cannot be so long, it is damaged: restore it from a backup."
     require_at_most(MAX_HDF5_BYTES, sum(sizes_bytes), "bytes once unpacked", source, fix)

@@ -10,11 +10,12 @@ from experiments.simulation.interest import EXPERT_HABITS, NOVICE_HABITS, Intere
 from experiments.simulation.tracker import SimulatedTracker
 from experiments.simulation.viewer import Traits, View, Viewer
 from experiments.study import Study
-from experiments.viewings import on_image_px, sample_table
+from experiments.viewings import sample_table
 from highlighter.clock import VirtualClock
 from highlighter.errors import InputError
 from highlighter.expertise.reference import EXPERT, NOVICE, SIMULATED
 from highlighter.fixations.detection import detect_fixations
+from highlighter.fixations.trial import Shown
 from highlighter.geometry import centred_origin_px
 
 OBSERVERS_PER_GROUP = 12
@@ -38,11 +39,12 @@ def simulate_reference(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
                 viewer.show(clock.now_ms, View())
                 viewer.show(onset_ms, View(layout))
                 clock.now_ms = onset_ms + _VIEWING_MS + viewer.traits.delay_ms
-                samples = on_image_px(
+                samples = Shown(
                     np.array(tracker.poll()),
                     (onset_ms, onset_ms + _VIEWING_MS),
                     centred_origin_px(layout.size_px, screen.size_px),
-                )
+                    *(layout.size_px, screen.px_per_deg, tracker.info.rate_hz),
+                ).on_image()
                 labels = {"observer": observer, "group": group, "stimulus": stimulus, "trial": "1"}
                 trials.append((labels | {"px_per_deg": screen.px_per_deg}, samples.round(1)))
     table = sample_table(trials)

@@ -6,7 +6,7 @@ from highlighter.bids.events import COLUMNS
 from highlighter.bids.files import column, write_json, write_tsv
 from highlighter.bids.physio import RECORDINGS
 from highlighter.bids.run import Run
-from highlighter.fixations.trial import fixation_table, trial_fixations
+from highlighter.fixations.trial import Shown, fixation_table, trial_fixations
 
 _LABELS = ["trial", "attempt", "step", "stimulus"]
 _COLUMNS = {
@@ -35,19 +35,21 @@ def write_fixations(run: Run, eye: str, filter_name: str) -> None:
 
 def _fixations(run: Run, filter_name: str) -> pd.DataFrame:
     steps = run.recording.steps.dropna(subset="offset_ms").merge(run.recording.images)
-    viewings = []
-    for step in steps.sort_values("onset_ms").to_dict("records"):
-        _, found = trial_fixations(
+    shown = steps.sort_values("onset_ms").rename(columns={"onset_ms": "shown_ms"})
+    showings = [
+        Shown(
             run.gaze,
-            (step["onset_ms"], step["offset_ms"]),
+            (step["shown_ms"], step["offset_ms"]),
             (step["image_left_px"], step["image_top_px"]),
             (step["width"], step["height"]),
             run.launch["px_per_deg"],
             run.launch["tracker_rate_hz"],
-            filter_name,
         )
-        labels = {name: step[name] for name in (*_LABELS, "image_left_px", "image_top_px")}
-        viewings.append((labels | {"shown_ms": step["onset_ms"]}, found))
+        for step in shown.to_dict("records")
+    ]
+    labels = shown[[*_LABELS, "image_left_px", "image_top_px", "shown_ms"]].to_dict("records")
+    found = trial_fixations(showings, filter_name)
+    viewings = [(own, fixations) for own, (_, fixations) in zip(labels, found, strict=True)]
     if not viewings:
         return pd.DataFrame()
     table = fixation_table(viewings)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from highlighter.geometry import Point, Size
+from highlighter.geometry import Size
 from highlighter.quality import eye_px
 
 MAX_SHARE_INVALID = 0.5
@@ -14,7 +14,6 @@ MAX_SHARE_OFF = 0.5
 
 @dataclass(frozen=True, eq=False)
 class CleanGaze:
-    t_ms: NDArray[np.float64]
     gaze_px: NDArray[np.float64]  # Shape (n, 2), in the image; NaN where lost or off it.
     share_valid: float
     share_off: float  # Of the valid samples.
@@ -35,24 +34,21 @@ def fault_of(share_valid: float, share_off: float) -> str:
     return ""
 
 
-def clean(
-    samples: NDArray[np.float64], origin_px: Point, image_px: Size, expected_samples: int
-) -> CleanGaze:
-    """Average the eyes, move to the image's pixels, and blank what is off the image.
+def clean(samples: NDArray[np.float64], image_px: Size, expected_samples: int) -> CleanGaze:
+    """Average the eyes, and blank what is off the image.
 
     Parameters
     ----------
     samples : ndarray, shape (n, 5)
-        Time, then left and right eye in screen pixels. One eye stands in for two.
+        Time, then left and right eye in the image's pixels. One eye stands in for two.
     expected_samples : int
         Duration times rate. Some trackers omit lost samples, and those count as invalid too.
     """
-    gaze_px = eye_px(samples, "both") - origin_px
+    gaze_px = eye_px(samples, "both")
     valid = int(np.isfinite(gaze_px).all(axis=1).sum())
     on_image = ((gaze_px >= 0) & (gaze_px < image_px)).all(axis=1)
     gaze_px[~on_image] = np.nan
     return CleanGaze(
-        t_ms=samples[:, 0],
         gaze_px=gaze_px,
         share_valid=valid / max(expected_samples, len(samples), 1),
         share_off=1 - int(on_image.sum()) / valid if valid else 0.0,

@@ -1,12 +1,13 @@
-"""From a launch's samples to the fixations of one viewing, and from those to a table."""
+"""From a launch's samples to the fixations of each viewing, and from those to a table."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from highlighter.aliases import Floats
 from highlighter.fixations.batch import Batch, sample_periods_ms
 from highlighter.fixations.cleaning import CleanGaze, clean
 from highlighter.fixations.filters import COLUMNS, run_filter
@@ -14,44 +15,62 @@ from highlighter.fixations.quality import rms_s2s_deg
 from highlighter.geometry import Point, Size
 from highlighter.quality import eye_px
 
+_NONE = np.empty((0, len(COLUMNS)))
+
+
+class Shown(NamedTuple):
+    """An image, while it was up."""
+
+    samples: Floats  # The whole launch's, in order of time.
+    window_ms: tuple[float, float]
+    origin_px: Point
+    image_px: Size
+    px_per_deg: float
+    rate_hz: float
+
+    @property
+    def duration_ms(self) -> float:
+        return self.window_ms[1] - self.window_ms[0]
+
+    def on_image(self) -> Floats:
+        """Return the samples captured within the window, from its start and the image's corner."""
+        first, stop = np.searchsorted(self.samples[:, 0], self.window_ms)
+        moved: Floats = self.samples[first:stop] - (self.window_ms[0], *self.origin_px * 2)
+        return moved
+
 
 def trial_fixations(
-    samples: NDArray[np.float64],
-    window_ms: tuple[float, float],
-    origin_px: Point,
-    image_px: Size,
-    px_per_deg: float,
-    rate_hz: float,
-    filter_name: str = "default",
-) -> tuple[CleanGaze, NDArray[np.float64]]:
-    """Clean and filter the samples, sorted by time, that were captured within the window.
+    showings: Sequence[Shown], filter_name: str = "default"
+) -> list[tuple[CleanGaze, Floats]]:
+    """Clean and filter each. Fixations are in the image's pixels, with onsets from its showing."""
+    samples = [shown.on_image() for shown in showings]
+    found = [
+        (clean(rows, shown.image_px, int(shown.duration_ms * shown.rate_hz / 1000)), _NONE)
+        for shown, rows in zip(showings, samples, strict=True)
+    ]
+    if not (sampled := [index for index, rows in enumerate(samples) if len(rows)]):
+        return found
 
-    Fixations are in the image's pixels, and their onsets count from the window's start.
-    """
-    onset_ms, offset_ms = window_ms
-    first, stop = np.searchsorted(samples[:, 0], window_ms)
-    expected = int((offset_ms - onset_ms) * rate_hz / 1000)
-    gaze = clean(samples[first:stop], origin_px, image_px, expected)
-    if first == stop:
-        return gaze, np.empty((0, len(COLUMNS)))
-
-    t_ms, bounds = gaze.t_ms - onset_ms, np.array([0, stop - first])
-    both = tuple((eye_px(samples[first:stop], "both") - origin_px).T)
-    eyes = tuple((samples[first:stop, 1:5] - np.tile(origin_px, 2)).T)
-    sample_ms = sample_periods_ms(t_ms, bounds)
-    batch = Batch(t_ms, both, bounds, np.array([px_per_deg]), sample_ms, eyes)
-    gaze = replace(
-        gaze,
-        rms_s2s_deg=float(rms_s2s_deg(batch)[0]),
-        effective_rate_hz=1000 * int(batch.valid.sum()) / (offset_ms - onset_ms),
-    )
+    # All at once, since on one trial the calls to NumPy cost more than its work.
+    rows = np.asfortranarray(np.concatenate(samples))
+    bounds = np.cumsum([0, *(len(samples[index]) for index in sampled)])
+    scales, rates_hz = np.array([(showings[i].px_per_deg, showings[i].rate_hz) for i in sampled]).T
+    t_ms, both, eyes = rows[:, 0], tuple(eye_px(rows, "both").T), tuple(rows[:, 1:].T)
+    batch = Batch(t_ms, both, bounds, scales, sample_periods_ms(t_ms, bounds), eyes)
+    noise_deg, valid = rms_s2s_deg(batch).tolist(), batch.totals(batch.valid).tolist()
     if filter_name == "roads2016":  # Published scores rest on the tracker's nominal period.
-        batch = replace(batch, sample_ms=np.array([1000 / rate_hz]))
-    return gaze, run_filter(filter_name, replace(batch, gaze_px=tuple(gaze.gaze_px.T)))[1]
+        batch = replace(batch, sample_ms=1000 / rates_hz)
+    cleaned = tuple(np.concatenate([gaze.gaze_px for gaze, _ in found]).T)
+    trials, fixations = run_filter(filter_name, replace(batch, gaze_px=cleaned))
+    parts = np.split(fixations, np.searchsorted(trials, np.arange(1, len(batch))))
+    for index, noise, count, part in zip(sampled, noise_deg, valid, parts, strict=True):
+        rate_hz = 1000 * count / showings[index].duration_ms
+        found[index] = replace(found[index][0], rms_s2s_deg=noise, effective_rate_hz=rate_hz), part
+    return found
 
 
 def fixation_table(
-    trials: Sequence[tuple[Mapping[str, object], NDArray[np.float64]]],
+    trials: Sequence[tuple[Mapping[Any, object], Floats]],
 ) -> pd.DataFrame:
     """Return one row a fixation, with its trial's labels in front."""
     labels = pd.DataFrame([labels for labels, _ in trials])

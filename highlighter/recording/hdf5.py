@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from highlighter.errors import InputError
-from highlighter.limits import require_small_hdf5
+from highlighter.limits import require_small_datasets
 from highlighter.recording.journal import FORMAT_VERSION
 from highlighter.recording.model import (
     SINCE_FORMAT_2,
@@ -66,17 +66,17 @@ def read_hdf5(path: Path, with_streams: bool = True) -> Recording:
             if file.attrs.get("format") != _FORMAT:
                 raise InputError(f"{path} is not a highlighter recording. Move it elsewhere.")
             require_known_format(file.attrs["format_version"], path)
-            require_small_hdf5(file, path)
             absent = SINCE_FORMAT_2 if file.attrs["format_version"] < 2 else ()
             skipped = () if with_streams else STREAMS
-            groups = {
-                name: {
-                    column: _read(dataset)
-                    for column, dataset in file[name].items()
-                    if name not in skipped
-                }
+            stored = {
+                name: {} if name in skipped else dict(file[name])
                 for name in Recording.__dataclass_fields__
                 if name not in absent
+            }
+            require_small_datasets((d for each in stored.values() for d in each.values()), path)
+            groups = {
+                name: {column: _read(dataset) for column, dataset in datasets.items()}
+                for name, datasets in stored.items()
             }
         session = groups.pop("session")
         tables = {name: pd.DataFrame(group, copy=False) for name, group in groups.items()}

@@ -9,7 +9,7 @@ import pytest
 from highlighter import InputError, detect_fixations
 from highlighter.fixations.quality import observer_quality, quality_of
 from highlighter.fixations.splitting import split_trials
-from highlighter.fixations.trial import trial_fixations
+from highlighter.fixations.trial import Shown, trial_fixations
 from tests.gaze import PX_PER_DEG, held, viewing
 
 TWO_STAYS = held(60, (300, 0), (300, 5))
@@ -120,7 +120,7 @@ def test_rms_measures_the_noise_and_not_the_saccades():
     rms_deg = trial_quality(samples, PX_PER_DEG)["rms_s2s_deg"][0]
     assert rms_deg == pytest.approx(0.2, rel=0.1)
     rows = samples[["t_ms", "x", "y", "x", "y"]].to_numpy()
-    gaze, _ = trial_fixations(rows, (0, 60_000), (0, 0), (900, 500), PX_PER_DEG, 300)
+    ((gaze, _),) = trial_fixations([Shown(rows, (0, 60_000), (0, 0), (900, 500), PX_PER_DEG, 300)])
     assert gaze.rms_s2s_deg == pytest.approx(rms_deg)
     assert gaze.effective_rate_hz == pytest.approx(samples["x"].count() / 60)
 

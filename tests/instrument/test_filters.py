@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from highlighter import detect_fixations
 from highlighter.fixations import adaptive, batch, track
 from highlighter.fixations.filters import COLUMNS, FILTERS
-from highlighter.fixations.trial import trial_fixations
+from highlighter.fixations.trial import Shown, trial_fixations
 from tests.gaze import PX_PER_DEG, held, viewing
 
 RATES_HZ = (30, 60, 90, 120, 250, 300, 1200)
@@ -136,7 +136,9 @@ def test_a_session_and_a_table_are_filtered_alike(name):
     eyes = table[["x", "y", "x", "y"]].to_numpy() + np.array([-20, 0, 20, 0])
     eyes[100:140, :2] = nan
     rows = np.column_stack([table.t_ms + 5000, eyes + np.array([70, 30, 70, 30])])
-    gaze, ours = trial_fixations(rows, (5000, 15_000), (70, 30), (1100, 900), PX_PER_DEG, 60, name)
+    shown = Shown(rows, (5000, 15_000), (70, 30), (1100, 900), PX_PER_DEG, 60)
+    others = (shown._replace(window_ms=each) for each in ((0, 4000), (-9, -1)))
+    *_, (gaze, ours) = trial_fixations([*others, shown], name)
     table[["left_x", "left_y", "right_x", "right_y"]] = eyes
     table["x"] = table[["left_x", "right_x"]].mean(axis=1)
     image = pd.DataFrame({"stimulus": ["a"], "width": 1100, "height": 900, "px_per_deg": 40})

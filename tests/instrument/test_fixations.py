@@ -90,7 +90,7 @@ NEITHER, OFF = (NAN,) * 4, (200, 20, 200, 20)
 
 def cleaned(eyes, expected_samples=0):
     samples = np.array([(n, *each) for n, each in enumerate(eyes)], dtype=float).reshape(-1, 5)
-    return clean(samples, (5, 10), (100, 100), expected_samples)
+    return clean(samples - (0, 5, 10, 5, 10), (100, 100), expected_samples)
 
 
 def test_one_eye_stands_in_for_two_both_live_and_afterwards():
