@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from experiments.manifest import Manifest
+from experiments.observers import samples_from
 from experiments.protocol import TEST_PHASES
 from experiments.simulation.reference import simulate_reference
 from experiments.sources import Materials
@@ -57,6 +58,8 @@ def create_study(
             if reference is None:
                 reference, samples = simulate_reference(draft)
             else:
+                if materials.recorded_in:
+                    samples = samples_from(materials.recorded_in, set(original_px))
                 reference, samples = _on_study_images(
                     reference, samples, draft.stimuli, original_px
                 )

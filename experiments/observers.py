@@ -1,6 +1,7 @@
 """What the experts and novices of a study that records a reference looked at, and answered."""
 
 import logging
+from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from experiments.cohort import chosen
 from experiments.phase_settings import HALVES
 from experiments.recorded_answers import answers_of
+from experiments.reporting.notes import notes_muted
 from experiments.study import Study
 from experiments.viewings import NO_GAZE, Viewing, samples_of, viewings_of
 from highlighter.aliases import Progress
@@ -29,43 +31,50 @@ class NoExpertError(InputError):
 class Observed(NamedTuple):
     fixations: pd.DataFrame
     answers: pd.DataFrame
-    samples: pd.DataFrame  # Of the period with the whole image.
 
 
 def observed(study: Study, filter_name: str = "default", progress: Progress = iter) -> Observed:
     answers_in = answers_of if study.protocol.judgement else _keys_pressed
-    sessions = chosen(
-        study, lambda r: (_viewings(r, filter_name), answers_in(r), samples_of(r)), progress
-    )
-    viewings = [viewing for each, *_ in sessions for viewing in each]
+    sessions = chosen(study, lambda r: (_viewings(r, filter_name), answers_in(r)), progress)
+    viewings = [viewing for each, _ in sessions for viewing in each]
     poor = [v for v in viewings if v.reason not in ("", NO_GAZE)]
     if poor := [v for v in poor if v.labels["period"] == WHOLE_IMAGE_PERIOD]:
         named = ("{observer} on {stimulus}".format_map(v.labels) + f" ({v.reason})" for v in poor)
         log.warning("Left out for poor gaze: %s.", listing(named))
     kept = [({n: v.labels[n] for n in _LABELS}, v.fixations) for v in viewings if not v.reason]
-    answers = pd.concat([answers for _, answers, _ in sessions], ignore_index=True)
+    answers = pd.concat([answers for _, answers in sessions], ignore_index=True)
     if "match" in study.stimuli:
         answers = answers.merge(study.stimuli[["stimulus", "match"]], how="left")
-    samples = pd.concat([samples for *_, samples in sessions], ignore_index=True)
-    samples = samples.drop(columns=["condition", "phase", "set"], errors="ignore")
     fixations = fixation_table(kept) if kept else pd.DataFrame(columns=_LABELS)
-    return Observed(fixations.assign(filter=filter_name), answers, samples)
+    return Observed(fixations.assign(filter=filter_name), answers)
 
 
-def reference_from(study: Study, progress: Progress = iter) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return the prepared reference that this study recorded, and its samples."""
+def reference_from(study: Study, progress: Progress = iter) -> pd.DataFrame:
+    """Return the prepared reference that this study recorded."""
     if not study.protocol.records_reference:
         raise InputError(
             f"{study.folder} trains people, so it cannot be a reference. Give a study made with "
             "--protocol reference or diagnosis, or a table of fixations."
         )
-    fixations, _, samples = observed(study, progress=progress)
+    fixations = observed(study, progress=progress).fixations
     fixations = fixations[fixations["period"] == WHOLE_IMAGE_PERIOD]
     if EXPERT not in set(fixations["group"]):
         raise NoExpertError(
             f"{study.folder} has no expert with usable gaze yet. Run one with --group expert."
         )
-    return prepare_reference(fixations), samples
+    return prepare_reference(fixations)
+
+
+def samples_from(study: Study, stimuli: set[str]) -> pd.DataFrame:
+    """Return the samples behind that reference, on these stimuli alone: all may be gigabytes."""
+
+    def kept(recording: Recording) -> pd.DataFrame:
+        trials = recording.trials[recording.trials["stimulus"].isin(stimuli)]
+        return samples_of(replace(recording, trials=trials))
+
+    with notes_muted():  # They came with the reference.
+        samples = pd.concat(chosen(study, kept), ignore_index=True)
+    return samples.drop(columns=["condition", "phase", "set"])
 
 
 def _viewings(recording: Recording, filter_name: str) -> list[Viewing]:

@@ -94,7 +94,7 @@ def load_gaze(diagnosed: Diagnosed, options: GazeOptions, progress: Progress = i
         return Gaze(fixations, _own_reference(study, fixations, options), study.stimuli, notes)
     if options.reference.is_dir():
         recorded = Study.open(options.reference)
-        reference, theirs = reference_from(recorded, progress)[0], recorded.stimuli
+        reference, theirs = reference_from(recorded, progress), recorded.stimuli
         if study is not None:
             require_same_pictures(study, recorded)
     else:

@@ -15,7 +15,6 @@ from highlighter.aliases import Progress
 from highlighter.errors import InputError
 from highlighter.expertise.reference import EXPERT, prepare_reference
 from highlighter.expertise.reference_files import read_samples
-from highlighter.geometry import Size
 from highlighter.tables import REFERENCE, read_table
 from stimuli.folder import find_table, read_folder
 from stimuli.saving import is_synthetic
@@ -36,7 +35,7 @@ class Materials:
     samples: pd.DataFrame | None = None  # With them, scoring can filter the reference anew.
     labels: pd.DataFrame | None = None  # image, truth, and perhaps lesion.
     clusters: pd.DataFrame | None = None
-    screen_px: Size | None = None  # On which the reference was recorded.
+    recorded_in: Study | None = None  # If so, the reference's samples are still there.
 
 
 @dataclass(frozen=True)
@@ -103,15 +102,13 @@ class Sources:
 
 
 def of_study(study: Study, progress: Progress = iter) -> Materials:
-    reference, samples = reference_from(study, progress)
-    manifest = study.manifest
+    reference = reference_from(study, progress)
     return Materials(
         read_folder(study.images),
-        manifest.synthetic_images,
+        study.manifest.synthetic_images,
         reference,
-        samples,
         clusters=pd.DataFrame(study.clusters.items(), columns=["image", "cluster"]),
-        screen_px=manifest.screen.size_px,
+        recorded_in=study,
     )
 
 

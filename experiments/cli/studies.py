@@ -74,8 +74,8 @@ def new(
     names = options.column_names(column)
     sources = Sources(images, pairs, truth, clusters, reference, expert, novice, names, encoding)
     made = sources.gather(parse_protocol(protocol_text, "The protocol"), seed, bar("Reference"))
-    if made.screen_px and screen is None and distance_cm is None:
-        screen = "{}x{}".format(*made.screen_px)
+    if made.recorded_in and screen is None and distance_cm is None:
+        screen = "{}x{}".format(*made.recorded_in.manifest.screen.size_px)
     if protocol is None and made.reference is not None and NOVICE not in {*made.reference["group"]}:
         say("Note: with no novices to train from, the protocol's novice condition is left out.")
         protocol_text = without_novice_trainers(protocol_text)

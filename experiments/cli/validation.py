@@ -86,7 +86,7 @@ def _of_study(folder: Path) -> tuple["pd.DataFrame", "pd.DataFrame", Path]:
 
     study = Study.open(folder)
     if study.protocol.records_reference:
-        table, _ = reference_from(study, bar("Reading"))
+        table = reference_from(study, bar("Reading"))
     else:
         table = study.reference
     return table, study.stimuli, study.results / "validation"
