@@ -87,9 +87,10 @@ class Assigner:
         needed = sum(protocol.set_sizes.values()) + (THE_REST in protocol.open_sets)
         if len(self.pool) < needed:
             usable = f", of which every group viewed {len(self.pool)}"
+            fix = "Record more of the reference" if len(every) >= needed else "Add stimuli"
             raise InputError(
                 f"The protocol gives each participant {needed} stimuli, but the study has "
-                f"{len(every)}{usable * (len(self.pool) < len(every))}. Add stimuli, or lower the "
+                f"{len(every)}{usable * (len(self.pool) < len(every))}. {fix}, or lower the "
                 "numbers under [sets] in a protocol file (--protocol quick needs 3)."
             )
         for condition in protocol.conditions if protocol.cued_count else ():

@@ -31,8 +31,14 @@ codecs.register_error(STAND_INS, _stand_in)
 
 
 class NoteHandler(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()  # A command may read the same recordings twice.
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(f"Note: {record.getMessage()}")
+        if (note := record.getMessage()) not in self._said:
+            self._said.add(note)
+            say(f"Note: {note}")
 
 
 def say(text: str) -> None:

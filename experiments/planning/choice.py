@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from experiments.chance import seed_from
-from highlighter.errors import InputError, listing, suggestion
+from highlighter.errors import InputError, listing
 
 TRAINED, WEAK, CONTROL = "trained", "weak", "control"
 
@@ -29,7 +29,10 @@ def weak_clusters(profile: pd.DataFrame, reader: str, named: Sequence[str] = ())
     known = list(profile["cluster"])
     for name in named:
         if name not in known:
-            raise InputError(f"'{reader}' has read no cluster '{name}'. {suggestion(name, known)}")
+            raise InputError(
+                f"'{reader}' has read no image of a cluster '{name}'. "
+                f"Name one of: {listing(known, 40)}."
+            )
     ranked = profile.sort_values(["bias_points", "relative_accuracy"])
     flagged = list(ranked["cluster"][ranked["flag"] == WEAK])[:_MOST_CLUSTERS]
     if not (named or flagged):

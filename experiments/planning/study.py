@@ -20,7 +20,7 @@ from experiments.simulation import weaknesses
 from experiments.sources import Materials, Sources, of_study
 from experiments.study import Study
 from highlighter.aliases import Progress
-from highlighter.errors import InputError, suggestion
+from highlighter.errors import InputError, listing
 from highlighter.expertise.reference import EXPERT
 from highlighter.geometry import Screen
 from highlighter.image_names import image_called
@@ -49,7 +49,10 @@ def plan_study(
 ) -> Planned:
     source, readers = diagnosed.study, list(diagnosed.diagnoses["reader"].unique())
     if reader not in readers:
-        raise InputError(f"There are no diagnoses by '{reader}'. {suggestion(reader, readers)}")
+        raise InputError(
+            f"There are no diagnoses by '{reader}', practice aside. "
+            f"Name one of: {listing(sorted(readers), 40)}."
+        )
     profiles = reader_profiles(diagnosed.diagnoses, diagnosed.clusters)
     profile = profiles[profiles["reader"] == reader]
     weak = weak_clusters(profile, reader, clusters)

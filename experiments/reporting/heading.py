@@ -75,9 +75,9 @@ def about_plan(study: Study, results: Results) -> list[Text]:
 def label(study: Study, results: Results) -> str:
     sources = set(results.scores["source"])
     if REAL not in sources:
-        return (
-            "Simulated participants" if sources == {SIMULATED} else "Rehearsals, not real sessions"
-        )
+        if SIMULATED not in sources:
+            return "Rehearsals, not real sessions"
+        return "Simulated participants" + " and other rehearsals" * (len(sources) > 1)
     if origin(results.reference) != RECORDED:
         return "Reference not from real observers"
     return SYNTHETIC * study.manifest.synthetic_images

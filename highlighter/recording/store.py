@@ -18,6 +18,10 @@ def load_recording(path: str | Path) -> Recording:
     """Open a finished session's `.h5` file, or an unfinished one's `.journal` folder."""
     path = as_path("path", path)
     if not path.exists():
+        if path.suffix == ".h5" and (journal := path.with_suffix(".journal")).exists():
+            raise InputError(
+                f"That session is unfinished, so it has no {path.name}. Give {journal}."
+            )
         raise InputError(f"There is no recording at {path}. Look in the study's sessions folder.")
     return read_journal(path)[0] if path.is_dir() else read_hdf5(path)
 

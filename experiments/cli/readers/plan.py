@@ -12,7 +12,7 @@ from highlighter.errors import listing
 if TYPE_CHECKING:
     from experiments.planning.study import Planned
 
-_TELLING_TESTS = 60
+_TEACHING_IMAGES, _TELLING_TESTS = 5, 60
 
 
 def plan(
@@ -89,6 +89,9 @@ def _describe(made: "Planned") -> tuple[dict[str, Any], str]:
         if len(lacking)
         else "Every image of those clusters has an expert's scanpath.",
     ]
+    if len(sets[TRAINED]) < _TEACHING_IMAGES:
+        fix = "Record an expert on those that lack one" if len(lacking) else "Add images"
+        lines.append(f"That is very few images to learn from. {fix}, and plan again.")
     if len(sets[WEAK]) < _TELLING_TESTS:
         lines.append(
             f"With under {_TELLING_TESTS} test lesions, even a large gain is seldom proved."
