@@ -67,7 +67,8 @@ def colours_rgb(values: NDArray[Any], cue: Cue, place: str) -> NDArray[np.int64]
                 f"{_quoted(wrong)}. Fill in numbers, or give colours in place of the ramp."
             )
         stops, channels = [stop.value for stop in cue.ramp], np.transpose(cue.palette)
-        return np.rint([np.interp(numbers, stops, each) for each in channels]).astype(int).T
+        levels = np.rint([np.interp(numbers, stops, each) for each in channels])
+        return np.asarray(levels.T, np.int64)
     colours = {name.casefold(): rgb for name, rgb in cue.colours.items()}
     names = [as_text(value).strip().casefold() for value in values]
     if wrong := [name for name in names if name not in colours]:

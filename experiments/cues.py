@@ -153,4 +153,5 @@ def _most_looked_at(
     distances_deg = np.linalg.norm(landmarks_px[:, None] - path_px, axis=2) / px_per_deg
     looks = np.exp(-((distances_deg / _LOOK_SD_DEG) ** 2) / 2).sum(axis=1)
     chosen = np.argsort(-looks, kind="stable")[:count]
-    return chosen[np.argsort(distances_deg[chosen].argmin(axis=1), kind="stable")]
+    in_order: Indices = chosen[np.argsort(distances_deg[chosen].argmin(axis=1), kind="stable")]
+    return in_order

@@ -117,7 +117,7 @@ def sample_periods_ms(t_ms: Floats, bounds: Indices) -> Floats:
     probed = starts[:, None] + (places * counts[:, None]).astype(np.intp)
     probes = t_ms.take(probed + 1, mode="clip") - t_ms[probed]
     longest_ms = longest_step_ms(row_medians(np.where(probes > 0, probes, np.inf)))
-    long = long_steps(t_ms, np.fmin.reduce(longest_ms))
+    long = long_steps(t_ms, float(np.fmin.reduce(longest_ms)))
     trial, long_ms = np.searchsorted(bounds, long, side="right") - 1, t_ms[long + 1] - t_ms[long]
     is_gap = (long_ms > longest_ms[trial]) & (long + 1 < bounds[trial + 1])
     gaps = np.bincount(trial[is_gap], minlength=len(starts))

@@ -90,7 +90,7 @@ def _traits(viewings: pd.DataFrame, reads: Reads, readers: Ints) -> Floats:
     groups = pd.get_dummies(reads.group_of[readers]).to_numpy(float)
     gaze = viewings.groupby("reader")["score"].mean()[readers]
     accuracy = pd.Series(reads.correct).groupby(reads.reader).mean()[readers]
-    return np.column_stack([groups, gaze, accuracy])
+    return np.asarray(np.column_stack([groups, gaze, accuracy]), np.float64)
 
 
 def _accuracy_cells(panel: Panel, ease: Floats, images: Mask) -> Floats:
