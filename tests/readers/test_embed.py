@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -11,9 +10,7 @@ from PIL import Image
 
 torch = pytest.importorskip("torch")
 timm = pytest.importorskip("timm")
-# geffnet's import compiles some activations with a decorator that torch 2.16 no longer has.
-with mock.patch.object(torch.jit, "script", lambda function: function, create=True):
-    geffnet = pytest.importorskip("geffnet")
+geffnet = pytest.importorskip("geffnet")
 
 from analysis.readers.embedding.networks import named_network  # noqa: E402
 from analysis.readers.embedding.winner import BACKBONES  # noqa: E402
