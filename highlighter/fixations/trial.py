@@ -44,7 +44,7 @@ def trial_fixations(
 ) -> list[tuple[CleanGaze, Floats]]:
     """Clean and filter each. Fixations are in the image's pixels, with onsets from its showing."""
     samples = [shown.on_image() for shown in showings]
-    found = [
+    found: list[tuple[CleanGaze, Floats]] = [
         (clean(rows, shown.image_px, int(shown.duration_ms * shown.rate_hz / 1000)), _NONE)
         for shown, rows in zip(showings, samples, strict=True)
     ]
