@@ -8,7 +8,7 @@ from functools import partial
 from random import Random
 from subprocess import Popen
 
-from benchmarks.timing import command_s, show, show_load
+from benchmarks.timing import command_cost, show, show_load
 from experiments.scoring import score_study
 from experiments.study import Study
 from tests import crashes
@@ -52,12 +52,12 @@ def _kill(study, seed, aim, random):
 
 
 def _use_commands(study):
-    command_s("status", study.folder)
+    command_cost("status", study.folder)
     if (crashes.kept(study).steps["shows"] == "image").any():
         (path,) = study.recordings()
         first = crashes.kept(study).steps.query("shows == 'image'")["trial"].iloc[0]
-        command_s("replay", path, "--trial", first, "--width-px", 400)
-        command_s("score", study.folder)
+        command_cost("replay", path, "--trial", first, "--width-px", 400)
+        command_cost("score", study.folder)
 
 
 def _session(template, seed):

@@ -27,10 +27,6 @@ def timed(function, *arguments, **options):
     return time.perf_counter() - start_s, result
 
 
-def command_s(*arguments):
-    return command_cost(*arguments)[0]
-
-
 def command_cost(*arguments):
     """Return a command's wall time in seconds, and the peak memory of its largest process in MB."""
     command = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "experiments", *arguments]
