@@ -2,7 +2,8 @@
 
 from functools import cache
 
-from highlighter.formats.model import Container, Format
+from highlighter.formats.containers import Container
+from highlighter.formats.model import Format
 from highlighter.kinds import list_kinds, load_kind
 
 _VENDORS = "highlighter.formats.vendors"

@@ -74,6 +74,7 @@ def _pair_messages(
 
 def label_spans(gaze: RawGaze, spans: Sequence[TrialSpan]) -> RawGaze:
     """Label the samples of each span as one trial. Those outside every span get no label."""
+    gaze = replace(gaze, has_messages=True)
     if not spans:
         return gaze
     run, t_ms = gaze.rows["run"].to_numpy().copy(), gaze.rows["t_ms"].to_numpy()

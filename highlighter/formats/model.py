@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from highlighter.aliases import Flags
 from highlighter.errors import InputError
-from highlighter.formats.options import ImportOptions, Units
+from highlighter.formats.options import Units
 from highlighter.tables.labels import LABELS
 
 RowKind = Literal["samples", "fixations"]
@@ -91,6 +91,7 @@ class RawGaze:
     runs: pd.DataFrame
     left_out: Mapping[str, int] = field(default_factory=dict)  # Rows, by the reason.
     is_plain: bool = False  # A table in our form, whose labels and times are kept as they are.
+    has_messages: bool = False  # Whether --trial-start could choose its trials.
 
     def assign(self, **columns: ArrayLike) -> "RawGaze":
         """Return a copy whose rows have these columns. The others, which are long, are shared."""
@@ -105,18 +106,3 @@ class RawGaze:
             return self
         rows = self.rows[~is_left_out].reset_index(drop=True)
         return replace(self, rows=rows, left_out={**self.left_out, reason: int(is_left_out.sum())})
-
-
-@dataclass(frozen=True)
-class Container:
-    """A program's file that is no table, such as HDF5.
-
-    `read` is given each file that starts with `signature`, and returns None if the file is another
-    program's. `rows.read_frame` turns a table that it has taken out of the file into gaze.
-    """
-
-    program: str  # For messages.
-    signature: bytes
-    read: Callable[[Path, ImportOptions], RawGaze | None]
-    suffixes: tuple[str, ...] = ()  # What a folder is searched for, beyond the usual tables.
-    priority: int = 0  # Of those with one signature, the highest is asked first.

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from highlighter.formats import hdf5
+from highlighter.formats.containers import START_BYTES
 from highlighter.formats.known import list_containers
 from highlighter.formats.messages import find_spans, label_spans
 from highlighter.formats.model import SCREEN, NoExport, RawGaze
@@ -16,7 +17,6 @@ from highlighter.recording.seal import has_seal
 from highlighter.tables.file_bytes import read_bytes
 from highlighter.tables.sheets import open_sheet
 
-_START_BYTES = 4096  # Longer than any signature.
 _AS_FRACTION = {Units.SCREEN_PX: Units.SCREEN_FRACTION, Units.IMAGE_PX: Units.IMAGE_FRACTION}
 
 
@@ -43,13 +43,15 @@ def read_raw_gaze(path: Path, options: ImportOptions) -> RawGaze:
 
 def _read_container(path: Path, options: ImportOptions) -> RawGaze | None:
     """Read a file that is no table. Return None if it may be one."""
-    start = read_bytes(path, _START_BYTES)
-    candidates = [each for each in list_containers() if start.startswith(each.signature)]
+    start = read_bytes(path, START_BYTES)
+    candidates = [each for each in list_containers() if each.fits(start)]
     for container in candidates:
         if gaze := container.read(path, options):
             return gaze
     if start.startswith(hdf5.SIGNATURE):
-        programs = " nor ".join(f"{each.program}'s" for each in candidates)
+        programs = " nor ".join(
+            f"{each.program}'s" for each in candidates if each.signature == hdf5.SIGNATURE
+        )
         raise NoExport(
             f"{path} is HDF5, but neither {programs}. Save its samples as a table. "
             "A highlighter recording needs no import: give it to `highlighter fixations`."

@@ -10,9 +10,10 @@ import pandas as pd
 
 from highlighter.errors import InputError, itemise
 from highlighter.formats import hdf5
+from highlighter.formats.containers import Container
 from highlighter.formats.headings import expand_eyes, expand_point
 from highlighter.formats.messages import TrialSpan, find_spans, label_spans
-from highlighter.formats.model import SCREEN, Container, Format, NothingToImport, RawGaze
+from highlighter.formats.model import SCREEN, Format, NothingToImport, RawGaze
 from highlighter.formats.options import ImportOptions, Units
 from highlighter.formats.rows import read_frame
 from highlighter.tables.image_names import is_image_file

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from highlighter.formats import hdf5
+from highlighter.formats.containers import Container
 from highlighter.formats.headings import (
     FLAG,
     TOBII_SDK_OWN_CLOCKS,
@@ -17,7 +18,7 @@ from highlighter.formats.headings import (
     expand_eyes,
 )
 from highlighter.formats.messages import find_spans, label_spans
-from highlighter.formats.model import Container, Format, Message, MessageFile, RawGaze
+from highlighter.formats.model import Format, Message, MessageFile, RawGaze
 from highlighter.formats.names import strip_gzip_suffix
 from highlighter.formats.options import ImportOptions, Units
 from highlighter.formats.rows import read_frame

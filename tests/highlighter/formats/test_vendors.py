@@ -14,7 +14,8 @@ import json
 import pandas as pd
 
 from highlighter.formats import hdf5
-from highlighter.formats.model import Container, Format
+from highlighter.formats.containers import Container
+from highlighter.formats.model import Format
 from highlighter.formats.options import Units
 from highlighter.formats.rows import read_frame
 
