@@ -1,15 +1,16 @@
 """Trials from timed messages, for the programs that do not label each sample."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 
 import numpy as np
 import pandas as pd
 
+from highlighter.aliases import Indices
 from highlighter.errors import InputError, itemise
-from highlighter.formats.model import Message, RawGaze
+from highlighter.formats.model import TIME, Message, RawGaze
 from highlighter.formats.names import CALIBRATION
 from highlighter.formats.options import ImportOptions
 from highlighter.notes import notes_for
@@ -17,7 +18,11 @@ from highlighter.tables.image_names import is_image_file
 
 add_note = notes_for(__name__)
 
-_REST = r"(?![a-z])[\s:_=]*(.*)"
+Marks = tuple[str, str]  # Patterns for how the messages begin that open and close a trial.
+_Pair = tuple[float, float, str]
+
+NEVER = "(?!)"  # The end of a trial that lasts until the next one starts.
+_REST = r"[\s:_=]*(.*)"
 _STIMULUS = r"onset|stim(?:ulus)?[ _]?on(?:set)?", r"offset|stim(?:ulus)?[ _]?off(?:set)?"
 _TRIAL = r"trial[ _]?start|start[ _]?trial", r"trial[ _]?(?:end|stop)|(?:end|stop)[ _]?trial"
 _SETUP = r"(?:calibration|validation)_start", r"(?:calibration|validation)_(?:stop|end)"
@@ -34,66 +39,115 @@ class TrialSpan:
     recording: str = ""
 
 
-def find_spans(messages: Sequence[Message], options: ImportOptions, source: str) -> list[TrialSpan]:
-    """Return the stimuli's spans, else the trials', else those of the calibration."""
-    if options.trial_start:
-        end = re.escape(options.trial_end) if options.trial_end else "(?!)"
-        pairs = _pair_messages(messages, re.escape(options.trial_start), end, rest=r"[\s:_=]*(.*)")
-        if not pairs:
-            raise InputError(
-                f"No message in {source} starts with '{options.trial_start}'. It has "
-                f"{itemise(dict.fromkeys(repr(text[:40]) for _, text in messages), 12) or 'none'}."
-            )
-    elif pairs := _pair_messages(messages, *_STIMULUS):
-        if all(name for _, _, name in pairs):
-            return [TrialSpan(start, end, stimulus=name) for start, end, name in pairs]
-    else:
-        pairs = _pair_messages(messages, *_TRIAL)
-    return [
-        TrialSpan(start, end, stimulus=name)
-        if is_image_file(name)
-        else TrialSpan(start, end, trial=name)
-        for start, end, name in pairs
-    ] or [TrialSpan(start, end, CALIBRATION) for start, end, _ in _pair_messages(messages, *_SETUP)]
+def find_spans(
+    messages: Sequence[Message], options: ImportOptions, source: str, own: Sequence[Marks] = ()
+) -> list[TrialSpan]:
+    """Return the spans that the options choose, else the stimuli's, trials' or calibration's.
+
+    A format's `own` marks are tried before those, in order. They hold no capturing group.
+    """
+    messages = sorted(((t_ms, text.strip()) for t_ms, text in messages), key=lambda each: each[0])
+    end = _find_given(options.trial_end, messages, source)
+    if start := _find_given(options.trial_start, messages, source):
+        return _name_spans(_pair_messages(messages, start, end or NEVER))
+    for marks in (*own, _STIMULUS, _TRIAL):
+        if pairs := _pair_messages(messages, _as_word(marks[0]), end or _as_word(marks[1])):
+            are_stimuli = marks is _STIMULUS and all(name for _, _, name in pairs)
+            return _name_spans(pairs, are_stimuli=are_stimuli)
+    if end:
+        raise InputError(
+            f"No message in {source} is known to start a trial, so --trial-end needs "
+            f"--trial-start too. The file has {_list_texts(messages)}."
+        )
+    pairs = _pair_messages(messages, *map(_as_word, _SETUP))
+    return [TrialSpan(start_ms, end_ms, CALIBRATION) for start_ms, end_ms, _ in pairs]
 
 
-def _pair_messages(
-    messages: Iterable[Message], start: str, end: str, rest: str = _REST
-) -> list[tuple[float, float, str]]:
+def _as_word(pattern: str) -> str:
+    return f"(?:{pattern})(?![a-z])"
+
+
+def _find_given(words: str | None, messages: Sequence[Message], source: str) -> str:
+    """Return the pattern for the words of an option, which some message must begin with."""
+    if not words:
+        return ""
+    pattern = re.compile(re.escape(words), re.IGNORECASE)
+    if not any(pattern.match(text) for _, text in messages):
+        raise InputError(
+            f"No message in {source} starts with '{words}'. It has {_list_texts(messages)}."
+        )
+    return pattern.pattern
+
+
+def _list_texts(messages: Iterable[Message]) -> str:
+    return itemise(dict.fromkeys(repr(text[:40]) for _, text in messages), 12) or "none"
+
+
+def _pair_messages(messages: Iterable[Message], start: str, end: str) -> list[_Pair]:
     """Pair each start with the next end or start, and give what the start goes on to say."""
-    pairs: list[tuple[float, float, str]] = []
-    for t_ms, text in sorted(messages, key=lambda message: message[0]):
-        opening = re.match(f"(?:{start}){rest}", text.strip(), re.IGNORECASE)
-        closes = opening or re.match(f"(?:{end}){rest}", text.strip(), re.IGNORECASE)
-        if closes and pairs and pairs[-1][1] == inf:
+    opens, closes = re.compile(start + _REST, re.IGNORECASE), re.compile(end, re.IGNORECASE)
+    pairs: list[_Pair] = []
+    for t_ms, text in messages:
+        opening, closing = opens.match(text), closes.match(text)
+        if opening and closing and closing.end() > opening.start(1):
+            opening = None  # As "trial end" is, where the trials start with "trial".
+        if (opening or closing) and pairs and pairs[-1][1] == inf:
             pairs[-1] = pairs[-1][0], t_ms, pairs[-1][2]
         if opening:
             pairs.append((t_ms, inf, opening[1]))
     return pairs
 
 
+def _name_spans(pairs: Iterable[_Pair], *, are_stimuli: bool = False) -> list[TrialSpan]:
+    return [
+        TrialSpan(start_ms, end_ms, stimulus=name)
+        if are_stimuli or is_image_file(name)
+        else TrialSpan(start_ms, end_ms, trial=name)
+        for start_ms, end_ms, name in pairs
+    ]
+
+
 def label_spans(gaze: RawGaze, spans: Sequence[TrialSpan]) -> RawGaze:
-    """Label the samples of each span as one trial. Those outside every span get no label."""
+    """Label the rows of each span as one trial. Those outside every span get no label.
+
+    A fixation belongs to the span in which it begins.
+    """
     gaze = replace(gaze, has_messages=True)
     if not spans:
         return gaze
-    run, t_ms = gaze.rows["run"].to_numpy().copy(), gaze.rows["t_ms"].to_numpy()
+    run = gaze.rows["run"].to_numpy().copy()
     before = gaze.runs.reindex(columns=gaze.runs.columns.union(["recording"]), fill_value="")
-    added, empty = [], 0
-    for number, span in enumerate(spans, start=1):
-        own = np.flatnonzero(before["recording"] == span.recording)
-        inside = np.flatnonzero((t_ms >= span.start_ms) & (t_ms < span.end_ms))
-        inside = inside[np.isin(run[inside], own)]
+    parents, labels, empty = [], [], 0
+    for number, (span, inside) in enumerate(_find_rows(gaze, before["recording"], spans), start=1):
+        inside = inside[run[inside] < len(before)]  # Where two overlap, the first keeps its rows.
         if not inside.size:
             empty += span.stimulus != CALIBRATION
             continue
         trial = "" if span.stimulus == CALIBRATION else span.trial or str(number)
-        labels = {"stimulus": span.stimulus, "trial": trial, "start_ms": span.start_ms}
-        added.append({**before.iloc[run[inside[0]]].to_dict(), **labels})
-        run[inside] = len(before) + len(added) - 1
+        labels.append((span.stimulus, trial, span.start_ms))
+        parents.append(run[inside[0]])
+        run[inside] = len(before) + len(labels) - 1
     if empty:
-        add_note(f"{gaze.source}: {empty} of the {len(spans)} trials have no samples.")
-    runs = pd.concat([before.assign(stimulus="", trial=""), pd.DataFrame(added)], ignore_index=True)
+        add_note(f"{gaze.source}: {empty} of the {len(spans)} trials have no {gaze.format.kind}.")
+    added = before.iloc[parents].reset_index(drop=True)
+    added = added.assign(**pd.DataFrame(labels, columns=["stimulus", "trial", "start_ms"]))
+    unlabelled = before.assign(stimulus="", trial="", start_ms=before.get("start_ms", np.nan))
+    runs = pd.concat([unlabelled, added] if labels else [unlabelled], ignore_index=True)
     if all(span.stimulus == CALIBRATION for span in spans):
         runs = runs.drop(columns="trial")
     return replace(gaze.assign(run=run), runs=runs)
+
+
+def _find_rows(
+    gaze: RawGaze, recordings: "pd.Series[str]", spans: Iterable[TrialSpan]
+) -> Iterator[tuple[TrialSpan, Indices]]:
+    """Yield each span with the rows of its recording that lie in it."""
+    codes, names = pd.factorize(recordings)
+    of_rows, t_ms = codes[gaze.rows["run"]], gaze.rows[TIME[gaze.format.kind]].to_numpy()
+    order = np.lexsort((t_ms, of_rows))
+    edges, t_ms = np.searchsorted(of_rows[order], np.arange(len(names) + 1)), t_ms[order]
+    stretches = {name: slice(*edges[code : code + 2]) for code, name in enumerate(names)}
+    for span in spans:
+        own = stretches.get(span.recording, slice(0))
+        first, last = np.searchsorted(t_ms[own], [span.start_ms, span.end_ms])
+        yield span, order[own][first:last]

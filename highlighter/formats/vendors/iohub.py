@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from highlighter.errors import InputError, itemise
+from highlighter.errors import InputError
 from highlighter.formats import hdf5
 from highlighter.formats.containers import Container
 from highlighter.formats.headings import expand_eyes, expand_point
@@ -16,7 +16,7 @@ from highlighter.formats.messages import TrialSpan, find_spans, label_spans
 from highlighter.formats.model import SCREEN, Format, NothingToImport, RawGaze
 from highlighter.formats.options import ImportOptions, Units
 from highlighter.formats.rows import read_frame
-from highlighter.tables.image_names import is_image_file
+from highlighter.formats.trial_variables import name_stimuli, refuse_other_columns
 
 _ROOT = "data_collection"
 _SAMPLE_TABLES = ("BinocularEyeSampleEvent", "GazepointSampleEvent", "MonocularEyeSampleEvent")
@@ -42,6 +42,7 @@ def read_file(path: Path, options: ImportOptions) -> RawGaze | None:
     with hdf5.open_hdf5(path) as file:
         if _ROOT not in file:
             return None
+        refuse_other_columns(options, str(path), "ioHub")
         gaze = read_frame(_read_samples(file, str(path)), _SAMPLES, str(path))
         return _add_experiment(gaze, file, options)
 
@@ -106,20 +107,11 @@ def _apply_conditions(
     table = table.loc[:, ~table.columns.duplicated()]
     if "session_id" in table:
         table = table[table["session_id"].astype(str) == str(session)]
-    if {"trial_start", "trial_end"} <= set(table) and len(table) and not options.trial_start:
+    is_chosen = options.trial_start or options.trial_end
+    if {"trial_start", "trial_end"} <= set(table) and len(table) and not is_chosen:
         times_ms = table[["trial_start", "trial_end"]].astype(float).to_numpy() * 1000
         spans = [TrialSpan(start, end) for start, end in times_ms]
-    images = [name for name, values in table.items() if all(map(is_image_file, map(str, values)))]
-    chosen = (options.columns or {}).get("stimulus", "").lower()
-    if chosen and (chosen not in table or len(table) != len(spans)):
-        raise InputError(
-            f"{source} has no condition variable '{chosen}' with a value for each of its "
-            f"{len(spans)} trials. Its variables are {itemise(table.columns, 20) or 'none'}."
-        )
-    if (chosen or len(images) == 1) and len(table) == len(spans):
-        shown = table[chosen or images[0]].astype(str)
-        return [replace(span, stimulus=name) for span, name in zip(spans, shown, strict=True)]
-    return spans
+    return name_stimuli(spans, table, options, source)
 
 
 def _read_dataset(file: Any, name: str, wanted: str = ".*") -> pd.DataFrame:
