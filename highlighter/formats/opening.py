@@ -13,6 +13,7 @@ from highlighter.formats.options import ImportOptions, Units
 from highlighter.formats.plain import read_plain_table
 from highlighter.formats.recognition import PLAIN, Recogniser
 from highlighter.formats.rows import parse_size, read_rows
+from highlighter.formats.unreadable import refuse_unreadable
 from highlighter.recording.seal import has_seal
 from highlighter.tables.file_bytes import read_bytes
 from highlighter.tables.sheets import open_sheet
@@ -29,6 +30,7 @@ def read_raw_gaze(path: Path, options: ImportOptions) -> RawGaze:
             f"{path} is a highlighter recording, which needs no import. "
             "Give it to `highlighter fixations`."
         )
+    refuse_unreadable(path, read_bytes(path, START_BYTES))
     sheet = open_sheet(path, recogniser, options.encoding)
     recogniser.find_header_row([sheet.headings])
     form = recogniser.find_format(sheet.headings) or PLAIN[0]
