@@ -53,10 +53,14 @@ class Format:
     columns of our tables and of runs, the roles are:
 
     - `left`, `right`: an eye's point in one cell, as "(x, y)";
-    - `left_validity`, `right_validity`: a word among `validity`;
+    - `validity`, `left_validity`, `right_validity`: a word among the field `validity`, which rates
+      the point `x`, `y` or an eye's;
     - `row_type`: says `gaze_row` in the rows that we want;
     - `event`, `mouse`: filled in rows that are no samples;
     - `index`: a fixation's number, where a fixation fills a row for each of its samples.
+
+    Headings are matched whatever their letter case and punctuation, so common ones such as
+    Timestamp and GazePointX fit many programs. A format that has only such headings needs `marks`.
     """
 
     name: str
@@ -69,6 +73,11 @@ class Format:
     lost_at: float | None = None  # What both x and y read when the eye is lost.
     gaze_row: str = ""
     needs: tuple[str, ...] = ()  # Roles beyond a time and a point.
+    # Headings that only this program writes, with | between them. A file must have one of each
+    # item. A space in a mark must be in the heading too: "Gaze point" is not "GazePoint".
+    marks: tuple[str, ...] = ()
+    foreign: str = ""  # Headings, written like marks, that show a file to be another program's.
+    refusal: str = ""  # For an export with no gaze, known by its marks: what to do instead.
     onsets_restart: bool = False  # Whether they already count from each trial's start.
     message_file: MessageFile | None = None  # It is read if the table itself labels no trials.
     suffixes: tuple[str, ...] = ()  # What a folder is searched for, beyond the usual tables.

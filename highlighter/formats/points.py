@@ -16,10 +16,12 @@ _PAIR = r"^\s*[(\[]\s*(?P<x>[^\s,;]+)\s*[\s,;]\s*(?P<y>[^\s,;]+)\s*[)\]]\s*$"
 
 
 def read_points(block: CellBlock, form: Format) -> dict[str, Floats]:
-    lost = {eye: _is_rated_lost(block, form, eye) for eye in EYES if f"{eye}_validity" in block}
+    ratings = {eye: f"{eye}_validity" for eye in EYES if f"{eye}_validity" in block}
+    lost = {eye: _is_rated_lost(block, form, role) for eye, role in ratings.items()}
+    is_lost = _is_rated_lost(block, form, "validity") if "validity" in block else False
     if "x" in block:
         both = np.logical_and.reduce(list(lost.values())) if lost else False
-        x, y = _blank_lost(block.read_numbers("x"), block.read_numbers("y"), form, both)
+        x, y = _blank_lost(block.read_numbers("x"), block.read_numbers("y"), form, both | is_lost)
         return {"x": x, "y": y}
     eyes = {}
     for eye in EYES:
@@ -29,7 +31,8 @@ def read_points(block: CellBlock, form: Format) -> dict[str, Floats]:
             x, y = block.read_numbers(f"{eye}_x"), block.read_numbers(f"{eye}_y")
         else:
             x = y = np.full(len(block), np.nan)
-        eyes[f"{eye}_x"], eyes[f"{eye}_y"] = _blank_lost(x, y, form, lost.get(eye, False))
+        is_eye_lost = lost.get(eye, False) | is_lost
+        eyes[f"{eye}_x"], eyes[f"{eye}_y"] = _blank_lost(x, y, form, is_eye_lost)
     return average_eye_columns(eyes) | eyes
 
 
@@ -44,8 +47,7 @@ def _blank_lost(x: Floats, y: Floats, form: Format, lost: NDArray[np.bool_] | bo
     return [np.where(lost, np.nan, axis) for axis in (x, y)]
 
 
-def _is_rated_lost(block: CellBlock, form: Format, eye: str) -> NDArray[np.bool_]:
-    role = f"{eye}_validity"
+def _is_rated_lost(block: CellBlock, form: Format, role: str) -> NDArray[np.bool_]:
     ratings = block.look_up(role, {**dict.fromkeys(NO_NUMBER, True), **form.validity}, -1)
     block.refuse(role, ratings < 0, f"{form.name} writes {itemise(form.validity)} there.")
     return np.asarray(ratings == 0)

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 
 from highlighter.errors import InputError, itemise
-from highlighter.formats.clocks import strip_unit
 from highlighter.formats.known import list_table_formats
+from highlighter.formats.matching import find_headings, list_keys, normalise_heading, spell_marks
 from highlighter.formats.model import EYES, Format, NoExport
 from highlighter.formats.options import Units
 from highlighter.notes import notes_for
@@ -31,12 +30,6 @@ _MAPPABLE = (*_LABELS, "t_ms", "onset_ms", "duration_ms", *_OUR_POINTS)
 _REPLACES = {"x": (*_OUR_POINTS, *EYES), "left_x": EYES, "right_x": EYES, "stimulus": ("media",)}
 
 
-@cache
-def normalise_heading(heading: str, *, keep_unit: bool = False) -> str:
-    """Make 'Gaze point X [DACS px]' and 'gaze_point_x_(DACSpx)' alike."""
-    return re.sub(r"[\W_]", "", heading if keep_unit else strip_unit(heading)).casefold()
-
-
 @dataclass(frozen=True)
 class Recogniser:
     """Finds the header of one file, and the format that it has."""
@@ -49,7 +42,7 @@ class Recogniser:
 
     def find_format(self, headings: Sequence[str]) -> Format | None:
         """Return the best program's format that these headings fit, or else a plain table's."""
-        keys = set(map(normalise_heading, headings))
+        keys = list_keys(headings)
         whole_keys = {normalise_heading(heading, keep_unit=True) for heading in headings}
         mapped = {
             ours
@@ -59,7 +52,10 @@ class Recogniser:
         times = mapped & {"t_ms", "duration_ms"}
         fitting: list[Format] = []
         for formats in list_table_formats():
-            own = (form for form in formats if _is_enough(form, _find_roles(form, keys) | times))
+            marked = [form for form in formats if _has_marks(form, keys)]
+            if times == {"duration_ms"}:  # The user asks for the fixations of a file that has both.
+                marked.sort(key=lambda form: form.kind != "fixations")
+            own = (form for form in marked if _is_enough(form, _find_roles(form, keys) | times))
             fitting += islice(own, 1)
         if fitting:
             return max(fitting, key=lambda form: (form.priority, len(_find_roles(form, keys))))
@@ -78,11 +74,15 @@ class Recogniser:
 
     def find_header_row(self, rows: Iterable[Sequence[str]]) -> int:
         widest: list[str] = []
+        refused: list[Format] = []
         for index, row in enumerate(rows):
             if self.find_format(row):
                 return index
             names = [cell.strip()[:40] for cell in row if re.search(r"[^\W\d_]", cell)]
             widest = max(widest, names, key=len)
+            refused = refused or _find_refused(list_keys(row))
+        if refused:
+            raise NoExport(f"{self.source} is {refused[0].name}. {refused[0].refusal}")
         found = f"Its columns seem to be {itemise(map(repr, widest), 20)}" if widest else ""
         raise NoExport(
             f"{self.source} is no export that highlighter knows, or lacks its time or gaze "
@@ -94,7 +94,7 @@ class Recogniser:
     def find_places(self, form: Format, headings: Sequence[str]) -> dict[str, int]:
         """Return the column of each role that the file has."""
         mapped = {ours: name for ours, name in self.theirs.items() if ours in _MAPPABLE}
-        if "observer" in mapped and not self._find_headings(
+        if "observer" in mapped and not find_headings(
             [mapped["observer"]], headings, keep_unit=True
         ):
             # It may be meant for the table of groups.
@@ -103,14 +103,14 @@ class Recogniser:
         places = {}
         for role, names in {**form.columns, **mapped}.items():
             if role in mapped:
-                found = self._find_headings([names], headings, keep_unit=True)
+                found = find_headings([names], headings, keep_unit=True)
                 if not found:
                     raise InputError(
                         f"{self.source} has no column '{names}' for --column {role}. "
                         f"Its columns are {itemise(headings, 60)}."
                     )
             else:
-                found = [] if role in replaced else self._find_headings(names.split("|"), headings)
+                found = [] if role in replaced else find_headings(names.split("|"), headings)
             if len(found) > 1:
                 raise InputError(
                     f"{self.source} has {len(found)} columns called '{headings[found[0]]}' "
@@ -129,18 +129,6 @@ class Recogniser:
         spare += ["event", "mouse"] if form.kind == "samples" and "row_type" in places else []
         return {role: place for role, place in places.items() if role not in spare}
 
-    @staticmethod
-    def _find_headings(
-        names: list[str], headings: Sequence[str], *, keep_unit: bool = False
-    ) -> list[int]:
-        """Return the places of the headings that match the first name that any matches."""
-        keys = [normalise_heading(heading, keep_unit=keep_unit) for heading in headings]
-        for name in filter(None, names):
-            wanted = normalise_heading(name, keep_unit=keep_unit)
-            if found := [place for place, each in enumerate(keys) if each == wanted]:
-                return found
-        return []
-
 
 def _find_roles(form: Format, keys: set[str]) -> set[str]:
     """Return the format's roles for which one of these normalised headings is a column."""
@@ -149,6 +137,17 @@ def _find_roles(form: Format, keys: set[str]) -> set[str]:
         for role, names in form.columns.items()
         if any(name and normalise_heading(name) in keys for name in names.split("|"))
     }
+
+
+def _has_marks(form: Format, keys: set[str]) -> bool:
+    is_foreign = bool(keys & spell_marks(form.foreign))
+    return not is_foreign and all(keys & spell_marks(marks) for marks in form.marks)
+
+
+def _find_refused(keys: set[str]) -> list[Format]:
+    """Return the exports without gaze that these headings fit."""
+    forms = (form for formats in list_table_formats() for form in formats)
+    return [form for form in forms if form.refusal and _has_marks(form, keys)]
 
 
 def _is_enough(form: Format, roles: set[str]) -> bool:

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from highlighter.aliases import Floats
 from highlighter.formats import clocks
+from highlighter.formats.matching import normalise_heading
 from highlighter.formats.model import RUN_NUMBERS, RUN_TEXTS, TIME, Format, NothingToImport, RawGaze
 from highlighter.formats.points import read_points
-from highlighter.formats.recognition import Recogniser, normalise_heading
+from highlighter.formats.recognition import Recogniser
 from highlighter.formats.values import CellBlock, find_changes
 from highlighter.tables.cells import Cells
 from highlighter.tables.sheets import LoadedSheet, Sheet

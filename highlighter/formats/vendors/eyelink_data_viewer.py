@@ -28,7 +28,10 @@ SAMPLES = Format(
     | expand_point("AVERAGE_GAZE_{axis}"),
     {"TIMESTAMP": 1},
     {"0": True, "1": False},
-    needs=("observer",),
+    marks=(
+        "RECORDING_SESSION_LABEL|LEFT_IN_BLINK|RIGHT_IN_BLINK|LEFT_IN_SACCADE|RIGHT_IN_SACCADE|"
+        "LEFT_FIX_INDEX|RIGHT_FIX_INDEX|SAMPLE_MESSAGE|SAMPLE_BUTTON|IP_LABEL",
+    ),
 )
 
 FORMATS = FIXATIONS, SAMPLES

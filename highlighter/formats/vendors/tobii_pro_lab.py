@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from highlighter.formats.headings import (
     CERTAINTY,
+    TOBII_PRO_LAB_ONLY,
     WORDS,
     expand_eyes,
     expand_point,
@@ -12,6 +13,9 @@ from highlighter.formats.model import Format
 from highlighter.formats.options import Units
 
 _PRIORITY = 2  # Above Studio's fixations and below its samples, which have some headings alike.
+_MARKS = (
+    f"{TOBII_PRO_LAB_ONLY}|Recording timestamp|Gaze point X|Gaze point left X|Fixation point X",
+)
 
 
 def _spell_pixels(heading: str) -> str:
@@ -56,6 +60,7 @@ SAMPLES = Format(
     | expand_point(_spell_pixels("Gaze point {axis}")),
     validity=WORDS | CERTAINTY,
     gaze_row="eye tracker",
+    marks=_MARKS,
     priority=_PRIORITY,
 )
 SAMPLES_ON_MEDIA = replace(
@@ -65,12 +70,18 @@ SAMPLES_ON_MEDIA = replace(
     | expand_eyes("Gaze point {eye} {axis} [MCS norm]", "Validity {eye}")
     | expand_point("Gaze point {axis} [MCS norm]"),
 )
+SAMPLES_IN_MEDIA_PX = replace(
+    SAMPLES,
+    units=Units.IMAGE_PX,
+    columns=_SAMPLE_COLUMNS | expand_point("Gaze point {axis} [MCS px]"),
+)
 FIXATIONS = Format(
     SAMPLES.name,
     "fixations",
     Units.SCREEN_PX,
     _FIXATION_COLUMNS | expand_point(_spell_pixels("Fixation point {axis}")),
     gaze_row="fixation",
+    marks=_MARKS,
     priority=_PRIORITY,
 )
 FIXATIONS_ON_MEDIA = replace(
@@ -78,6 +89,18 @@ FIXATIONS_ON_MEDIA = replace(
     units=Units.IMAGE_FRACTION,
     columns=_FIXATION_COLUMNS | expand_point("Fixation point {axis} [MCS norm]"),
 )
+FIXATIONS_IN_MEDIA_PX = replace(
+    FIXATIONS,
+    units=Units.IMAGE_PX,
+    columns=_FIXATION_COLUMNS | expand_point("Fixation point {axis} [MCS px]"),
+)
 
 # Samples come before fixations, and the screen's coordinates before the image's.
-FORMATS = SAMPLES, SAMPLES_ON_MEDIA, FIXATIONS, FIXATIONS_ON_MEDIA
+FORMATS = (
+    SAMPLES,
+    SAMPLES_ON_MEDIA,
+    SAMPLES_IN_MEDIA_PX,
+    FIXATIONS,
+    FIXATIONS_ON_MEDIA,
+    FIXATIONS_IN_MEDIA_PX,
+)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from highlighter.formats.headings import (
     CERTAINTY,
     MICROSECOND_MS,
+    TOBII_PRO_LAB_ONLY,
     expand_eyes,
     expand_point,
 )
@@ -33,6 +34,12 @@ _TICKS_MS = {
     "Timestamp": 1,
     "AbsoluteMicroSecondTimestamp": MICROSECOND_MS,
 }
+# Scripts for Tobii's trackers copy Studio's headings for the time and the gaze, but not these.
+_ALL_DATA_MARKS = (
+    "CamXLeft|CamXRight|DateTimeStampStartOffset|MicroSecondTimestamp|"
+    "AbsoluteMicroSecondTimestamp|StimuliName|StimuliID|MediaPosX|MappedGazeDataPointX|"
+    "MappedFixationPointX|AoiIds|WebGroupImage"
+)
 VERSION_3 = Format(
     "Tobii Studio 3 export",
     "samples",
@@ -43,6 +50,7 @@ VERSION_3 = Format(
     _TICKS_MS,
     CERTAINTY,
     lost_at=-1,
+    foreign=TOBII_PRO_LAB_ONLY,
     priority=3,  # Some of these headings are Pro Lab's too.
 )
 VERSION_3_ON_MEDIA = replace(
@@ -60,6 +68,7 @@ VERSION_3_FIXATIONS = Format(
     | {"row_type": "GazeEventType", "index": "FixationIndex"},
     _TICKS_MS,
     gaze_row="fixation",
+    foreign=TOBII_PRO_LAB_ONLY,
     priority=1,
 )
 # A lost eye reads minus the screen's size, so the eyes are of use only with their validity.
@@ -68,11 +77,12 @@ ALL_DATA = replace(
     name="Tobii Studio All-Data",
     columns=_SAMPLE_COLUMNS | expand_eyes("GazePoint{axis}{eye}", "Validity{eye}"),
     needs=("left_validity", "right_validity"),
+    marks=(_ALL_DATA_MARKS,),
 )
 ALL_DATA_AVERAGED = replace(
     ALL_DATA,
     columns=_SAMPLE_COLUMNS | expand_point("GazePoint{axis}"),
-    needs=("stimulus",),  # Its other headings are too common to tell it by.
+    needs=(),
     lost_at=0,
 )
 FIXATION_DATA = Format(
