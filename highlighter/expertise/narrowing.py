@@ -14,7 +14,8 @@ from highlighter.expertise.distance import is_on_right
 from highlighter.expertise.measures import PHASES, choose_measure
 from highlighter.expertise.reference import EXPERT, list_trial_keys
 from highlighter.expertise.scorer import Scorer
-from highlighter.expertise.ways import STARE_STEP_DEG, WAYS, NarrowingWay
+from highlighter.expertise.stares import measure_run_lengths
+from highlighter.expertise.ways import WAYS, NarrowingWay
 
 
 def add_narrowed_scores(
@@ -44,7 +45,7 @@ def add_narrowed_scores(
     trials = {}
     for way in WAYS:
         if not way.place:
-            narrowed = _drop_stares(fixations, geometry, keys)
+            narrowed = _drop_stares(fixations, measurer.stimuli, keys)
         elif way.place in places_px:
             narrowed = _narrow(fixations, places_px[way.place], way, geometry, keys)
         else:
@@ -61,12 +62,11 @@ def add_narrowed_scores(
 
 
 def _drop_stares(
-    fixations: pd.DataFrame, geometry: pd.DataFrame, keys: Sequence[str]
+    fixations: pd.DataFrame, stimuli: pd.DataFrame, keys: Sequence[str]
 ) -> pd.DataFrame:
-    px_per_deg = geometry["px_per_deg"].reindex(fixations["stimulus"]).to_numpy(float)
-    trials = fixations.groupby(list_trial_keys(fixations, keys), dropna=False)[["x", "y"]]
-    steps_deg = [np.hypot(*trials.diff(lag).to_numpy().T) / px_per_deg for lag in (1, -1)]
-    kept: pd.DataFrame = fixations[~(np.fmin(*steps_deg) < STARE_STEP_DEG)]
+    viewings = fixations.groupby(list_trial_keys(fixations, keys), dropna=False).ngroup()
+    is_alone = measure_run_lengths(fixations.assign(viewing=viewings), stimuli) == 1
+    kept: pd.DataFrame = fixations[is_alone]
     return kept
 
 

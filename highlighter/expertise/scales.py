@@ -10,6 +10,8 @@ from highlighter.expertise.reference import EXPERT, NOVICE
 
 # As shares of the lower group's mean. Between them, the reference's lowest observer decides.
 LEAST_FOR_FULL_CREDIT, MOST_FOR_FULL_CREDIT = 0.4, 0.8
+# A run of fixations in one place is usual if this share of the reference's are in no longer one.
+USUAL_RUNS = 0.9
 
 
 class Scale(NamedTuple):
@@ -64,18 +66,37 @@ def find_full_credit_level(values: "pd.Series[float]", groups: "pd.Series[str]")
     return float(np.clip(values.min(), LEAST_FOR_FULL_CREDIT * usual, MOST_FOR_FULL_CREDIT * usual))
 
 
-def discount_stares(trials: pd.DataFrame, members: pd.DataFrame) -> "pd.Series[float]":
-    """Return each trial's LLR, less the lead over the mean novice that it owes to a stare.
+class StareRule(NamedTuple):
+    """Takes from an LLR the lead over the mean novice that it owes to a stare.
 
-    The credit goes by a person's mean spread, which a few stares hardly lower. `members` are the
-    reference's own trials. Both tables have `llr` and `relative_spread`.
+    The credit goes by a person's mean spread, which a few stares hardly lower.
     """
-    observers = members.groupby(["group", "observer"])[["llr", "relative_spread"]].mean()
-    groups = observers.groupby("group").mean().reindex([NOVICE, EXPERT])
-    full_level = LEAST_FOR_FULL_CREDIT * groups["relative_spread"].min()
-    lead = (groups["llr"][NOVICE] - trials["llr"]).clip(lower=0).fillna(0)
-    unearned: pd.Series[float] = (1 - give_credit(trials["relative_spread"], full_level)) * lead
-    return trials["llr"] + unearned
+
+    novice_llr: float
+    usual_run_length: float
+    full_spread: float
+
+    @classmethod
+    def fit(cls, trials: pd.DataFrame, run_lengths: "pd.Series[int]") -> "StareRule":
+        """Fit to the reference's own trials, and to the runs that its fixations are in."""
+        observers = trials.groupby(["group", "observer"])[["llr", "relative_spread"]].mean()
+        groups = observers.groupby("group").mean().reindex([NOVICE, EXPERT])
+        full_spread = LEAST_FOR_FULL_CREDIT * groups["relative_spread"].min()
+        return cls(groups["llr"][NOVICE], float(run_lengths.quantile(USUAL_RUNS)), full_spread)
+
+    def discount_trials(self, trials: pd.DataFrame, fixations: pd.DataFrame) -> "pd.Series[float]":
+        """Return each trial's LLR without the stares in it, and less if it is all a stare.
+
+        `trials` is indexed by the fixations' `viewing`.
+        """
+        for_runs = give_credit(self.usual_run_length / fixations["run_length"], 1)
+        llrs = self._discount(fixations["llr"], for_runs).groupby(fixations["viewing"]).mean()
+        for_spread = give_credit(trials["relative_spread"], self.full_spread)
+        return self._discount(llrs.reindex(trials.index), for_spread)
+
+    def _discount(self, llr: "pd.Series[float]", credit: "pd.Series[float]") -> "pd.Series[float]":
+        lead = (self.novice_llr - llr).clip(lower=0).fillna(0)
+        return llr + (1 - credit) * lead
 
 
 def give_credit(values: "pd.Series[float]", full_level: float) -> "pd.Series[float]":

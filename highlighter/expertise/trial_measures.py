@@ -16,7 +16,8 @@ from highlighter.expertise.identity import find_members
 from highlighter.expertise.measures import CREDIT_PARTS
 from highlighter.expertise.model import Model
 from highlighter.expertise.reference import EXPERT, NOVICE, list_trial_keys, require_stimuli
-from highlighter.expertise.scales import discount_stares
+from highlighter.expertise.scales import StareRule
+from highlighter.expertise.stares import measure_run_lengths
 from highlighter.tables.clicked_places import refuse_marks
 from highlighter.tables.names import respell_names
 from highlighter.tables.predicted import refuse_predicted
@@ -57,7 +58,7 @@ class TrialMeasurer:
     @cached_property
     def members(self) -> pd.DataFrame:
         """The reference's observers, each without their own data: `group`, `llr` and more."""
-        trials = self._add_earned_llr(self._member_parts)
+        trials = self._add_earned_llr(self._member_parts, self._member_fixations)
         parts = ["llr", "earned_llr", *CREDIT_PARTS]
         return trials.groupby(["group", "observer"])[parts].mean().reset_index("group")
 
@@ -92,9 +93,8 @@ class TrialMeasurer:
         grouped = table.groupby(trial_keys, sort=False, dropna=False)
         trials = grouped[["llr", "distance_deg"]].mean().reset_index()
         trials = trials.join(self._coverage.measure(scored, columns))
-        return MeasuredGaze(
-            table.drop(columns=columns), self._add_earned_llr(self._add_parts(trials))
-        )
+        trials = self._add_earned_llr(self._add_parts(trials), scored.assign(llr=llrs[is_scored]))
+        return MeasuredGaze(table.drop(columns=columns), trials)
 
     def _is_scored(self, fixations: pd.DataFrame) -> "pd.Series[bool]":
         if self.model.rules.drops_cross_fixation:
@@ -111,12 +111,16 @@ class TrialMeasurer:
         return Coverage(self.reference, self.stimuli)
 
     @cached_property
-    def _member_trials(self) -> pd.DataFrame:
-        """The reference's own trials, each measured without its observer."""
+    def _member_fixations(self) -> pd.DataFrame:
+        """The reference's own fixations, each scored without its observer."""
         keys = list_trial_keys(self.reference, ["group"])
         viewings = self.reference.groupby(keys, dropna=False).ngroup().to_numpy()
         table = self.reference.assign(viewing=viewings)
-        table["llr"] = self._score(table, ["observer"])
+        return table.assign(llr=self._score(table, ["observer"]))
+
+    @cached_property
+    def _member_trials(self) -> pd.DataFrame:
+        table, keys = self._member_fixations, list_trial_keys(self.reference, ["group"])
         trials = table.groupby(keys, dropna=False)["llr"].mean().reset_index()
         return trials.join(self._coverage.measure(table, ["observer"]))
 
@@ -131,11 +135,17 @@ class TrialMeasurer:
     def _member_parts(self) -> pd.DataFrame:
         return self._add_parts(self._member_trials)
 
-    def _add_earned_llr(self, trials: pd.DataFrame) -> pd.DataFrame:
+    @cached_property
+    def _stare_rule(self) -> StareRule:
+        lengths = measure_run_lengths(self._member_fixations, self.stimuli)
+        return StareRule.fit(self._member_parts, pd.Series(lengths))
+
+    def _add_earned_llr(self, trials: pd.DataFrame, fixations: pd.DataFrame) -> pd.DataFrame:
         """Add the LLR from which `expertise` is made."""
-        if not self.model.rules.uses_credit:
+        if not (self.model.rules.uses_credit and self.has_novices):
             return trials.assign(earned_llr=trials["llr"])
-        return trials.assign(earned_llr=discount_stares(trials, self._member_parts))
+        fixations = fixations.assign(run_length=measure_run_lengths(fixations, self.stimuli))
+        return trials.assign(earned_llr=self._stare_rule.discount_trials(trials, fixations))
 
     def _add_parts(self, trials: pd.DataFrame) -> pd.DataFrame:
         usual = self._usual.reindex(trials["stimulus"]).set_axis(trials.index)

@@ -8,7 +8,9 @@ from scipy.spatial import distance
 
 from analysis import analyse_training
 from highlighter import score_fixations
+from highlighter.expertise.measures import PHASES
 from highlighter.expertise.reference import prepare_reference
+from highlighter.expertise.scorer import Scorer
 from tests.support.references import simulated
 
 REAL_SETS = {"ecg": "expert", "foraging": "search", "faces": "western", "reading": "adult"}
@@ -44,6 +46,9 @@ def test_real_novices_gain_nothing_by_looking_less(shared, name):
     is_fifth = novices.groupby(["observer", "stimulus"]).ngroup() % 5 == 0
     stares = ways["favourite"][is_fifth].drop_duplicates(["observer", "stimulus"])
     mostly_own = {"own": novices, "few stares": pd.concat([novices[~is_fifth], stares])}
+    trials = novices.groupby(["observer", "stimulus"])
+    is_late = trials.cumcount() >= trials["x"].transform("size") / 2
+    mostly_own["late stare"] = novices.mask(is_late, ways["favourite"], axis=0)
     table = pd.concat(rows.assign(set=way) for way, rows in (mostly_own | ways).items())
 
     scores = score_fixations(table, reference, stimuli).table
@@ -51,7 +56,8 @@ def test_real_novices_gain_nothing_by_looking_less(shared, name):
     assert means["own"] == pytest.approx(0, abs=1e-9)
     assert (means[list(ways)] < 0).all()
     assert means["few stares"] < 0.05  # About 0, as the trials that are left happen to be.
-    assert scores["expertise"].between(-2.5, 3.5).all()
+    assert means["late stare"] < 0.4  # By the LLR alone it is 0.7 to 2.3.
+    assert scores["expertise"].between(-3, 3.5).all()
     assert set(scores.loc[scores["set"].isin(["centre", "edge"]), "resembles"]) == {"neither"}
     assert "neither" not in set(scores.loc[scores["set"] == "own", "resembles"])
 
@@ -64,8 +70,18 @@ def test_expertise_is_the_documented_curve_of_the_llr():
     reference, stimuli = simulated(7, 5, images=4, fixations=16)
     own = reference[reference["observer"] == "e0"]
     narrow = moved(own, reference, stimuli, "centre", 0.5).assign(observer="p")
-    scores = score_fixations(pd.concat([reference, narrow]), reference, stimuli).table
+    everyone = pd.concat([reference, narrow], ignore_index=True)
+    scores = score_fixations(everyone, reference, stimuli).table
+    fixations = Scorer(reference, stimuli).measurer.measure(everyone).fixations
+    trials = fixations.groupby(["observer", "stimulus"])
+    runs = (~(np.hypot(trials["x"].diff(), trials["y"].diff()) < 40)).cumsum()
+    lengths = runs.map(runs.value_counts())
+    kept = (lengths[: len(reference)].quantile(0.9) / lengths).clip(upper=1) ** 3
+    lead = (scores["llr"][scores["group"] == "novice"].mean() - fixations["llr"]).clip(lower=0)
+    earned = (fixations["llr"] + (1 - kept) * lead).groupby(fixations["observer"]).mean()
+    scores["llr"] = scores["observer"].map(earned)
     members = scores[scores["observer"] != "p"]
+    assert kept.min() < 0.5
     groups = [members["llr"][members["group"] == name] for name in ("novice", "expert")]
     middle = np.mean([each.mean() for each in groups])
     sd = np.sqrt(np.mean([((each - middle) ** 2).mean() for each in groups]))
@@ -108,7 +124,7 @@ def test_more_fixations_than_the_experts_made_earn_nothing():
     assert many == pytest.approx(few, abs=0.01)
 
 
-def trained(change, groups=("expert", "novice")):
+def trained(change, groups=("expert", "novice"), model="default"):
     """Return the scores of 12 and 12 novices, of whom the first 12 `change` their gaze in post."""
     everyone, stimuli = simulated(20, 32, images=8, fixations=40, seed=3)
     everyone = everyone.assign(number=everyone["observer"].str[1:].astype(int) - 8)
@@ -122,16 +138,20 @@ def trained(change, groups=("expert", "novice")):
     is_changed = (novices["condition"] == "expert") & (novices["phase"] == "post")
     experts = people[(people["group"] == "expert") & (people["phase"] == "post")]
     changed = change(novices[is_changed], experts, reference, stimuli)
-    return score_fixations(pd.concat([novices[~is_changed], changed]), reference, stimuli).table
+    table = pd.concat([novices[~is_changed], changed])
+    return score_fixations(table, reference, stimuli, model=model).table
 
 
 def learn(post, experts, reference, stimuli):
     return post.assign(x=experts["x"].to_numpy(), y=experts["y"].to_numpy())
 
 
-def stare_for_a_while(post, experts, reference, stimuli):
-    is_late = post.groupby(["observer", "stimulus"]).cumcount() >= 15
-    return pd.concat([post[~is_late], moved(post[is_late], reference, stimuli, "favourite")])
+def stare_at(numbers):
+    def stare(post, experts, reference, stimuli):
+        is_stare = post.groupby(["observer", "stimulus"]).cumcount().isin(numbers)
+        return post.mask(is_stare, moved(post, reference, stimuli, "favourite"), axis=0)
+
+    return stare
 
 
 @pytest.mark.parametrize("groups", [("expert", "novice"), ("expert",)])
@@ -146,8 +166,15 @@ def test_learning_is_claimed_though_one_learner_stares(groups):
     assert findings.summary["measure"] == ("expertise" if "novice" in groups else "divergence")
 
 
+def test_a_long_stare_in_each_trial_is_no_gain():
+    scores = trained(stare_at(range(10, 20))).query("condition == 'expert'")
+    pre, post = (scores[scores["phase"] == phase].mean(numeric_only=True) for phase in PHASES)
+    assert post["llr"] < pre["llr"] - 0.1
+    assert post["expertise"] < pre["expertise"] + 0.1
+
+
 def test_a_gain_from_staring_for_part_of_each_trial_is_called_narrowing():
-    scores = trained(stare_for_a_while)
+    scores = trained(stare_at(range(15, 20)), model="roads2016")  # It pays for a stare.
     findings = analyse_training(scores)
     assert findings.summary["verdict"] == "narrowed"
     assert findings.answer.startswith("Gaze only narrowed")
