@@ -7,12 +7,21 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from analysis.stats.design import CELL
-from analysis.training.checks import EQUALLY_READY, UNBIASED, UNTIED, list_checks
+from analysis.training.checks import EQUALLY_READY, UNBIASED, UNBIASED_TOGETHER, UNTIED, list_checks
+
+_GROUP = [name for name in CELL if name != "observer"]
+# The usual half trial understates a biased reader's d', so that losing the bias seems a gain.
+_INSET_TRIALS = 0.25
 
 
 def check_answers(trials: pd.DataFrame, measure: str) -> pd.DataFrame:
     """Return a column for each check, from the trials of two phases that gave the measure."""
-    ways = {UNBIASED: _remove_bias, UNTIED: _leave_out_ties, EQUALLY_READY: _equate_clicking}
+    ways = {
+        UNBIASED: _remove_bias,
+        UNBIASED_TOGETHER: _remove_bias_together,
+        UNTIED: _leave_out_ties,
+        EQUALLY_READY: _equate_clicking,
+    }
     return pd.DataFrame({c.name_column(measure): ways[c](trials) for c in list_checks(measure)})
 
 
@@ -23,9 +32,39 @@ def _remove_bias(trials: pd.DataFrame) -> "pd.Series[float]":
     lowers this one, since the cases that are then decided are the hardest.
     """
     decided = trials[~trials["is_never_right"]]
-    # The usual half trial understates a biased reader's d', so that losing the bias seems a gain.
-    z = _convert_to_z(decided, "accuracy", [*CELL, "truth"], inset_trials=0.25).groupby(CELL)
+    z = _convert_to_z(decided, "accuracy", [*CELL, "truth"], _INSET_TRIALS).groupby(CELL)
     return z.mean().where(z.size() > 1).map(ndtr)
+
+
+def _remove_bias_together(trials: pd.DataFrame) -> "pd.Series[float]":
+    """Return each participant's part in their condition's accuracy at a neutral criterion.
+
+    Whoever is right on every case of one class has a d' that is too low, so that losing a bias
+    seems a gain. A whole condition is seldom at that ceiling. Each participant gets its value, plus
+    how far their own rates move it (the delta method), so the usual t test gives its error.
+    """
+    decided = trials[~trials["is_never_right"]]
+    own = decided.groupby([*CELL, "truth"])["accuracy"].agg(rate="mean", cases="size").reset_index()
+    classes = own.groupby([*_GROUP, "truth"])
+    least = _INSET_TRIALS / classes["cases"].transform("sum")
+    shared_rate = classes["rate"].transform("mean")
+    own["z"] = ndtri(shared_rate.clip(least, 1 - least))
+    own["z_moved"] = (own["rate"] - shared_rate) / _measure_density(own["z"])
+    own["is_at_ceiling"] = shared_rate == 1
+    people = own.groupby(CELL)
+    mean_z = people["z"].mean()
+    parts = ndtr(mean_z) + _measure_density(mean_z) * people["z_moved"].mean()
+
+    # A d' that is only known to be "at least this" can show a gain, but none can be taken from it.
+    accuracy = trials.groupby(CELL)["accuracy"].mean().groupby(_GROUP).transform("mean")
+    is_worse_phase = accuracy < accuracy.groupby(["condition", "set"]).transform("max")
+    is_unknown = people["is_at_ceiling"].any() & is_worse_phase.reindex(parts.index)
+    known: pd.Series[float] = parts.where((people.size() > 1) & ~is_unknown)
+    return known
+
+
+def _measure_density(z: "pd.Series[float]") -> "pd.Series[float]":
+    return (-(z**2) / 2).map(math.exp) / math.sqrt(2 * math.pi)
 
 
 def _leave_out_ties(trials: pd.DataFrame) -> "pd.Series[float]":

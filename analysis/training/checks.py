@@ -28,6 +28,12 @@ UNBIASED = Check(
     "a greater readiness to give one answer, or to answer at all",
     "taking the accuracy that the decided answers would have with no bias toward any answer",
 )
+UNBIASED_TOGETHER = Check(
+    "unbiased_together",
+    UNBIASED.cause,
+    "removing the bias from each condition's answers together, which needs some errors on each "
+    "kind of case",
+)
 UNTIED = Check(
     "untied",
     "a finer use of the rating scale",
@@ -55,7 +61,7 @@ BEYOND_DECOY = Check(
 )
 
 _CHECKS = {
-    "accuracy": (UNBIASED,),
+    "accuracy": (UNBIASED, UNBIASED_TOGETHER),
     "auc": (UNTIED,),
     "localisation": (EQUALLY_READY,),
     "region_first_fixation_ms": (EQUALLY_LONG, BEYOND_DECOY),
