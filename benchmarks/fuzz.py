@@ -97,16 +97,18 @@ def samples(reader, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reader", choices=["table", "export", "protocol", "recording"])
-    parser.add_argument("minutes", type=float)
-    parser.add_argument("files", nargs="*", type=Path, help="more samples to start from")
+    parser.add_argument("minutes", type=float, help="of CPU time")
+    parser.add_argument(
+        "files", nargs="*", type=Path, help="samples to start from, in place of ours"
+    )
     asked, folder = parser.parse_args(), Path(tempfile.mkdtemp(prefix="fuzz-"))
     logging.disable()
     warnings.simplefilter("error", RuntimeWarning)
-    sources, rng = [*samples(asked.reader, folder), *asked.files], random.Random()
+    sources, rng = asked.files or samples(asked.reader, folder), random.Random()
     print(f"The case at hand, and one for each fault, are in {folder}", flush=True)
     (folder / "case").mkdir()
-    end_s, faults, cases, refused = time.monotonic() + asked.minutes * 60, set(), 0, 0
-    while time.monotonic() < end_s:
+    end_s, faults, cases, refused = time.process_time() + asked.minutes * 60, set(), 0, 0
+    while time.process_time() < end_s:
         source, cases = rng.choice(sources), cases + 1
         path = folder / "case" / source.name
         path.write_bytes(damaged(source.read_bytes(), rng))
