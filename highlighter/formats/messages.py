@@ -1,9 +1,10 @@
 """Trials from timed messages, for the programs that do not label each sample."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import inf
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,6 @@ from highlighter.tables.image_names import is_image_file
 add_note = notes_for(__name__)
 
 Marks = tuple[str, str]  # Patterns for how the messages begin that open and close a trial.
-_Pair = tuple[float, float, str]
 
 NEVER = "(?!)"  # The end of a trial that lasts until the next one starts.
 _REST = r"[\s:_=]*(.*)"
@@ -46,64 +46,78 @@ def find_spans(
 
     A format's `own` marks are tried before those, in order. They hold no capturing group.
     """
-    messages = sorted(((t_ms, text.strip()) for t_ms, text in messages), key=lambda each: each[0])
-    end = _find_given(options.trial_end, messages, source)
-    if start := _find_given(options.trial_start, messages, source):
-        return _name_spans(_pair_messages(messages, start, end or NEVER))
+    return find_spans_by_recording({"": messages}, options, source, own)
+
+
+def find_spans_by_recording(
+    messages: Mapping[str, Sequence[Message]],
+    options: ImportOptions,
+    source: str,
+    own: Sequence[Marks] = (),
+) -> list[TrialSpan]:
+    """Do as `find_spans`, with the same marks for all the recordings, each on its own clock."""
+    ordered = {name: sorted(each, key=itemgetter(0)) for name, each in messages.items()}
+    texts = [text.strip() for each in ordered.values() for _, text in each]
+
+    def pair(start: str, end: str) -> list[TrialSpan]:
+        return [span for name in ordered for span in _pair(ordered[name], start, end, name)]
+
+    end = _find_given(options.trial_end, texts, source)
+    if start := _find_given(options.trial_start, texts, source):
+        return _name_stimuli(pair(start, end or NEVER))
     for marks in (*own, _STIMULUS, _TRIAL):
-        if pairs := _pair_messages(messages, _as_word(marks[0]), end or _as_word(marks[1])):
-            are_stimuli = marks is _STIMULUS and all(name for _, _, name in pairs)
-            return _name_spans(pairs, are_stimuli=are_stimuli)
+        if spans := pair(_as_word(marks[0]), end or _as_word(marks[1])):
+            are_stimuli = marks is _STIMULUS and all(span.trial for span in spans)
+            return _name_stimuli(spans, are_stimuli=are_stimuli)
     if end:
         raise InputError(
             f"No message in {source} is known to start a trial, so --trial-end needs "
-            f"--trial-start too. The file has {_list_texts(messages)}."
+            f"--trial-start too. The file has {_list_texts(texts)}."
         )
-    pairs = _pair_messages(messages, *map(_as_word, _SETUP))
-    return [TrialSpan(start_ms, end_ms, CALIBRATION) for start_ms, end_ms, _ in pairs]
+    return [replace(span, stimulus=CALIBRATION, trial="") for span in pair(*map(_as_word, _SETUP))]
 
 
 def _as_word(pattern: str) -> str:
-    return f"(?:{pattern})(?![a-z])"
+    return f"(?:{pattern})(?!(?<=[a-z])[a-z])"
 
 
-def _find_given(words: str | None, messages: Sequence[Message], source: str) -> str:
+def _find_given(words: str | None, texts: Sequence[str], source: str) -> str:
     """Return the pattern for the words of an option, which some message must begin with."""
     if not words:
         return ""
     pattern = re.compile(re.escape(words), re.IGNORECASE)
-    if not any(pattern.match(text) for _, text in messages):
+    if not any(map(pattern.match, texts)):
         raise InputError(
-            f"No message in {source} starts with '{words}'. It has {_list_texts(messages)}."
+            f"No message in {source} starts with '{words}'. It has {_list_texts(texts)}."
         )
     return pattern.pattern
 
 
-def _list_texts(messages: Iterable[Message]) -> str:
-    return itemise(dict.fromkeys(repr(text[:40]) for _, text in messages), 12) or "none"
+def _list_texts(texts: Iterable[str]) -> str:
+    return itemise(dict.fromkeys(repr(text[:40]) for text in texts), 12) or "none"
 
 
-def _pair_messages(messages: Iterable[Message], start: str, end: str) -> list[_Pair]:
-    """Pair each start with the next end or start, and give what the start goes on to say."""
+def _pair(messages: Iterable[Message], start: str, end: str, recording: str) -> list[TrialSpan]:
+    """Pair each start with the next end or start. What the start goes on to say names the trial."""
     opens, closes = re.compile(start + _REST, re.IGNORECASE), re.compile(end, re.IGNORECASE)
-    pairs: list[_Pair] = []
+    spans: list[TrialSpan] = []
     for t_ms, text in messages:
-        opening, closing = opens.match(text), closes.match(text)
+        opening, closing = opens.match(text.strip()), closes.match(text.strip())
         if opening and closing and closing.end() > opening.start(1):
             opening = None  # As "trial end" is, where the trials start with "trial".
-        if (opening or closing) and pairs and pairs[-1][1] == inf:
-            pairs[-1] = pairs[-1][0], t_ms, pairs[-1][2]
+        if (opening or closing) and spans and spans[-1].end_ms == inf:
+            spans[-1] = replace(spans[-1], end_ms=t_ms)
         if opening:
-            pairs.append((t_ms, inf, opening[1]))
-    return pairs
+            spans.append(TrialSpan(t_ms, inf, trial=opening[1], recording=recording))
+    return spans
 
 
-def _name_spans(pairs: Iterable[_Pair], *, are_stimuli: bool = False) -> list[TrialSpan]:
+def _name_stimuli(spans: Iterable[TrialSpan], *, are_stimuli: bool = False) -> list[TrialSpan]:
     return [
-        TrialSpan(start_ms, end_ms, stimulus=name)
-        if are_stimuli or is_image_file(name)
-        else TrialSpan(start_ms, end_ms, trial=name)
-        for start_ms, end_ms, name in pairs
+        replace(span, stimulus=span.trial, trial="")
+        if are_stimuli or is_image_file(span.trial)
+        else span
+        for span in spans
     ]
 
 
