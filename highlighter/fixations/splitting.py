@@ -23,7 +23,10 @@ from highlighter.tables.repeats import find_pasted_samples
 
 add_note = notes_for(__name__)
 
+IMAGE_SIZE = ("image_width_px", "image_height_px")  # Samples with these need no table of stimuli.
+
 _EYES = ("left_x", "left_y", "right_x", "right_y")
+_NO_LABELS = (*SAMPLES.kinds, *COLUMNS, *IMAGE_SIZE, "filter")
 _MIN_PAUSE_MS = 200.0
 _MAX_JITTER_MS = 10.0  # Time that falls by more is another clock, or rows out of order.
 
@@ -59,7 +62,7 @@ def split_trials(
     if (is_pasted := _find_pasted(samples, bounds)).any():
         add_note(f"Left out {is_pasted.sum():,} samples that were pasted twice.")
         samples, bounds, seams = _sort_by_trial(samples[~is_pasted])
-    others = [name for name in samples.columns if name not in (*SAMPLES.kinds, *COLUMNS, "filter")]
+    others = [name for name in samples.columns if name not in _NO_LABELS]
     names = list_label_columns(samples)
     names += [name for name in others if name not in names and _is_constant(samples[name], bounds)]
     heads = samples.take(bounds[:-1]).reset_index(drop=True)
@@ -82,7 +85,7 @@ def split_trials(
     gaze_px, eyes_px = _read_positions(samples)
     t_ms, sample_ms = estimate_capture_times(t_ms, bounds)
     batch = Batch(t_ms, gaze_px, bounds, scale, sample_ms, eyes_px)
-    image_px = None if images is None else _read_columns(images, "width", "height")
+    image_px = _find_image_px(heads) if images is None else _read_columns(images, "width", "height")
     apart_ms, paused = t_ms[seams + 1] - t_ms[seams], batch.find_trials(seams)
     pauses_ms = np.where(apart_ms > _MIN_PAUSE_MS, apart_ms - sample_ms[paused], 0)
     away_ms = np.bincount(paused, pauses_ms, len(labels))
@@ -165,6 +168,13 @@ def _read_times(samples: pd.DataFrame, bounds: Indices, labels: pd.DataFrame) ->
         "earlier row's. Taking that for jitter, and keeping the order of the rows."
     )
     return held_ms
+
+
+def _find_image_px(heads: pd.DataFrame) -> Columns | None:
+    """Return the sizes that the samples state. A trial with none has no edge at its far sides."""
+    if not set(IMAGE_SIZE) <= set(heads):
+        return None
+    return tuple(np.nan_to_num(size, nan=np.inf) for size in _read_columns(heads, *IMAGE_SIZE))
 
 
 def _look_up_images(labels: pd.DataFrame, stimuli: pd.DataFrame) -> pd.DataFrame:

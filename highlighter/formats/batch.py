@@ -21,6 +21,8 @@ from highlighter.tables.names import IDENTIFYING, fold_name, refuse_twins
 
 add_note = notes_for(__name__)
 
+_OF_A_FILE = ("session", "task", "run")
+
 
 def read_exports(
     files: dict[Path, bool], options: ImportOptions
@@ -93,8 +95,7 @@ def join_exports(exports: Sequence[Export]) -> pd.DataFrame:
         if len(sorts) > 1:
             each = " and ".join(f"{export.path} gives {sort}" for sort, export in sorts.items())
             raise InputError(f"{each}, which cannot share a table. Import each sort by itself.")
-    files_of = Counter(name for export in exports for name in export.table["observer"].unique())
-    if several := [name for name, count in files_of.items() if count > 1]:
+    if several := _list_clashing_observers(exports):
         add_note(
             f"Several files are of one observer: {itemise(several)}. Their trials start with "
             "the file's number, as in f2-1. If they are different people, rename them."
@@ -119,6 +120,24 @@ def join_exports(exports: Sequence[Export]) -> pd.DataFrame:
         for table, column in zip(tables, columns, strict=True):
             table[name] = column.cat.set_categories(words)
     return pd.concat(tables, ignore_index=True)
+
+
+def _list_clashing_observers(exports: Sequence[Export]) -> list[str]:
+    """Return who has several files, unless each is a session, task or run of its own."""
+    files_of = Counter[tuple[object, ...]]()
+    for export in exports:
+        labels = export.table.filter(_OF_A_FILE)
+        is_one_run = all(labels[name].nunique() == 1 for name in labels)
+        own = frozenset(labels.iloc[0].items()) if is_one_run and len(labels) else frozenset()
+        files_of.update((name, own) for name in export.table["observer"].unique())
+    kinds_of = Counter(name for name, _ in files_of)
+    return list(
+        dict.fromkeys(
+            str(name)
+            for (name, own), count in files_of.items()
+            if count > 1 or (not own and kinds_of[name] > 1)
+        )
+    )
 
 
 def replace_table(export: Export, table: pd.DataFrame) -> Export:

@@ -25,6 +25,8 @@ class Container:
     read: Callable[[Path, ImportOptions], RawGaze | None]
     suffixes: tuple[str, ...] = ()  # What a folder is searched for, beyond the usual tables.
     priority: int = 0  # Of those that fit a file, the highest is asked first.
+    # Takes all the files found, each with whether the user named it, and returns those to read.
+    choose_files: Callable[[dict[Path, bool]], dict[Path, bool]] | None = None
 
     def fits(self, start: bytes) -> bool:
         """Say whether a file that begins with these bytes has the signature."""

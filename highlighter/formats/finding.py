@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from highlighter.errors import InputError
-from highlighter.formats.known import list_suffixes, list_table_formats
+from highlighter.formats.known import list_containers, list_suffixes, list_table_formats
 from highlighter.formats.names import strip_gzip_suffix
+from highlighter.formats.unreadable import list_unconverted
 from highlighter.tables.file_bytes import PARQUET, read_bytes
 from highlighter.tables.marks import IMPORTED_FROM
 
@@ -29,7 +30,9 @@ def find_exports(typed: Iterable[Path], others: Collection[Path] = ()) -> dict[P
     files: dict[Path, bool] = {}
     for path in typed:
         if path.is_dir():
-            found = [file for file in sorted(path.rglob("*")) if _may_be_export(file, path)]
+            visible = [file for file in sorted(path.rglob("*")) if not _is_hidden(file, path)]
+            found = [file for file in visible if _may_be_export(file)]
+            found += list_unconverted(visible, found)
         elif not path.exists() and set("*?") & set(str(path)):
             # Windows' shells leave wildcards as they are. Brackets in a name are only brackets.
             pattern = str(path).replace("[", "[[]")
@@ -44,9 +47,16 @@ def find_exports(typed: Iterable[Path], others: Collection[Path] = ()) -> dict[P
     messages = [each.find_path(path) for each in message_files if each for path in files]
     skipped = {path.resolve() for path in (*others, *messages)}
     once = {path.resolve(): path for path in files if path.resolve() not in skipped}
-    return {path: files[path] for path in once.values()}
+    files = {path: files[path] for path in once.values()}
+    for container in list_containers():
+        if container.choose_files:
+            files = container.choose_files(files)
+    return files
 
 
-def _may_be_export(file: Path, folder: Path) -> bool:
-    is_hidden = any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
-    return strip_gzip_suffix(file).suffix.lower() in list_suffixes() and not is_hidden
+def _is_hidden(file: Path, folder: Path) -> bool:
+    return any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
+
+
+def _may_be_export(file: Path) -> bool:
+    return strip_gzip_suffix(file).suffix.lower() in list_suffixes()

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from highlighter.bids import participants
 from highlighter.errors import InputError
 from highlighter.expertise.reference import WHOLE_IMAGE_PERIOD, is_on_image
 from highlighter.fixations.detection import find_fixations
@@ -22,12 +23,18 @@ from highlighter.notes import notes_for
 from highlighter.tables import Kind, Schema, read_table
 from highlighter.tables.labels import VIEWING, fold_into_trial, list_label_columns
 from highlighter.tables.marks import require_image_pixels
+from highlighter.tables.missing import blank_placeholders
 from highlighter.tables.positions import require_plausible_positions
 from highlighter.tables.predicted import refuse_predicted
 
 add_note = notes_for(__name__)
 
-GROUPS = Schema({"observer": Kind.NAME, "group": Kind.LABEL}, ("group",), unique="observer")
+GROUPS = Schema(
+    {"observer": Kind.NAME, "group": Kind.LABEL},
+    ("group",),
+    unique="observer",
+    aliases={"observer": participants.ID},
+)
 _SOON_MS = 1000  # A first fixation starts within this of its trial's start.
 
 
@@ -74,7 +81,9 @@ def read_groups(path: Path, columns: Mapping[str, str], encoding: str | None) ->
     table = read_table(path, GROUPS, columns=columns, encoding=encoding)
     if "group" not in table:
         raise InputError(f"{path} has no column group. Add it, or give --column group=NAME.")
-    return dict(zip(table["observer"], table["group"], strict=True))
+    known = participants.read_participants(path.parent)  # Our export calls sub-P01 by the code P01.
+    observers = [known.get(name, {}).get("observer", name) for name in table["observer"]]
+    return dict(zip(observers, blank_placeholders(table["group"], "group"), strict=True))
 
 
 def make_reference(

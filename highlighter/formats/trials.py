@@ -115,7 +115,8 @@ def _number_trials(runs: pd.DataFrame) -> None:
     trials = runs[runs["reason"] == ""].drop_duplicates("viewing").set_index("viewing")
     counted = (trials.groupby("observer").cumcount() + 1).astype(str)
     labels = trials.get("trial", counted).mask(trials.get("trial", counted) == "", counted)
-    repeat = labels.groupby([trials["observer"], trials["stimulus"], labels]).cumcount()
+    viewed = [trials[name] for name in ("observer", "stimulus", "period") if name in trials]
+    repeat = labels.groupby([*viewed, labels]).cumcount()
     labels = labels.mask(repeat > 0, labels + "#" + (repeat + 1).astype(str))
     runs["trial"] = runs["viewing"].map(labels.to_dict().get).fillna("")
 

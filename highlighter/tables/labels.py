@@ -10,7 +10,7 @@ PERSON = ("observer", "participant", "subject")
 LABELS = (
     *(name for name, kind in SAMPLES.kinds.items() if not kind.is_number),
     *PERSON[1:],
-    *("session", "recording", "run", "block", "attempt"),
+    *("session", "task", "recording", "run", "block", "attempt"),
 )
 VIEWING = ("observer", "stimulus", "trial")  # All that names a trial in a reference.
 
