@@ -3,17 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from highlighter.bids import layout
+from highlighter.bids.files import MISSING
 from highlighter.errors import InputError, itemise
 from highlighter.formats.messages import TrialSpan, find_spans, label_spans
 from highlighter.formats.model import Message, NothingToImport, RawGaze
 from highlighter.formats.options import ImportOptions
 from highlighter.formats.values import CellBlock
-from highlighter.formats.vendors.bids.samples import Run, open_columns, read_blocks, read_number
+from highlighter.formats.vendors.bids.columns import (
+    blank_missing,
+    open_columns,
+    read_blocks,
+    read_number,
+)
+from highlighter.formats.vendors.bids.samples import Run
 from highlighter.notes import notes_for
 from highlighter.tables.header import SchemaSearch
 from highlighter.tables.image_names import is_image_file
@@ -23,7 +31,6 @@ from highlighter.tables.sheets import open_sheet
 add_note = notes_for(__name__)
 
 ROLES = {"stimulus": "stim_file", "trial": "trial"}
-_MISSING = "n/a"
 _SLACK_MS = 1.0  # Events that follow each other can overlap by their rounding.
 
 
@@ -35,20 +42,21 @@ def read_events(
     A column that the table lacks is empty. `attrs["headings"]` lists those that it has.
     """
     numbers = ["onset", "duration", *numbers]
-    table = pd.DataFrame(columns=[*numbers, *texts])
+    found: dict[str, Any] = {}
     headings: list[str] = []
     for path in layout.list_inherited(run.path, "events", "tsv")[-1:]:
         search = SchemaSearch(Schema({"onset": Kind.NUMBER}), str(path))
         cells = open_sheet(path, search, encoding).read_whole()
-        cells = replace(cells, frame=cells.frame.loc[:, ~cells.frame.columns.duplicated()])
         headings = [str(name) for name in cells.frame]
-        block = CellBlock(cells, {name: name for name in table if name in headings}, None)
+        used = {name: name for name in (*numbers, *texts) if name in headings}
+        cells = replace(cells, frame=cells.frame.iloc[:, list(map(headings.index, used))])
+        block = CellBlock(blank_missing(cells), used, {"."})
         found = {name: block.read_numbers(name) for name in numbers if name in block}
         found |= {name: block.read_texts(name) for name in texts if name in block}
-        table = pd.DataFrame(found).reindex(columns=table.columns)
-    table = table.astype(dict.fromkeys(numbers, float)).dropna(subset="onset")
-    for name in texts:
-        table[name] = ["" if pd.isna(text) or text == _MISSING else text for text in table[name]]
+    table = pd.DataFrame(found)
+    absent = {name: np.nan if name in numbers else "" for name in (*numbers, *texts)}
+    table = table.assign(**{name: absent[name] for name in absent if name not in found})
+    table = table.dropna(subset="onset")
     zero_ms = run.first_ms
     if len(table):
         zero_ms -= 1000 * read_number(run.sidecar, "StartTime", run.path)
@@ -151,13 +159,13 @@ def _read_physioevents(path: Path, run: Run, options: ImportOptions) -> list[Mes
     if "message" not in sheet.headings:
         return []
     messages: list[Message] = []
-    clock = sidecar.get("OnsetSource", sidecar.get("ForeignIndexColumn", _MISSING))
+    clock = sidecar.get("OnsetSource", sidecar.get("ForeignIndexColumn", MISSING))
     for block in read_blocks(sheet, {"onset": "onset", "message": "message"}):
         block = block.select(block.is_filled("message") & block.is_filled("onset"))
         onsets = block.read_numbers("onset")
         if clock == run.headings.get("t_ms"):
             times_ms = onsets * run.tick_ms
-        elif clock == _MISSING:  # The onsets are the numbers of rows.
+        elif clock == MISSING:  # The onsets are the numbers of rows.
             t_ms = run.gaze.rows["t_ms"].to_numpy()
             rows = onsets.clip(0, len(t_ms) - 1).astype(np.intp)
             step_ms = (t_ms[-1] - t_ms[0]) / max(len(t_ms) - 1, 1)
