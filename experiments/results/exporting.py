@@ -14,18 +14,18 @@ from experiments.results.cohort import map_included_sessions
 from experiments.results.corrections import Correction, find_correction, note_corrections
 from experiments.results.omissions import DATES, IMAGE_NAMES, IMAGES, WORDS, Omission
 from experiments.results.recorded_session import RecordedSession
-from experiments.results.shared_tables import TABLES, Extract, SharedTables, describe_tables
+from experiments.results.shared_tables import Extract, SharedTables, describe_tables
 from experiments.study.folder import Study
 from experiments.study.history import name_history_file, record_change
 from highlighter.aliases import Progress
 from highlighter.bids.dataset import (
-    DESCRIPTION,
     Dataset,
     ParticipantRow,
     Subject,
     write_description,
 )
 from highlighter.bids.fixations import StepFixations
+from highlighter.bids.terms import DESCRIPTION, REFERENCE_TASK, TABLES
 from highlighter.errors import itemise
 from highlighter.expertise.reference import RECORDED
 from highlighter.files.writing import draft_folder
@@ -74,7 +74,7 @@ def export_sessions(
 def _write_dataset(
     study: Study, folder: Path, filter_name: str, progress: Progress, anonymiser: Anonymiser
 ) -> tuple[list[ParticipantRow], list[str]]:
-    task = "training" if study.protocol.is_training_study else "reference"
+    task = "training" if study.protocol.is_training_study else REFERENCE_TASK
     stimuli, is_dated = _list_stimuli(study, anonymiser), DATES not in anonymiser.omitted
     dataset = Dataset(folder, task, stimuli, filter_name, is_dated=is_dated)
     tables = SharedTables(study, filter_name, anonymiser)

@@ -14,6 +14,7 @@ from experiments.results.recorded_session import RecordedSession
 from experiments.results.study_scores import Scoring, SessionToScore
 from experiments.results.viewings import MARKS as VIEWING_MARKS
 from experiments.study.folder import Study
+from highlighter.bids.terms import STIMULI_TABLE, TABLES
 from highlighter.errors import InputError
 from highlighter.expertise.models import DEFAULT_MODEL
 from highlighter.expertise.reference import RECORDED, list_trial_keys
@@ -27,8 +28,6 @@ from highlighter.tables.marks import ZOOM
 from highlighter.tables.schema import MARKED_PLACES
 
 add_note = notes_for(__name__)
-
-TABLES = "derivatives/highlighter"
 
 # An imported reference can have any further column, such as a file's path or a date of birth.
 _OF_REFERENCE = [*MARKED_PLACES.kinds, "trial", "period", "onset_ms", *VIEWING_MARKS, ZOOM]
@@ -75,7 +74,7 @@ class SharedTables:
             self._write_reference(study.predicted, folder / study.predicted_path.name)
         stimuli = study.stimuli.filter(list(STIMULI.kinds)).drop(columns="file")
         write_table(
-            anonymiser.rename_columns(stimuli).sort_values("stimulus"), folder / "stimuli.csv"
+            anonymiser.rename_columns(stimuli).sort_values("stimulus"), folder / STIMULI_TABLE
         )
         if study.clusters:
             clusters = pd.DataFrame(study.clusters.items(), columns=["image", "cluster"])

@@ -14,6 +14,7 @@ from highlighter.bids.files import LabelMaker, describe_column, write_json, writ
 from highlighter.bids.fixations import StepFixations, write_fixations
 from highlighter.bids.physio import find_recorded_eyes, write_physio
 from highlighter.bids.run import Run
+from highlighter.bids.terms import DESCRIPTION, PARTICIPANTS, SOFTWARE
 from highlighter.recording.launches import read_launches
 from highlighter.recording.model import REAL, Recording
 from highlighter.recording.old_formats import complete_trials, read_group
@@ -21,7 +22,6 @@ from highlighter.sources import MOUSE_SOURCE, REHEARSAL, SIMULATED
 from highlighter.version import __version__
 
 BIDS_VERSION = "1.11.1"
-DESCRIPTION = "dataset_description.json"
 
 _SOURCES = {
     REAL: "A participant's session.",
@@ -149,7 +149,7 @@ class Dataset:
         for folder in list(self._folder.glob("sub-*")):
             if folder.name not in kept:
                 shutil.rmtree(folder)
-        write_tsv(participants, self._folder / "participants.tsv")
+        write_tsv(participants, self._folder / PARTICIPANTS)
         write_json(_PARTICIPANTS, self._folder / "participants.json")
 
         shown = {stimulus for subject in subjects for stimulus in subject.stimuli}
@@ -170,6 +170,6 @@ def write_description(folder: Path, name: str, kind: Literal["raw", "derivative"
         "Name": name,
         "BIDSVersion": BIDS_VERSION,
         "DatasetType": kind,
-        "GeneratedBy": [{"Name": "highlighter", "Version": __version__}],
+        "GeneratedBy": [{"Name": SOFTWARE, "Version": __version__}],
     }
     write_json(description, folder / DESCRIPTION)

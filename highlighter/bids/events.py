@@ -8,6 +8,7 @@ import tomlkit
 
 from highlighter.bids.files import JsonObject, describe_column, drop_unknown, write_json, write_tsv
 from highlighter.bids.run import Run
+from highlighter.bids.terms import SESSION_SOURCE, SOFTWARE
 from highlighter.recording.model import STEP_KEY, Recording
 
 _KINDS = {
@@ -166,7 +167,7 @@ def _make_sidecar(run: Run) -> JsonObject:
         "ScreenOrigin": ["top", "left"],
         "ScreenRefreshRate": round(launch.refresh_hz, 3),
         "HeadStabilization": {"yes": "chin rest", "no": "none"}.get(launch.chin_rest),
-        "SoftwareName": "highlighter",
+        "SoftwareName": SOFTWARE,
         "SoftwareVersion": software["highlighter"],
         "OperatingSystem": software["system"],
     }
@@ -174,7 +175,7 @@ def _make_sidecar(run: Run) -> JsonObject:
         "TaskName": run.task,
         "TaskDescription": f"Viewing images, in the phases {', '.join(phases)}. See Protocol.",
         "Instructions": "\n\n".join(instructions),
-        "SessionSource": session["source"],
+        SESSION_SOURCE: session["source"],
         "StimulusPresentation": drop_unknown(presentation),
         "RoomLighting": launch.lighting,
         "Libraries": software,

@@ -8,6 +8,7 @@ import pandas as pd
 from highlighter.aliases import Floats
 from highlighter.bids.files import JsonObject, describe_column, write_json, write_numbers
 from highlighter.bids.run import Run
+from highlighter.bids.terms import CYCLOPEAN, EYETRACK, ON_SCREEN, TIMESTAMP, X, Y
 from highlighter.bids.timing import RegularRows
 from highlighter.eyes import select_eye_px
 from highlighter.notes import notes_for
@@ -67,15 +68,15 @@ def write_physio(run: Run, eyes: list[str]) -> None:
         signals = _list_gaze_signals(run, eye)
         if eye in _SIDES or len(eyes) == 1:
             signals |= _list_extra_signals(run.recording.samples, eye if eye in _SIDES else "left")
-        columns = {"timestamp": run.to_seconds(rows.t_ms)}
+        columns = {TIMESTAMP: run.to_seconds(rows.t_ms)}
         columns |= {name: rows.spread(values) for name, (values, _) in signals.items()}
         write_numbers(columns, run.make_path(f"{RECORDINGS[eye]}_physio.tsv.gz"))
         is_mean = eye == "both" and len(eyes) > 1
         sidecar = {
             "TaskName": run.task,
-            "PhysioType": "eyetrack",
-            "RecordedEye": eye if eye in _SIDES else "cyclopean",
-            "SampleCoordinateSystem": "gaze-on-screen",
+            "PhysioType": EYETRACK,
+            "RecordedEye": eye if eye in _SIDES else CYCLOPEAN,
+            "SampleCoordinateSystem": ON_SCREEN,
             "SamplingFrequency": round(rows.rate_hz, 6),
             "NominalSamplingFrequency": run.launch.tracker_rate_hz,
             "SamplingFrequencyChanges": changes or None,
@@ -88,7 +89,7 @@ def write_physio(run: Run, eyes: list[str]) -> None:
             **_describe_device(run),
             **_describe_calibration(run, eye),
             "Columns": list(columns),
-            "timestamp": timestamp,
+            TIMESTAMP: timestamp,
             **{name: entry for name, (_, entry) in signals.items()},
         }
         write_json(sidecar, run.make_path(f"{RECORDINGS[eye]}_physio.json"))
@@ -107,11 +108,11 @@ def _list_rate_changes(run: Run) -> list[JsonObject]:
 def _list_gaze_signals(run: Run, eye: str) -> Signals:
     x, y = select_eye_px(run.gaze, eye).round(_PX_DECIMALS).T
     return {
-        "x_coordinate": (
+        X: (
             x,
             describe_column("Gaze, rightwards from the screen's left edge.", "pixel"),
         ),
-        "y_coordinate": (
+        Y: (
             y,
             describe_column("Gaze, downwards from the screen's top edge.", "pixel"),
         ),
