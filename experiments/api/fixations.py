@@ -26,7 +26,13 @@ from highlighter.fixations.filters import DEFAULT_FILTER
 from highlighter.fixations.plausibility import list_implausibilities
 from highlighter.fixations.quality import measure_trial_quality, summarise_quality
 from highlighter.fixations.splitting import Trials, name_trial, split_trials
-from highlighter.formats.options import ImportOptions, index_sizes, parse_lost_point
+from highlighter.formats.options import (
+    ImportOptions,
+    index_sizes,
+    parse_lost_point,
+    parse_rows,
+    parse_valid,
+)
 from highlighter.formats.reading import FileSummary
 from highlighter.image_folder.scale import note_assumed_scale
 from highlighter.image_folder.sizes import measure_stimuli
@@ -103,6 +109,10 @@ def find_fixations(
     stimulus: str | None = None,
     units: str | None = None,
     lost_at: str | tuple[float, float] | None = None,
+    valid: str | Sequence[str] | None = None,
+    rows: str | Sequence[str] | None = None,
+    time_unit: str | None = None,
+    origin: str | None = None,
     trial_start: str | None = None,
     trial_end: str | None = None,
     column: Mapping[str, str] | None = None,
@@ -134,6 +144,8 @@ def find_fixations(
         How many milliseconds into that trial the plot starts.
     screen, all, images, image_at, stimulus, units, lost_at, trial_start, trial_end
         How to read an export, as for `highlighter.import_gaze`.
+    valid, rows, time_unit, origin
+        How to read any other table, as for `highlighter.import_gaze`.
     column : dict, optional
         Our names of columns and the files' own, such as {"x": "GazeX"}.
     encoding : str, optional
@@ -161,6 +173,10 @@ def find_fixations(
         px_per_deg=px_per_deg,
         trial_start=trial_start,
         trial_end=trial_end,
+        valid=parse_valid(valid),
+        rows=parse_rows(rows),
+        time_unit=time_unit,
+        origin=origin,
     )
     load_filter(filter)  # Refuses a wrong name before the file is read.
     wanted = _check_plot_options(plot, trial, plot_from_ms)
@@ -186,9 +202,9 @@ def find_fixations(
     none_found = InputError(f"{file} is suspect{unwritten}. {' '.join(suspect)}")
     if found.empty and output and output.exists():  # It would pass for a new plot's fixations.
         raise none_found
-    origin, plotted = {DETECTED_IN: file.name}, None
-    table = found.assign(**origin).reset_index(drop=True)
-    trial_quality = by_trial.assign(filter=filter, **origin)
+    mark, plotted = {DETECTED_IN: file.name}, None
+    table = found.assign(**mark).reset_index(drop=True)
+    trial_quality = by_trial.assign(filter=filter, **mark)
     with replace_files([path for path in (output, quality, plot) if path]) as drafts:
         # These two are written even with no fixations, as they help to find out why.
         if plot:

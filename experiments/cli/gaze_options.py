@@ -26,7 +26,22 @@ Units = Annotated[
 LostAt = Annotated[
     str | None, Option(metavar="X,Y", help="What the file writes for lost gaze, such as 0,0.")
 ]
+Valid = Annotated[
+    list[str] | None,
+    Option(metavar="TEST", help='Which gaze is good, such as "confidence>=0.6". Repeatable.'),
+]
+Rows = Annotated[
+    list[str] | None,
+    Option(metavar="TEST", help="Which rows to read, such as Type=SMP. Repeatable."),
+]
+TimeUnit = Annotated[
+    str | None, Option(metavar="UNIT", help="Of times and durations: s, ms, us or ns.")
+]
+Origin = Annotated[
+    Literal["top-left", "bottom-left"] | None,
+    Option(metavar="CORNER", help="Where x and y are 0: top-left or bottom-left."),
+]
 TrialStart = Annotated[
-    str | None, Option(metavar="TEXT", help="How Titta's or ioHub's message at each start begins.")
+    str | None, Option(metavar="TEXT", help="How the message that starts each trial begins.")
 ]
 TrialEnd = Annotated[str | None, Option(metavar="TEXT", help="The same for a trial's end.")]

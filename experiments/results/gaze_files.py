@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from highlighter.errors import InputError
-from highlighter.formats.options import ImportOptions
+from highlighter.errors import InputError, itemise
+from highlighter.formats.options import BOTTOM_LEFT, ImportOptions
 from highlighter.formats.reading import FileSummary, read_export
+from highlighter.formats.unfollowed import require_followed
+from highlighter.tables import STIMULI
 
 
 class SessionSummary(NamedTuple):
@@ -27,8 +29,10 @@ class GazeFile(NamedTuple):
 def read_gaze(path: Path, options: ImportOptions, stimuli: pd.DataFrame | None) -> GazeFile:
     """Read the file's samples. A scale that the options give goes into them."""
     if _is_recording(path):
+        _refuse_import_options(path, options, has_stimuli=stimuli is not None)
         return _read_recording(path, options.px_per_deg, stimuli)
     export = read_export(path, options)
+    require_followed([export.unfollowed], STIMULI.kinds if stimuli is not None else ())
     if export.kind != "samples":
         raise InputError(
             f"{path} holds ready-made fixations, and no samples to find them in. "
@@ -40,6 +44,29 @@ def read_gaze(path: Path, options: ImportOptions, stimuli: pd.DataFrame | None) 
             "Give --px-per-deg instead, or the images' place with --image-at."
         )
     return GazeFile(export.table, stimuli, export.summarise(), export.suspect)
+
+
+def _refuse_import_options(path: Path, options: ImportOptions, *, has_stimuli: bool) -> None:
+    given = {
+        "--all": options.keep_all,
+        "--images": options.images and not has_stimuli,
+        "--image-at": options.image_at,
+        "--stimulus": options.stimulus,
+        "--units": options.units,
+        "--lost-at": options.lost_at,
+        "--valid": options.valid,
+        "--rows": options.rows,
+        "--time-unit": options.time_unit,
+        "--origin": options.origin == BOTTOM_LEFT,
+        "--trial-start": options.trial_start,
+        "--trial-end": options.trial_end,
+        "--column": set(options.columns or ()) - set(STIMULI.kinds if has_stimuli else ()),
+    }
+    if names := [name for name, value in given.items() if value]:
+        raise InputError(
+            f"{path} is a highlighter recording, which states its own trials, images and units. "
+            f"Leave out {itemise(names, len(names))}."
+        )
 
 
 def _is_recording(path: Path) -> bool:

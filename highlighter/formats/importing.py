@@ -25,13 +25,20 @@ from highlighter.fixations.filters import DEFAULT_FILTER
 from highlighter.formats.batch import join_exports, read_exports
 from highlighter.formats.finding import find_exports, is_imported
 from highlighter.formats.model import Pixels, RowKind
-from highlighter.formats.options import ImportOptions, index_sizes, parse_lost_point
+from highlighter.formats.options import (
+    ImportOptions,
+    index_sizes,
+    parse_lost_point,
+    parse_rows,
+    parse_valid,
+)
 from highlighter.formats.reading import FileSummary
 from highlighter.formats.reference import (
     ReferenceSummary,
     make_reference,
     read_groups,
 )
+from highlighter.formats.unfollowed import require_followed
 from highlighter.image_folder.scale import note_assumed_scale
 from highlighter.image_folder.sizes import measure_stimuli
 from highlighter.notes import Result, carries_notes
@@ -113,6 +120,10 @@ def import_gaze(
     stimulus: str | None = None,
     units: str | None = None,
     lost_at: str | tuple[float, float] | None = None,
+    valid: str | Sequence[str] | None = None,
+    rows: str | Sequence[str] | None = None,
+    time_unit: str | None = None,
+    origin: str | None = None,
     trial_start: str | None = None,
     trial_end: str | None = None,
     groups: str | Path | None = None,
@@ -148,6 +159,15 @@ def import_gaze(
         "height", "norm" or "deg".
     lost_at : str or (float, float), optional
         The x and y that the files write for lost gaze, in their own units.
+    valid : str or list of str, optional
+        What a row with good gaze meets, such as "confidence>=0.6". Other gaze counts as lost.
+        "left:LPOGV=1" rates one eye.
+    rows : str or list of str, optional
+        What the rows to read meet, such as "Type=SMP". Other rows are left out.
+    time_unit : str, optional
+        "s", "ms", "us" or "ns". For onsets and durations that differ, both, as in "s,ms".
+    origin : str, optional
+        The corner that x and y count from: "top-left" or "bottom-left".
     trial_start, trial_end : str, optional
         How the messages begin that open and close a trial.
     groups : path, optional
@@ -159,7 +179,8 @@ def import_gaze(
     from_ms, to_ms : float, optional
         The part of each trial that a reference keeps, in milliseconds from its start.
     column : dict, optional
-        Our names of columns and the files' own, such as {"x": "GazeX"}.
+        Our names of columns and the files' own, such as {"x": "GazeX"}. With no header, give
+        the columns' numbers, as in {"x": "1"}.
     encoding : str, optional
         The text encoding, if it is misjudged.
 
@@ -184,6 +205,10 @@ def import_gaze(
         px_per_deg=px_per_deg,
         trial_start=trial_start,
         trial_end=trial_end,
+        valid=parse_valid(valid),
+        rows=parse_rows(rows),
+        time_unit=time_unit,
+        origin=origin,
     )
     load_filter(filter)  # Refuses a wrong name before the files are read.
     window_ms = _make_window_ms(from_ms, to_ms)
@@ -204,6 +229,7 @@ def import_gaze(
     if stimuli is not None:
         options = replace(options, images=index_sizes(stimuli))
     exports, passed_over = read_exports(paths, options)
+    require_followed([export.unfollowed for export in exports], ["observer"] if groups else [])
     files = [export.summarise() for export in exports]
 
     if group_of is None or stimuli is None:

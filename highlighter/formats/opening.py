@@ -6,24 +6,31 @@ from pathlib import Path
 
 from highlighter.formats import hdf5
 from highlighter.formats.containers import START_BYTES
+from highlighter.formats.described import (
+    is_described_in_full,
+    open_table,
+    read_known_table,
+    refuse_table_options,
+)
 from highlighter.formats.known import list_containers
+from highlighter.formats.logs import LogFormat, read_known_log
 from highlighter.formats.messages import find_spans, label_spans
 from highlighter.formats.model import SCREEN, NoExport, RawGaze
 from highlighter.formats.options import ImportOptions, Units
 from highlighter.formats.plain import read_plain_table
 from highlighter.formats.recognition import PLAIN, Recogniser
-from highlighter.formats.rows import parse_size, read_rows
+from highlighter.formats.rows import parse_size
 from highlighter.formats.unreadable import refuse_unreadable
 from highlighter.recording.seal import has_seal
 from highlighter.tables.file_bytes import read_bytes
-from highlighter.tables.sheets import open_sheet
 
 _AS_FRACTION = {Units.SCREEN_PX: Units.SCREEN_FRACTION, Units.IMAGE_PX: Units.IMAGE_FRACTION}
 
 
 def read_raw_gaze(path: Path, options: ImportOptions) -> RawGaze:
-    recogniser = Recogniser(str(path), options.columns or {})
+    Recogniser(str(path), options.columns or {})  # Refuses a name that is none of ours.
     if gaze := _read_container(path, options):
+        refuse_table_options(gaze, options)
         return gaze
     if has_seal(path):
         raise NoExport(
@@ -31,12 +38,18 @@ def read_raw_gaze(path: Path, options: ImportOptions) -> RawGaze:
             "Give it to `highlighter fixations`."
         )
     refuse_unreadable(path, read_bytes(path, START_BYTES))
-    sheet = open_sheet(path, recogniser, options.encoding)
+    sheet, options = open_table(path, options)
+    recogniser = Recogniser(str(path), options.columns or {})
     recogniser.find_header_row([sheet.headings])
     form = recogniser.find_format(sheet.headings) or PLAIN[0]
+    if isinstance(form, LogFormat):
+        if not is_described_in_full(options) and (gaze := read_known_log(sheet, form, options)):
+            refuse_table_options(gaze, options)
+            return gaze
+        form = PLAIN[0]
     if form in PLAIN:
-        return read_plain_table(path, form, replace(options, encoding=sheet.encoding))
-    gaze = read_rows(sheet, form, recogniser.find_places(form, sheet.headings))
+        return read_plain_table(sheet, form, options)
+    gaze = read_known_table(sheet, form, recogniser.find_places(form, sheet.headings), options)
     if form.message_file and not {"stimulus", "trial"} & set(gaze.runs):
         messages = form.message_file.read(path, options.encoding)
         return label_spans(gaze, find_spans(messages, options, gaze.source))
@@ -47,6 +60,8 @@ def _read_container(path: Path, options: ImportOptions) -> RawGaze | None:
     """Read a file that is no table. Return None if it may be one."""
     start = read_bytes(path, START_BYTES)
     candidates = [each for each in list_containers() if each.fits(start)]
+    if is_described_in_full(options):
+        candidates = [each for each in candidates if each.signature == hdf5.SIGNATURE]
     for container in candidates:
         if gaze := container.read(path, options):
             return gaze

@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 
 from highlighter.aliases import Flags
 from highlighter.errors import InputError, itemise
+from highlighter.formats.described import DescribedFormat
 from highlighter.formats.model import CORNER, ORIGINAL, SCREEN, SHOWN, Pixels, RawGaze
-from highlighter.formats.options import ImportOptions, Units
+from highlighter.formats.options import BOTTOM_LEFT, ImportOptions, Units
+from highlighter.formats.unfollowed import Unfollowed
 from highlighter.formats.units import find_position_units
 from highlighter.notes import notes_for
 from highlighter.tables.schema import POINTS
@@ -24,6 +26,7 @@ _WHERE = (
     "Give --image-at centre (unscaled), fit (scaled to the screen, in proportion), fill "
     "(the whole screen) or LEFT,TOP,WxH in screen pixels. Or keep screen pixels with --all."
 )
+_SIZES = "Give them with --images DIR, and --stimulus NAME if the file names no image."
 
 
 @dataclass(frozen=True)
@@ -35,23 +38,25 @@ class Placement:
     shift: Pairs
     zoom: NDArray[np.float64]  # These pixels in one of the screen's.
     is_unplaced: Flags  # The file does not say where this run's image was.
+    unfollowed: list[Unfollowed]
 
 
 class _Geometry:
     """What is known of each run's screen and image, with NaN for what is not."""
 
-    def __init__(self, gaze: RawGaze, options: ImportOptions) -> None:
+    def __init__(self, gaze: RawGaze, options: ImportOptions, *, is_on_image: bool) -> None:
         self.source = gaze.source
         self.used = (gaze.runs["reason"] == "").to_numpy() | options.keep_all
         self.screen, self.corner = _get_sizes(gaze, SCREEN), _get_pairs(gaze, CORNER)
         self.shown, self.original = _get_sizes(gaze, SHOWN), _get_sizes(gaze, ORIGINAL)
         self.ones, self.zeros = np.ones_like(self.screen), np.zeros_like(self.screen)
-        if options.screen_px:
-            if (np.isfinite(self.screen) & (self.screen != options.screen_px)).any():
-                add_note(f"{gaze.source} states its own screen size, so --screen is not used.")
-            self.screen = _fill_unknown(self.screen, np.array(options.screen_px, float))
+        self.unfollowed: list[Unfollowed] = []
+        self.screen_given_px = options.screen_px
         self.where = (options.image_at or "").lower().replace(" ", "")
-        if self.where and not options.keep_all:
+        if self.where and options.keep_all and not is_on_image:
+            cause = f"--all keeps the gaze of {gaze.source} in the screen's pixels"
+            self.unfollowed.append(Unfollowed("--image-at", cause, "Leave out one of the two."))
+        elif self.where:
             self.shown = _find_shown_size(self.where, self)
 
     def require(self, values: Pairs, what: str, fix: str) -> Pairs:
@@ -60,23 +65,40 @@ class _Geometry:
         return values
 
     def require_screen_px(self) -> Pairs:
-        return self.require(self.screen, "the screen's size", "Give it, as in --screen 1920x1080.")
+        screen = self.screen
+        if self.screen_given_px:
+            if len(
+                other := screen[(np.isfinite(screen) & (screen != self.screen_given_px)).any(1)]
+            ):
+                cause = f"{self.source} states that its screen was {other[0, 0]:g}x{other[0, 1]:g}"
+                self.unfollowed.append(Unfollowed("--screen", cause))
+            screen = _fill_unknown(screen, np.array(self.screen_given_px, float))
+        return self.require(screen, "the screen's size", "Give it, as in --screen 1920x1080.")
 
     def require_original_px(self) -> Pairs:
-        return self.require(self.original, "the images' sizes", "Give them with --images DIR.")
+        return self.require(self.original, "the images' sizes", _SIZES)
 
 
 def find_placement(gaze: RawGaze, options: ImportOptions) -> Placement:
     """Work out how each run's positions become pixels of its image, or else of the screen."""
-    runs, units, known = gaze.runs, find_position_units(gaze, options), _Geometry(gaze, options)
-    is_on_image, where = units in _ON_IMAGE, known.where
-    scale, shift = _find_conversion(units, known, options)
+    runs, units = gaze.runs, find_position_units(gaze, options)
+    is_on_image = units in _ON_IMAGE
+    known = _Geometry(gaze, options, is_on_image=is_on_image)
+    where, (scale, shift) = known.where, _find_conversion(units, known, options)
+    if _starts_at_bottom(gaze, units, options):
+        height = _find_height_px(units, scale, known) * (0, 1)
+        scale, shift = scale * (1, -1), shift + height
     used, corner, shown = known.used, known.corner, known.shown
     names_images = (runs["stimulus"][used] != "").any() or np.isfinite(corner[used]).any()
     wants_images = names_images and not (gaze.is_plain and options.images is None)
-    if options.keep_all or not (options.image_at or wants_images or is_on_image):
+    is_placed = (
+        bool(where) and is_on_image if options.keep_all else where or wants_images or is_on_image
+    )
+    if not is_placed:
         pixels: Pixels = "image" if is_on_image else "screen"
-        return Placement(pixels, scale, shift, known.ones[:, 0], np.zeros_like(used))
+        return Placement(
+            pixels, scale, shift, known.ones[:, 0], np.zeros_like(used), known.unfollowed
+        )
 
     if is_on_image:
         corner = known.zeros
@@ -93,7 +115,38 @@ def find_placement(gaze: RawGaze, options: ImportOptions) -> Placement:
     unplaced = used & np.isnan(corner + scale).any(axis=1)
     zoom = _check_zoom(gaze, known.original / shown, used & ~unplaced, options)
     mean_zoom = np.sqrt(zoom.prod(axis=1))
-    return Placement("image", scale * zoom, (shift - corner) * zoom, mean_zoom, unplaced)
+    shift = (shift - corner) * zoom
+    return Placement("image", scale * zoom, shift, mean_zoom, unplaced, known.unfollowed)
+
+
+def _starts_at_bottom(gaze: RawGaze, units: Units, options: ImportOptions) -> bool:
+    """Say whether y counts upwards from the bottom left: by --origin, or else by the format."""
+    if units not in (*_ON_IMAGE, Units.SCREEN_PX, Units.SCREEN_FRACTION):
+        if options.origin:
+            raise InputError(
+                f"The gaze of {gaze.source} is in PsychoPy's '{units.value}', which counts from "
+                "the screen's centre. Leave out --origin, or give other --units."
+            )
+        return False
+    form = gaze.format
+    if not options.origin and isinstance(form, DescribedFormat) and form.origin == BOTTOM_LEFT:
+        add_note(
+            f"{gaze.source}: y counts upwards from the bottom left ({form.name}), and is turned "
+            "over. If you have already done that, give --origin top-left."
+        )
+        return True
+    return options.origin == BOTTOM_LEFT
+
+
+def _find_height_px(units: Units, scale: Pairs, known: _Geometry) -> Pairs:
+    """Return the size of the screen, or of the image as shown, whose bottom y counts from."""
+    if units is Units.SCREEN_PX:
+        return known.require_screen_px()
+    if units is Units.IMAGE_PX:
+        fix = f"{_SIZES} For the screen's pixels, give --units screen and --screen instead."
+        size = _fill_unknown(known.shown, known.original)
+        return known.require(size, "the images' heights, which --origin needs", fix)
+    return scale
 
 
 def mark_unplaced(gaze: RawGaze, place: Placement) -> RawGaze:

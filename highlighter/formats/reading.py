@@ -21,7 +21,8 @@ from highlighter.formats.placement import (
     mark_unplaced,
 )
 from highlighter.formats.trials import keep_trials, label_runs
-from highlighter.formats.units import require_milliseconds
+from highlighter.formats.unfollowed import Unfollowed, list_unfollowed, list_unused_stimulus
+from highlighter.formats.units import require_likely_rate, require_milliseconds
 from highlighter.tables.labels import LABELS, number_viewings
 from highlighter.tables.marks import PIXELS, ZOOM, get_zoom
 from highlighter.tables.names import IDENTIFYING, refuse_twins
@@ -84,6 +85,7 @@ class Export:
     names_observer: bool  # If not, the observer is called by the file's name.
     times_from_trial_start: bool
     suspect: str  # Why its gaze should not be believed, if there is a reason.
+    unfollowed: list[Unfollowed]  # For `require_followed`, once all the files are read.
 
     def summarise(self) -> FileSummary:
         table = self.table
@@ -106,6 +108,7 @@ class Export:
 def read_export(path: Path, options: ImportOptions) -> Export:
     """Read a file of any known format, or a plain table."""
     gaze = read_raw_gaze(path, options)
+    unfollowed = list_unfollowed(gaze, options)
     names_observer = "observer" in gaze.runs and bool((gaze.runs["observer"] != "").any())
     kind = gaze.format.kind
     gaze = _drop_pasted_rows(gaze)
@@ -116,8 +119,10 @@ def read_export(path: Path, options: ImportOptions) -> Export:
         blank_lost(gaze.rows, options.lost_at)
     gaze = replace(gaze, rows=blank_lost_marks(gaze.rows, gaze.source))
     rate_hz = timing.estimate_rate_hz(gaze.rows["t_ms"].to_numpy()) if kind == "samples" else None
+    require_likely_rate(rate_hz, options, gaze.source)
     gaze = label_runs(gaze, options)
     place = find_placement(gaze, options)
+    unfollowed += [*list_unused_stimulus(gaze, options), *place.unfollowed]
     gaze = mark_unplaced(gaze, place)
     if not options.keep_all:
         gaze = keep_trials(gaze)
@@ -137,6 +142,7 @@ def read_export(path: Path, options: ImportOptions) -> Export:
         names_observer=names_observer,
         times_from_trial_start=not (gaze.is_plain or options.keep_all),
         suspect=suspect,
+        unfollowed=unfollowed,
     )
 
 

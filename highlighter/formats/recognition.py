@@ -13,6 +13,8 @@ from highlighter.formats.options import Units
 from highlighter.notes import notes_for
 from highlighter.tables.column_option import require_gaze_columns
 from highlighter.tables.labels import LABELS
+from highlighter.tables.missing import NO_NUMBER
+from highlighter.tables.numbered import is_number
 from highlighter.tables.schema import GAZE_TABLE_COLUMNS, POINTS
 
 add_note = notes_for(__name__)
@@ -74,19 +76,35 @@ class Recogniser:
 
     def find_header_row(self, rows: Iterable[Sequence[str]]) -> int:
         widest: list[str] = []
+        first_numbers: list[str] = []
         refused: list[Format] = []
         for index, row in enumerate(rows):
             if self.find_format(row):
                 return index
-            names = [cell.strip()[:40] for cell in row if re.search(r"[^\W\d_]", cell)]
+            numbers = [cell.strip() for cell in row if is_number(cell)]
+            if len(numbers) > 2 and not first_numbers:
+                first_numbers = numbers
+            names = [cell.strip()[:40] for cell in row if _is_name(cell)]
             widest = max(widest, names, key=len)
             refused = refused or _find_refused(list_keys(row))
         if refused:
             raise NoExport(f"{self.source} is {refused[0].name}. {refused[0].refusal}")
+        if first_numbers and len(widest) < len(first_numbers):
+            raise NoExport(
+                f"{self.source} has no header: its first numbers are "
+                f"{itemise(first_numbers, 12)}. Give the columns by their numbers, counting from "
+                "1, as in --column t_ms=1 --column x=2 --column y=3. For fixations, give "
+                "duration_ms instead of t_ms."
+            )
+        keys = {normalise_heading(name, keep_unit=True) for name in widest}
+        absent = [
+            n for n in self.theirs.values() if normalise_heading(n, keep_unit=True) not in keys
+        ]
+        lacks = f"It has no column {itemise(map(repr, absent))}. " if absent and widest else ""
         found = f"Its columns seem to be {itemise(map(repr, widest), 20)}" if widest else ""
         raise NoExport(
             f"{self.source} is no export that highlighter knows, or lacks its time or gaze "
-            f"columns. {found or 'It has no header'}. Export those too, or name them: "
+            f"columns. {lacks}{found or 'It has no header'}. Export those too, or name them: "
             "--column x=NAME --column y=NAME, with --column t_ms=NAME for samples or "
             "--column duration_ms=NAME for fixations."
         )
@@ -128,6 +146,11 @@ class Recogniser:
         spare = [*POINTS[0]] if places.keys() & {*EYES, "left_x", "right_x"} else []
         spare += ["event", "mouse"] if form.kind == "samples" and "row_type" in places else []
         return {role: place for role, place in places.items() if role not in spare}
+
+
+def _is_name(cell: str) -> bool:
+    is_value = is_number(cell) or cell.strip().lower() in NO_NUMBER
+    return bool(re.search(r"[^\W\d_]", cell)) and not is_value
 
 
 def _find_roles(form: Format, keys: set[str]) -> set[str]:

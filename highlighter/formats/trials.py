@@ -11,12 +11,9 @@ from highlighter.formats.model import ORIGINAL, TIME, NothingToImport, RawGaze
 from highlighter.formats.names import get_file_stem, is_placeholder, strip_folders
 from highlighter.formats.options import ImportOptions
 from highlighter.formats.values import find_changes
-from highlighter.notes import notes_for
 from highlighter.tables import tidy_name
 from highlighter.tables.image_names import respell_stimuli
 from highlighter.tables.names import refuse_twins
-
-add_note = notes_for(__name__)
 
 # Samples may come a little out of order. A clock that goes back by more has started again.
 _RESTART_MS = {"samples": 100, "fixations": 0}
@@ -45,8 +42,6 @@ def label_runs(gaze: RawGaze, options: ImportOptions) -> RawGaze:
             runs.loc[unnamed, "reason"] = "rows between trials"
     if options.stimulus:
         unnamed = (stimuli == "") & (runs["reason"] == "")
-        if not unnamed.any():
-            add_note(f"--stimulus is not used for {gaze.source}, which names its own.")
         stimuli = stimuli.mask(unnamed, tidy_name(options.stimulus))
     runs["stimulus"] = stimuli
     if not gaze.is_plain:
@@ -54,6 +49,10 @@ def label_runs(gaze: RawGaze, options: ImportOptions) -> RawGaze:
         runs = runs.drop(columns="recording", errors="ignore")  # `trial` now tells them apart.
     if options.images is not None and not options.keep_all:
         _match_images(runs, media, options, gaze.source)
+    elif options.images is not None:  # No row is left out, but positions on an image need its size.
+        sized = runs.assign(reason="all")
+        _match_images(sized, media, options, gaze.source)
+        runs[ORIGINAL] = sized[ORIGINAL].fillna(runs.reindex(columns=ORIGINAL))
     return replace(gaze, runs=runs)
 
 

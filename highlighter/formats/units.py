@@ -19,6 +19,7 @@ _STATED = {
     r"(DA|AD)CS[ _]?px": Units.SCREEN_PX,
 }
 _LENGTH = r"(CS|[\W_])[mc]m\W*$"
+_RATES_HZ = 2.1, 10_000  # A unit that is a thousand times off falls outside this.
 _FIXATION_MS = 10, 20_000  # A typical one's duration is far outside this in any other unit.
 
 
@@ -67,15 +68,28 @@ def _parse_stated_units(headings: list[str], source: str) -> Units | None:
     return next(iter(stated), None)
 
 
+def require_likely_rate(rate_hz: float | None, options: ImportOptions, source: str) -> None:
+    if options.time_unit and rate_hz and not _RATES_HZ[0] <= rate_hz <= _RATES_HZ[1]:
+        raise InputError(
+            f"With --time-unit {options.time_unit}, {source} has {rate_hz:,.3g} samples a second, "
+            "which no tracker gives. Check the unit, or leave the option out."
+        )
+
+
 def require_milliseconds(gaze: RawGaze, options: ImportOptions) -> None:
     """Refuse fixations whose durations or onsets are plainly in another unit."""
 
     def refuse(name: str, sign: str, *, is_seconds: bool) -> None:
         heading = (options.columns or {}).get(name, name)
+        if options.time_unit:
+            raise InputError(
+                f"{gaze.source}: with --time-unit {options.time_unit}, {sign}. Check the unit of "
+                f"'{heading}'. If onsets and durations differ, give both, as in --time-unit s,ms."
+            )
         word, unit = ("seconds", "s") if is_seconds else ("microseconds", "us")
         raise InputError(
-            f"{gaze.source}: {sign}, so '{heading}' may be in {word}. Convert it to "
-            f'milliseconds, or rename it and give --column "{name}={name[:-3]} [{unit}]".'
+            f"{gaze.source}: {sign}, so '{heading}' may be in {word}. If so, add --time-unit "
+            f"{unit}{'' if name == 'duration_ms' else ',ms'}."
         )
 
     rows = gaze.rows

@@ -102,6 +102,11 @@ class SchemaSearch:
             places = [
                 i for i, key in enumerate(keys) if key == fold_heading(heading) and i not in ours_at
             ]
+            if (
+                len(exact := [i for i in places if headings[i].strip() == heading]) == 1
+                and ours in self.theirs
+            ):
+                places = exact  # The user has said which of TRIAL_INDEX and Trial_Index_ is meant.
             if len(places) > 1:
                 raise InputError(
                     f"{self.source} has {len(places)} columns called '{heading}' (columns "

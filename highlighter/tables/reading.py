@@ -30,8 +30,13 @@ def read_table(
     """
     wanted = SchemaSearch(schema, str(path), columns or {})
     sheet = open_sheet(Path(path), wanted, encoding)
-    cells = _name_columns(sheet.read_whole(), wanted)
-    if isinstance(sheet, TextSheet):
+    return read_cells(sheet.read_whole(), wanted, is_text=isinstance(sheet, TextSheet))
+
+
+def read_cells(cells: Cells, wanted: SchemaSearch, *, is_text: bool) -> pd.DataFrame:
+    """Do the work of `read_table` on cells that have the file's own headings."""
+    cells, schema = _name_columns(cells, wanted), wanted.schema
+    if is_text:
         # One by one, setting the thousands of columns of an embedding would take minutes.
         columns_read = {
             name: column if name in schema.kinds else infer_column_type(column, cells)

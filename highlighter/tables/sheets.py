@@ -4,7 +4,7 @@ A table is read whole. A tracker's export is read a few columns and a block of r
 that its size does not matter.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -18,6 +18,7 @@ from highlighter.tables.delimited import count_lines, parse_rows
 from highlighter.tables.file_bytes import OLD_EXCEL, PARQUET, ZIP, join_blocks, read_bytes
 from highlighter.tables.header import HeaderSearch
 from highlighter.tables.layout import TextLayout, find_layout
+from highlighter.tables.lines import refuse_short_lines, replace_spaces
 from highlighter.tables.quotes import escape_lone_quotes
 from highlighter.tables.sizes import require_shape
 from highlighter.tables.text_blocks import SAMPLE_BYTES, read_text_blocks, settle_encoding
@@ -32,7 +33,7 @@ class LoadedSheet:
     """Cells that are all in memory, such as a workbook's."""
 
     cells: Cells
-    preamble = ""
+    preamble: str = ""  # The rows above the header, with tabs between their cells.
     encoding = None
 
     @property
@@ -58,6 +59,8 @@ class TextSheet:
     path: Path
     encoding: str
     layout: TextLayout
+    # Empties the lines that are not wanted. Where spaces part the cells, it is given tabs.
+    choose_lines: Callable[[bytes], bytes] | None = None
 
     @property
     def source(self) -> str:
@@ -72,9 +75,9 @@ class TextSheet:
         return self.layout.preamble
 
     def read_whole(self) -> Cells:
-        text = join_blocks(self._read_below_header(), self.path)
+        text = join_blocks(map(self._edit_lines, self._read_below_header()), self.path)
         require_shape(count_lines(text), len(self.headings), self.source)
-        return parse_rows(text, self.layout, range(len(self.headings)))
+        return self._parse_rows(text, self.layout, range(len(self.headings)))
 
     def read_blocks(self, kept: Sequence[int]) -> Iterator[Cells]:
         """Yield the columns at the indices `kept`. The next block is parsed in the meantime."""
@@ -88,14 +91,25 @@ class TextSheet:
     def _parse_blocks(self, kept: Sequence[int]) -> Iterator[Cells]:
         layout = self.layout
         for text in self._read_below_header():
-            text = self._drop_broken_line(text)
+            text = self._edit_lines(self._drop_broken_line(text))
             if layout.separator == "\t":
                 text = escape_lone_quotes(text)
-            cells = parse_rows(text, layout, kept)
+            cells = self._parse_rows(text, layout, kept)
             yield cells
             has_row_per_line = isinstance(cells.frame.index, pd.RangeIndex)
             line_count = len(cells.frame) if has_row_per_line else len(text.splitlines())
             layout = replace(layout, first_line=layout.first_line + line_count)
+
+    def _edit_lines(self, text: bytes) -> bytes:
+        text = replace_spaces(text) if self.layout.separator == " " else text
+        return self.choose_lines(text) if self.choose_lines else text
+
+    @staticmethod
+    def _parse_rows(text: bytes, layout: TextLayout, kept: Sequence[int]) -> Cells:
+        if layout.separator == " ":
+            refuse_short_lines(text, layout)
+            layout = replace(layout, separator="\t")
+        return parse_rows(text, layout, kept)
 
     def _read_below_header(self) -> Iterator[bytes]:
         skipped_bytes = self.layout.header_bytes
@@ -129,7 +143,7 @@ def open_sheet(path: Path, search: HeaderSearch, encoding: str | None = None) ->
     if sample.startswith((ZIP, OLD_EXCEL)):
         from highlighter.tables.workbooks import read_workbook
 
-        return LoadedSheet(read_workbook(read_bytes(path), search))
+        return LoadedSheet(*read_workbook(read_bytes(path), search))
     encoding = settle_encoding(sample, encoding, search.source)
     with closing(read_text_blocks(path, encoding, SAMPLE_BYTES)) as blocks:
         return TextSheet(path, encoding, find_layout(next(blocks, b""), search))

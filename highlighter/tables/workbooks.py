@@ -24,8 +24,8 @@ _FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d{1,12})"[^>]*>(?<!/>)')
 _DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError
 
 
-def read_workbook(data: bytes, wanted: HeaderSearch) -> Cells:
-    """Return the cells below the first header that any sheet has."""
+def read_workbook(data: bytes, wanted: HeaderSearch) -> tuple[Cells, str]:
+    """Return the cells below the first header that any sheet has, and the text above it."""
     try:
         sheets = _load_sheets(data, wanted.source)
     except InputError:
@@ -56,8 +56,9 @@ def read_workbook(data: bytes, wanted: HeaderSearch) -> Cells:
             for row in rows[top - number : bottom - number + 1]:
                 row[left] = rows[top - number][left]
     frame = pd.DataFrame(rows, range(number + 1, number + 1 + len(rows)), headings)
+    above = ("\t".join(row) + "\n" for each, at, row in tops if each is sheet and at < number)
     # Numbers stored as text may come from any locale, like those in a semicolon file.
-    return Cells(frame, wanted.source, separator=";")
+    return Cells(frame, wanted.source, separator=";"), "".join(above)
 
 
 def _load_sheets(data: bytes, source: str) -> list[Any]:
