@@ -24,6 +24,8 @@ from highlighter.tables import tidy_name
 from highlighter.tables.sheets import Sheet
 
 _VARIABLE = re.compile(r"var (\S+) (.*)")  # As PyGaze logs one, whichever tracker it drives.
+_OF_MESSAGES = "event", "row_type", "message_type", "message_time"  # Roles that only sort lines.
+_RATING = r"^\s*(\d|true|false)"
 _SIZE = r"\W*(\d{1,6})(?:\.0)?[\sx,;\"]+(\d{1,6})"
 
 
@@ -109,7 +111,7 @@ def read_log(sheet: Sheet, form: Format, options: ImportOptions, sort: SortLines
             f"{form.name}. Keep that column, and leave out --column {time}."
         )
     lines = GazeLines.take_from(sheet, own, sort)
-    places = {role: place for role, place in places.items() if role not in ("event", "row_type")}
+    places = {role: place for role, place in places.items() if role not in _OF_MESSAGES}
     gaze = read_rows(lines, form, places | {"recording": len(sheet.headings)})
 
     found = pd.concat(lines.others.messages, ignore_index=True)
@@ -143,9 +145,10 @@ def sort_tobii_lines(lines: Lines) -> SortedLines:
 
     A message is in the column Event, or else beside its time in a line with no gaze.
     """
-    is_timed = lines.has_number("t_ms")
-    has_gaze = lines.is_filled("left_validity") | lines.is_filled("right_validity")
+    has_gaze = lines.match("left_validity", _RATING) | lines.match("right_validity", _RATING)
+    has_gaze |= lines.has_number("left_x") & lines.has_number("left_y")
     has_event = lines.is_filled("event")
-    texts = pc.if_else(has_event, lines.get_texts("event"), lines.get_texts(1))
-    is_message = is_timed & (has_event | ~has_gaze)
-    return SortedLines(is_timed & has_gaze, is_message, lines.get_texts("t_ms"), texts)
+    beside = lines.get_texts(lines.places["t_ms"] + 1)
+    texts = pc.if_else(has_event, lines.get_texts("event"), beside)
+    is_message = lines.has_number("t_ms") & (has_event | ~has_gaze)
+    return SortedLines(has_gaze, is_message, lines.get_texts("t_ms"), texts)

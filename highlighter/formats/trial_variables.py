@@ -54,12 +54,16 @@ def name_stimuli(
             f"{source} has no variable '{chosen}' with a value for each of its "
             f"{len(spans)} trials. Its variables are {itemise(variables.columns, 20) or 'none'}."
         )
-    if len(variables) != len(spans):
+    if not chosen and (len(variables) != len(spans) or all(map(_names_image, spans))):
         return list(spans)
     if not (chosen := chosen or _find_image_variable(variables, source)):
         return list(spans)
     shown = zip(spans, variables[chosen], strict=True)
     return [replace(span, stimulus=name or span.stimulus) for span, name in shown]
+
+
+def _names_image(span: TrialSpan) -> bool:
+    return is_image_file(span.stimulus)
 
 
 def _find_image_variable(variables: pd.DataFrame, source: str) -> str:
