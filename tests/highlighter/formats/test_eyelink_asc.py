@@ -143,6 +143,17 @@ def test_samples_with_no_other_line_are_told_by_their_flags(read):
     assert "does not say what its positions are" in result.notes[0]
 
 
+def test_one_eye_of_two_is_not_mixed_with_its_velocity(read):
+    text = record(1000, tail="\t  1.5\t  2.5\t  38.0\t  37.0\t...").replace("LEFT", "LEFT\tRIGHT")
+    assert get_firsts(read(text), "x", "y") == [[100.5, 300]]
+
+
+def test_a_table_made_from_samples_is_no_asc_file(read):
+    rows = "".join(f"7\t{4 * step}\t10\t20\t...\n" for step in range(20))
+    result = read("observer\tt_ms\tx\ty\tflags\n" + rows)
+    assert result.table.loc[0, ["x", "y"]].tolist() == [10, 20]
+
+
 def test_events_give_the_fixations_of_one_eye(read):
     result = read(
         "START\t1000 \tLEFT\tRIGHT\tSAMPLES\tEVENTS\nEVENTS\tGAZE\tLEFT\tRIGHT\n"

@@ -16,10 +16,12 @@ _MARKS = (
     r"\*\* (CONVERTED FROM .* using edfapi|TYPE: EDF_FILE)",
     r"START[ \t]+[\d.,]+[ \t]+(LEFT|RIGHT)\s",
     r"MSG\t[\d.,]+ (DISPLAY_COORDS|GAZE_COORDS|RECCFG|!CAL)\s",
-    r"\d[\d.,]*(\t *[-\d.,]+){3,16}[\t ][.I][.C][.R]([.C][.R])?\s",  # With edf2asc -s, only these.
 )
-# An EDF file has a like header, in its own text.
-_SIGNATURE = re.compile(rf"\A(?!SR_RESEARCH)(?s:.*?)^({'|'.join(_MARKS)})", re.MULTILINE)
+_BARE_SAMPLE = r"\d[\d.,]*(\t *[-\d.,]+){3,16}[\t ][.I][.C][.R]([.C][.R])?\s"  # Of edf2asc -s.
+# An EDF file begins with a like header.
+_SIGNATURE = re.compile(
+    rf"\A(\s*{_BARE_SAMPLE}|(?!SR_RESEARCH)(?s:.*?)^({'|'.join(_MARKS)}))", re.MULTILINE
+)
 
 
 def read_file(path: Path, options: ImportOptions) -> RawGaze:

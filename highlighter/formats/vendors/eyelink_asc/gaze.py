@@ -57,7 +57,8 @@ def _require_screen_gaze(blocks: Sequence[Block], kind: str, source: str) -> Non
     if others := sorted(stated & {"HREF", "PUPIL", "RAW"}, key=str):
         raise InputError(
             f"{source} has {kind.lower()} of the type {others[0]}, which are not positions on the "
-            "screen. Convert the EDF file again with edf2asc -sg, or choose Gaze in EDF Converter."
+            "screen. Convert the EDF file again with edf2asc -sg -eg, or choose Gaze in EDF "
+            "Converter."
         )
     if stated == {None}:
         add_note(

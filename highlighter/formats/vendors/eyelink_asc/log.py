@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from highlighter.aliases import Floats
 from highlighter.errors import InputError
-from highlighter.formats.model import Message
+from highlighter.formats.model import EYES, Message
 from highlighter.formats.options import ImportOptions
 from highlighter.formats.vendors.eyelink_asc.lines import Lines, read_lines
 from highlighter.formats.vendors.eyelink_asc.samples import count_eyes, keep_flagged, parse_samples
@@ -56,7 +56,7 @@ class Block:
     prescaler: float = 1
     data_types: dict[str, str] = field(default_factory=dict)  # Under SAMPLES and EVENTS.
     samples: list[list[Floats]] = field(default_factory=list)  # In parts.
-    fixations: list[Fixation] = field(default_factory=list)
+    fixations: list[Fixation] = field(default_factory=list)  # Not kept once it has samples.
 
     @property
     def has_start(self) -> bool:
@@ -80,7 +80,7 @@ def read_log(path: Path, options: ImportOptions) -> Log:
             _add_samples(log, line)
         elif message := _MESSAGE.match(line):
             _add_message(log, message, given)
-        elif fixation := _FIXATION.match(line):
+        elif not log.blocks[-1].samples and (fixation := _FIXATION.match(line)):
             numbers = map(_parse_number, fixation.groups()[1:])
             log.blocks[-1].fixations.append(Fixation(fixation[1], *numbers))
         elif not line.startswith(("MSG", "EFIX")):
@@ -96,8 +96,9 @@ def _add_samples(log: Log, lines: Lines) -> None:
     block = log.blocks[-1]
     if not block.has_start and not len(lines := keep_flagged(lines)):
         return
-    if not block.samples and (count := count_eyes(lines) or len(block.eyes)) != len(block.eyes):
-        block.eyes = ("left", "right") if count == 2 else ()  # The lines know better.
+    if not block.samples and len(block.eyes) != 1 and (count := count_eyes(lines)):
+        # edf2asc may have written only one of the eyes that were recorded.
+        block.eyes = EYES if count == 2 else ()
     block.samples.append(parse_samples(lines, len(block.eyes) or 1))
     log.broken_lines += len(lines) - len(block.samples[-1][0])
 
@@ -105,7 +106,7 @@ def _add_samples(log: Log, lines: Lines) -> None:
 def _add_message(log: Log, found: re.Match[str], given: tuple[str, ...]) -> None:
     """A number before the text says how many milliseconds late the message was sent."""
     t_ms, whole, late_ms, text = _parse_number(found[1]), found[2], int(found[3] or 0), found[4]
-    is_users_code = late_ms and whole.lower().startswith(given)
+    is_users_code = found[3] and whole.lower().startswith(given)
     log.messages.append((t_ms, whole) if is_users_code else (t_ms - late_ms, text))
     if coords := _COORDS.match(text):
         log.blocks[-1].coords[coords[1]] = Coords(*map(_parse_number, coords.groups()[1:]))
@@ -114,7 +115,7 @@ def _add_message(log: Log, found: re.Match[str], given: tuple[str, ...]) -> None
 def _apply_setting(log: Log, line: str) -> None:
     block, (keyword, *words) = log.blocks[-1], line.split()
     number = _parse_number(words[0]) if words and re.fullmatch(_TIME, words[0]) else None
-    eyes = tuple(eye for eye in ("left", "right") if eye.upper() in words)
+    eyes = tuple(eye for eye in EYES if eye.upper() in words)
     if keyword == "START" and number is not None:
         if number <= log.latest_start_ms:
             raise InputError(

@@ -24,7 +24,9 @@ def count_eyes(lines: Lines) -> int | None:
     """Return how many eyes the first line has flags for, if it has flags."""
     first = lines[:1].view(pa.binary())[0].as_py().decode("latin-1")
     flags = re.search(_FLAGS, first)
-    return len(flags[0].strip()) // 2 if flags else None
+    if not flags:
+        return None
+    return 2 if len(flags[0].strip()) == 5 and len(first[: flags.start()].split()) > 6 else 1
 
 
 def keep_flagged(lines: Lines) -> Lines:
