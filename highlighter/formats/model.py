@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 
 from highlighter.aliases import Flags
 from highlighter.errors import InputError
-from highlighter.formats.options import Units
+from highlighter.formats.options import ImportOptions, Units
 from highlighter.tables.labels import LABELS
+from highlighter.tables.sheets import Sheet
 
 RowKind = Literal["samples", "fixations"]
 Pixels = Literal["screen", "image"]  # Whose pixels a position is in.
@@ -80,6 +81,15 @@ class Format:
     refusal: str = ""  # For an export with no gaze, known by its marks: what to do instead.
     onsets_restart: bool = False  # Whether they already count from each trial's start.
     message_file: MessageFile | None = None  # It is read if the table itself labels no trials.
+    # Whether a stimulus may be a web page or a whole screen, so that it needs no place on it.
+    names_scenes: bool = False
+    # Returns the format to use, where the rows and not the headings tell two exports apart.
+    settle: Callable[[Sheet], "Format"] | None = None
+    # Does what is peculiar to the program. Takes the gaze, the options and the lines above the
+    # header. The roles that only it needs are in `runs` if texts, and in `rows` if numbers.
+    finish: Callable[["RawGaze", ImportOptions, str], "RawGaze"] | None = None
+    own_texts: tuple[str, ...] = ()
+    own_numbers: tuple[str, ...] = ()
     suffixes: tuple[str, ...] = ()  # What a folder is searched for, beyond the usual tables.
     priority: int = 0  # If formats of two programs fit a file, the higher is taken.
 
@@ -108,6 +118,12 @@ class RawGaze:
         for name, values in columns.items():
             rows[name] = np.asarray(values)
         return replace(self, rows=rows)
+
+    def drop_own_columns(self) -> "RawGaze":
+        """Return a copy without the roles that only the format's `finish` needs."""
+        rows = self.rows.drop(columns=list(self.format.own_numbers), errors="ignore")
+        runs = self.runs.drop(columns=list(self.format.own_texts), errors="ignore")
+        return replace(self, rows=rows, runs=runs)
 
     def leave_out(self, is_left_out: Flags, reason: str) -> "RawGaze":
         """Return a copy without these rows, which counts them under `reason`."""

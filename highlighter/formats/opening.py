@@ -47,12 +47,15 @@ def read_raw_gaze(path: Path, options: ImportOptions) -> RawGaze:
             refuse_table_options(gaze, options)
             return gaze
         form = PLAIN[0]
+    form = form.settle(sheet) if form.settle else form
     if form in PLAIN:
         return read_plain_table(sheet, form, options)
     gaze = read_known_table(sheet, form, recogniser.find_places(form, sheet.headings), options)
     if form.message_file and not {"stimulus", "trial"} & set(gaze.runs):
         messages = form.message_file.read(path, options.encoding)
         return label_spans(gaze, find_spans(messages, options, gaze.source))
+    if form.finish:
+        gaze = form.finish(gaze, options, sheet.preamble).drop_own_columns()
     return _apply_preamble(gaze, sheet.preamble)
 
 

@@ -44,7 +44,7 @@ def read_rows(sheet: Sheet, form: Format, places: dict[str, int]) -> RawGaze:
     for with_first in sheet.read_blocks(sorted({0, *kept})):
         cells = drop_totals(with_first)
         cells = cells if 0 in kept else replace(cells, frame=cells.frame.iloc[:, 1:])
-        whole = CellBlock(cells, headings, marks)
+        whole = CellBlock(cells, headings, marks, form.own_texts)
         marks = whole.marks
         block = whole.select(_holds_gaze(whole, form))
         values = _read_values(block, form) if len(block) else {}
@@ -53,7 +53,7 @@ def read_rows(sheet: Sheet, form: Format, places: dict[str, int]) -> RawGaze:
             values = {role: column[~is_untimed] for role, column in values.items()}
         left_out[NOT_GAZE[form.kind]] += whole.count_filled_rows() - len(block)
         if len(block):
-            starts = block.find_changes([*RUN_TEXTS, *RUN_NUMBERS])
+            starts = block.find_changes([*RUN_TEXTS, *form.own_texts, *RUN_NUMBERS])
             run = (np.cumsum(starts) + (run_count - 1)).astype(np.int32)
             rows.append(pd.DataFrame(values | {"run": run}, copy=False))
             runs.append(block.take_run_starts(starts))
@@ -64,7 +64,7 @@ def read_rows(sheet: Sheet, form: Format, places: dict[str, int]) -> RawGaze:
             "Export it again with its times and gaze."
         )
     all_rows = pd.concat(rows, ignore_index=True)
-    all_runs = _read_runs(CellBlock(replace(cells, frame=pd.concat(runs)), headings, marks))
+    all_runs = _read_runs(CellBlock(replace(cells, frame=pd.concat(runs)), headings, marks), form)
     gaze = RawGaze(sheet.source, form, form.units, all_rows, all_runs, +left_out)
     gaze = _convert_to_milliseconds(gaze, headings)
     return _keep_one_row_each(gaze) if "index" in form.columns else gaze
@@ -73,7 +73,7 @@ def read_rows(sheet: Sheet, form: Format, places: dict[str, int]) -> RawGaze:
 def _holds_gaze(block: CellBlock, form: Format) -> NDArray[np.bool_]:
     wanted = block.has_number(_NEEDED[form.kind])
     if "row_type" in block:
-        wanted &= block.look_up("row_type", {form.gaze_row: 1}, 0) == 1
+        wanted &= block.has_word("row_type", form.gaze_row)
     elif "index" in block:
         wanted &= block.has_number("index")
     if "event" not in form.columns:
@@ -99,11 +99,14 @@ def _read_values(block: CellBlock, form: Format) -> dict[str, Floats]:
         block.refuse("t_ms", values["t_ms"] > 0, clocks.ROUNDED)
     if "duration_ms" in values:
         block.refuse("duration_ms", values["duration_ms"] < 0, "A duration cannot be negative.")
+    values |= {role: block.read_numbers(role) for role in form.own_numbers if role in block}
     return values | read_points(block, form)
 
 
-def _read_runs(firsts: CellBlock) -> pd.DataFrame:
-    texts = {role: firsts.read_texts(role) for role in RUN_TEXTS if role in firsts}
+def _read_runs(firsts: CellBlock, form: Format) -> pd.DataFrame:
+    texts = {
+        role: firsts.read_texts(role) for role in (*RUN_TEXTS, *form.own_texts) if role in firsts
+    }
     numbers = {role: firsts.read_numbers(role) for role in RUN_NUMBERS if role in firsts}
     runs = pd.DataFrame({**texts, **numbers}, range(len(firsts)))
     if "resolution" in runs:
@@ -119,13 +122,14 @@ def parse_size(text: str) -> tuple[int, int] | None:
 
 def _convert_to_milliseconds(gaze: RawGaze, headings: dict[str, str]) -> RawGaze:
     time = TIME[gaze.format.kind]
+    ticks_ms = {normalise_heading(name): ms for name, ms in gaze.format.ticks_ms.items()}
     if "duration_ms" in gaze.rows:
-        unit_ms = clocks.parse_tick_ms(headings["duration_ms"]) or 1
+        heading = headings["duration_ms"]
+        unit_ms = clocks.parse_tick_ms(heading) or ticks_ms.get(normalise_heading(heading), 1)
         gaze = gaze.assign(duration_ms=gaze.rows["duration_ms"] * unit_ms)
     if time not in gaze.rows:
         return gaze
     heading, ticks = headings[time], gaze.rows[time].to_numpy()
-    ticks_ms = {normalise_heading(name): ms for name, ms in gaze.format.ticks_ms.items()}
     known_ms = ticks_ms.get(normalise_heading(heading))
     if time == "t_ms":
         return gaze.assign(t_ms=ticks * clocks.find_tick_ms(ticks, heading, known_ms, gaze.source))

@@ -33,12 +33,18 @@ _NO_NUMBERS = {*RUN_TEXTS, *EYES, "row_type", "event", "mouse"}
 class CellBlock:
     """Some rows of a file. `headings` gives the column of each role."""
 
-    def __init__(self, cells: Cells, headings: Mapping[str, str], marks: set[str] | None) -> None:
-        """`marks` are the decimal marks of an earlier block, if there was one."""
+    def __init__(
+        self,
+        cells: Cells,
+        headings: Mapping[str, str],
+        marks: set[str] | None,
+        texts: Iterable[str] = (),
+    ) -> None:
+        """`marks` are an earlier block's decimal marks. `texts` are further roles of no number."""
         self.cells, self.headings = cells, headings
         if marks is None:
             marks = find_decimal_marks(
-                cells, {headings[role] for role in headings.keys() - _NO_NUMBERS}
+                cells, {headings[role] for role in headings.keys() - {*_NO_NUMBERS, *texts}}
             )
         self.marks = marks
 
@@ -83,8 +89,12 @@ class CellBlock:
     def look_up(self, role: str, meanings: Mapping[str, int], otherwise: int) -> NDArray[np.int8]:
         """Look each cell up in lower case, and a number such as 1.00 as 1."""
         codes, words = self._factorize(role)
-        plain = (re.sub(r"[.,]0*$", "", normalize("NFKC", word).lower()) for word in words)
-        return np.array([meanings.get(word, otherwise) for word in plain], np.int8)[codes]
+        return np.array([meanings.get(_fold(word), otherwise) for word in words], np.int8)[codes]
+
+    def has_word(self, role: str, wanted: str) -> NDArray[np.bool_]:
+        """Say which cells are this word in lower case, or have it in a list such as ET|EEG."""
+        codes, words = self._factorize(role)
+        return np.array([wanted in _fold(word).split("|") for word in words])[codes]
 
     def is_filled(self, *roles: str) -> NDArray[np.bool_]:
         filled = np.zeros(len(self), bool)
@@ -121,6 +131,10 @@ class CellBlock:
         codes, distinct = self.get_column(role).factorize()
         # The code of a missing value is -1, which picks the last word.
         return codes, [*(tidy_name(as_text(value)) for value in distinct.tolist()), ""]
+
+
+def _fold(word: str) -> str:
+    return re.sub(r"[.,]0*$", "", normalize("NFKC", word).lower())
 
 
 def find_changes(frame: pd.DataFrame) -> NDArray[np.bool_]:
