@@ -10,7 +10,12 @@ from highlighter.formats.model import Format, RawGaze
 from highlighter.formats.options import TOP_LEFT, ImportOptions
 from highlighter.formats.recognition import Recogniser
 from highlighter.formats.rows import read_rows
-from highlighter.formats.selection import blank_invalid, select_rows, sort_by_time
+from highlighter.formats.selection import (
+    blank_invalid,
+    find_tested_columns,
+    select_rows,
+    sort_by_time,
+)
 from highlighter.notes import notes_for
 from highlighter.tables.conditions import Condition
 from highlighter.tables.numbered import is_column_number, open_numbered_sheet
@@ -75,18 +80,18 @@ def read_known_table(
     """Read a program's table, and follow --rows, --valid and --time-unit."""
     headings = {role: sheet.headings[place] for role, place in places.items()}
     form, duration_tick_ms = _apply_time_unit(form, headings, options, sheet.source)
-    valid, left_out = options.valid, {}
+    valid, left_out = options.valid, dict[str, int]()
     if isinstance(form, DescribedFormat):
         valid = valid or _take_own_conditions(form, sheet)
         if form.caution:
             add_note(f"{sheet.source}: {form.caution}")
     is_interleaved = isinstance(form, DescribedFormat) and form.is_interleaved
     if valid or options.rows or is_interleaved:
-        rating = [each.require_column(sheet.headings, "--valid", sheet.source) for each in valid]
-        kept = sorted({*places.values(), *rating})
+        tests = find_tested_columns(sheet, valid, "--valid")
+        kept = sorted({*places.values(), *(place for place, _ in tests)})
         cells, left_out = select_rows(sheet, options.rows, kept)
         places = {role: kept.index(place) for role, place in places.items()}
-        tests = [(kept.index(place), each) for place, each in zip(rating, valid, strict=True)]
+        tests = [(kept.index(place), each) for place, each in tests]
         cells = blank_invalid(cells, places, tests)
         sheet = LoadedSheet(sort_by_time(cells, places["t_ms"]) if is_interleaved else cells)
     gaze = read_rows(sheet, form, places)

@@ -9,10 +9,16 @@ from highlighter.formats import clocks
 from highlighter.formats.model import Format, RawGaze
 from highlighter.formats.options import BOTTOM_LEFT, ImportOptions, Units
 from highlighter.formats.points import is_no_point
-from highlighter.formats.selection import blank_invalid, find_ratings, select_rows
+from highlighter.formats.selection import (
+    blank_invalid,
+    find_ratings,
+    find_tested_columns,
+    select_rows,
+)
 from highlighter.formats.values import find_changes
 from highlighter.notes import notes_for
 from highlighter.tables import FIXATIONS, SAMPLES, Kind, Schema
+from highlighter.tables.cells import BadRow
 from highlighter.tables.header import SchemaSearch
 from highlighter.tables.labels import LABELS, PERSON
 from highlighter.tables.marks import IMPORTED_FROM, PIXELS, ZOOM, drop_origins, is_on_screen
@@ -32,14 +38,8 @@ def read_plain_table(sheet: Sheet, form: Format, options: ImportOptions) -> RawG
     schema = Schema(kinds, optional=tuple(name for name in kinds if name != time))
     wanted = SchemaSearch(schema, sheet.source, options.columns or {})
     names = wanted.name_columns(sheet.headings)
-    valid = [
-        (each.require_column(sheet.headings, "--valid", sheet.source), each)
-        for each in options.valid
-    ]
-    cells, left_out = select_rows(sheet, options.rows)
-    cells = blank_invalid(cells, {name: place for place, name in enumerate(names)}, valid)
-    rows = read_cells(cells, wanted, is_text=isinstance(sheet, TextSheet))
-    if not valid:
+    rows, left_out = _read_chosen_rows(sheet, wanted, names, options)
+    if not options.valid:
         _note_ratings(rows, sheet.source)
     for x, y in POINTS:
         if x in rows and y in rows:
@@ -61,6 +61,21 @@ def read_plain_table(sheet: Sheet, form: Format, options: ImportOptions) -> RawG
     if person := next((name for name in PERSON if name in runs), None):
         runs["observer"] = runs[person]
     return RawGaze(sheet.source, form, units, rows, runs, left_out, is_plain=True)
+
+
+def _read_chosen_rows(
+    sheet: Sheet, wanted: SchemaSearch, names: list[str], options: ImportOptions
+) -> tuple[pd.DataFrame, dict[str, int]]:
+    """Follow --rows and --valid. `names` are ours for the sheet's headings."""
+    tests = find_tested_columns(sheet, options.valid, "--valid")
+    try:
+        cells, left_out = select_rows(sheet, options.rows)
+        cells = blank_invalid(cells, {name: place for place, name in enumerate(names)}, tests)
+        return read_cells(cells, wanted, is_text=isinstance(sheet, TextSheet)), left_out
+    except BadRow as error:
+        raise InputError(
+            f"{error} If only some rows hold gaze, choose them, as in --rows Type=SMP."
+        ) from None
 
 
 def _convert_to_milliseconds(
@@ -85,7 +100,7 @@ def _convert_to_milliseconds(
 def _note_ratings(rows: pd.DataFrame, source: str) -> None:
     """Point out a column that rates the gaze, unless all the gaze has the same rating."""
     seen = rows.filter(["x", "left_x", "right_x"]).notna().any(axis="columns")
-    ratings = [name for name in find_ratings(list(rows)) if rows[name][seen].nunique() > 1]
+    ratings = [name for name in find_ratings(list(rows.columns)) if rows[name][seen].nunique() > 1]
     if ratings:
         example = f"{ratings[0]}{'>=0.6' if 'conf' in ratings[0].lower() else '=1'}"
         add_note(

@@ -20,13 +20,26 @@ _OTHER_ROWS = "rows that do not meet --rows"
 _MOST_STEPS_BACK = 200  # Of the usual step. A clock that goes back further has started again.
 
 
+def find_tested_columns(
+    sheet: Sheet, conditions: Sequence[Condition], option: str
+) -> list[tuple[int, Condition]]:
+    """Return each condition with the place of its column."""
+    tests = []
+    for condition in conditions:
+        if (place := condition.find_column(sheet.headings)) is None:
+            raise InputError(
+                f"{sheet.source} has no column '{condition.heading}' for {option}. "
+                f"Its columns are {itemise(sheet.headings, 60)}."
+            )
+        tests.append((place, condition))
+    return tests
+
+
 def select_rows(
     sheet: Sheet, conditions: Sequence[Condition], kept: Sequence[int] | None = None
 ) -> tuple[Cells, dict[str, int]]:
     """Return the `kept` columns, or all, of the rows that meet the conditions. Count the others."""
-    tests = [
-        (each.require_column(sheet.headings, "--rows", sheet.source), each) for each in conditions
-    ]
+    tests = find_tested_columns(sheet, conditions, "--rows")
     counts = [0]
     if tests and isinstance(sheet, TextSheet):
         separator = sheet.layout.separator.replace(" ", "\t")
@@ -69,9 +82,12 @@ def blank_invalid(
     if not tests:
         return cells
     frame, good = cells.frame.copy(deep=False), dict[str, Flags]()
-    for place, condition in tests:
-        is_met, eye = condition.test(frame.iloc[:, place]), condition.eye
-        if not eye and len(frame) and not is_met.any():
+    results = [(place, each, each.test(frame.iloc[:, place])) for place, each in tests]
+    has_an_eye = any(each.eye and is_met.any() for _, each, is_met in results)
+    for place, condition, is_met in results:
+        eye = condition.eye
+        # One eye may well be lost throughout, if the other is not.
+        if len(frame) and not is_met.any() and not (eye and has_an_eye):
             found = dict.fromkeys(repr(as_text(cell)) for cell in frame.iloc[:1000, place])
             raise InputError(
                 f'No row of {cells.source} meets --valid "{condition}", so all its gaze would be '

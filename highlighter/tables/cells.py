@@ -17,6 +17,10 @@ from highlighter.errors import InputError
 _UNSEEN = str.maketrans("\u00a0", " ", "\ufeff\u200b\u200e\u200f\u202a\u202c")
 
 
+class BadRow(InputError):
+    """A row that does not fit its table."""
+
+
 @dataclass(frozen=True)
 class Cells:
     """A table that is not yet checked. The frame's index is each row's number in the source."""
@@ -33,7 +37,7 @@ class Cells:
             value = as_text(self.frame[column].iloc[rows[0]]).strip()
             shown = repr(value[:60]) if value else "empty"
             others = f" ({rows.size} such cells in this column)" if rows.size > 1 else ""
-            raise InputError(
+            raise BadRow(
                 f"{self.source}, {self.row_word} {self.frame.index[int(rows[0])]}: "
                 f"{column} is {shown}{others}. {problem}"
             )

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from highlighter.aliases import Flags
-from highlighter.errors import InputError, itemise
+from highlighter.aliases import Flags, Floats
+from highlighter.errors import InputError
 from highlighter.tables.cells import as_text
 from highlighter.tables.header import fold_heading
 from highlighter.tables.missing import NO_NUMBER
@@ -39,14 +39,6 @@ class Condition:
         numbers = [str(place + 1) for place in range(len(headings))]
         return numbers.index(key) if key in numbers else None
 
-    def require_column(self, headings: Sequence[str], option: str, source: str) -> int:
-        if (place := self.find_column(headings)) is None:
-            raise InputError(
-                f"{source} has no column '{self.heading}' for {option}. "
-                f"Its columns are {itemise(headings, 60)}."
-            )
-        return place
-
     def test(self, column: "pd.Series[Any]") -> Flags:
         """Say which cells meet it. Letter case does not matter, and 1,0 is 1.0 is True."""
         codes, distinct = column.factorize()
@@ -55,7 +47,7 @@ class Condition:
         wanted_words, wanted_numbers = _read(self.value.split("|"))
         if self.sign in _ORDERS:
             return np.asarray(_ORDERS[self.sign](numbers, wanted_numbers[0]))[codes]
-        is_equal = words.isin(wanted_words) | np.isin(numbers, wanted_numbers)
+        is_equal = words.isin(wanted_words).to_numpy() | np.isin(numbers, wanted_numbers)
         return np.asarray(is_equal == (self.sign == "="))[codes]
 
 
@@ -71,9 +63,9 @@ def parse_condition(typed: str, option: str, example: str) -> Condition:
     return condition
 
 
-def _read(texts: list[str]) -> tuple["pd.Index[str]", Any]:
+def _read(texts: list[str]) -> tuple["pd.Series[str]", Floats]:
     """Return the texts in one spelling, and as numbers with NaN for those that are none."""
     folded = (text.strip().casefold() for text in texts)
-    words = pd.Index([_SAME.get(word, word) for word in folded], object)
-    numbers = pd.to_numeric(words.str.replace(",", "."), errors="coerce")
-    return words, np.asarray(numbers, float)
+    words = [_SAME.get(word, word) for word in folded]
+    numbers = pd.to_numeric([word.replace(",", ".") for word in words], errors="coerce")
+    return pd.Series(words), np.asarray(numbers, float)

@@ -16,7 +16,7 @@ import pyarrow.csv
 
 from highlighter.aliases import Flags, Indices
 from highlighter.errors import InputError
-from highlighter.tables.cells import Cells
+from highlighter.tables.cells import BadRow, Cells
 from highlighter.tables.formulas import unescape_column
 from highlighter.tables.layout import TextLayout
 from highlighter.tables.quotes import find_row_lines, strip_before_quotes
@@ -145,7 +145,7 @@ def _find_filled_rows(columns: Sequence[Any]) -> Flags:
 
 def _make_too_wide_error(text: bytes, layout: TextLayout, line: int, width: int) -> InputError:
     row = text.splitlines()[line - layout.first_line].decode()
-    return InputError(
+    return BadRow(
         f"{layout.source}, line {line} has {width} cells but the header has "
         f"{len(layout.headings)}: {row[:100]!r}. Give every column a "
         f"heading, and put quotes around any value with {layout.separator!r} in it."

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from highlighter.errors import InputError
+from highlighter.tables.cells import BadRow
 from highlighter.tables.conditions import Condition
 from highlighter.tables.layout import SPACED_CELL, TextLayout
 
@@ -26,10 +26,9 @@ def refuse_short_lines(text: bytes, layout: TextLayout) -> None:
     """Between spaces an empty cell leaves no trace, so the later cells would change columns."""
     for number, line in enumerate(text.splitlines(), start=layout.first_line):
         if line and (width := line.count(b"\t") + 1) < len(layout.headings):
-            raise InputError(
+            raise BadRow(
                 f"{layout.source}, line {number} has {width} of {len(layout.headings)} cells, "
-                "and spaces do not show which is missing. Write NaN for a missing value, or "
-                "choose the rows that hold gaze with --rows."
+                "and spaces do not show which is missing. Write NaN for a missing value."
             )
 
 

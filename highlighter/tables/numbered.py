@@ -44,8 +44,8 @@ class _NumberedSearch:
         above: list[Sequence[str]] = []
         for index, row in enumerate(rows):
             if self.holds_data(row) or _counts_columns(row):
-                headers = (n for n, each in enumerate(above) if _may_head(each, row))
-                return next(headers, index)
+                headers = [n for n, each in enumerate(above) if _may_head(each, row)]
+                return max(headers, default=index)
             above.append(row)
         raise InputError(
             f"No row at the top of {self.source} has numbers in the columns "
@@ -91,4 +91,4 @@ def _counts_columns(row: Sequence[str]) -> bool:
 def _may_head(row: Sequence[str], first: Sequence[str]) -> bool:
     names = [cell for cell in row if cell.strip().lower() not in NO_NUMBER]
     is_full = len(row) >= len(first) and 2 * len(names) > sum(map(bool, first))
-    return is_full and not any(map(is_number, names))
+    return is_full and len(set(names)) == len(names) and not any(map(is_number, names))

@@ -21,13 +21,17 @@ _GAZE = DescribedFormat(
     "Pupil Core gaze",
     "samples",
     Units.SCREEN_FRACTION,
-    {"t_ms": "gaze_timestamp|timestamp|world_timestamp"} | _NORM_POS,  # Newest version first.
+    {"t_ms": "gaze_timestamp"} | _NORM_POS,
     _SECONDS,
-    foreign="diameter|eye_id",  # In pupil_positions.csv, norm_pos is the pupil in the eye's camera.
     origin=BOTTOM_LEFT,
     valid=(Condition("confidence", ">=", "0.6"),),  # Pupil Player's own default.
     is_interleaved=True,  # Each eye has its own camera.
     caution=_ON_CAMERA,
+)
+_OLDER_GAZE = replace(
+    _GAZE,
+    columns={"t_ms": "timestamp|world_timestamp"} | _NORM_POS,
+    foreign="diameter|eye_id",  # In pupil_positions.csv, norm_pos is the pupil in the eye's camera.
 )
 _GAZE_ON_SURFACE = replace(
     _GAZE,
@@ -70,4 +74,12 @@ _NEON_FIXATIONS = replace(
     marks=("fixation id", "start timestamp [ns]"),
     valid=(),
 )
-FORMATS = _FIXATIONS_ON_SURFACE, _FIXATIONS, _GAZE_ON_SURFACE, _GAZE, _NEON_GAZE, _NEON_FIXATIONS
+FORMATS = (
+    _FIXATIONS_ON_SURFACE,
+    _FIXATIONS,
+    _GAZE_ON_SURFACE,
+    _GAZE,
+    _OLDER_GAZE,
+    _NEON_GAZE,
+    _NEON_FIXATIONS,
+)

@@ -184,3 +184,13 @@ def test_a_known_export_follows_valid_and_rows_but_keeps_its_clock(tmp_path):
     assert (imported.rows, imported.share_valid) == (60, 0.5)
     with pytest.raises(InputError, match="Leave out --time-unit"):
         import_gaze(path, time_unit="ms")
+
+
+def test_a_column_with_no_heading_can_be_numbered(read):
+    lines = [f"{t_ms},{x},{y}" for x, y, t_ms in ROWS]
+    assert list_rows(read([",x,y", *lines], column={"t_ms": "1"})) == ROWS
+
+
+def test_a_row_that_is_no_sample_leads_to_the_option_for_it(read):
+    with pytest.raises(InputError, match=r"line 2: t_ms is 'MSG'.*--rows"):
+        read(["t_ms,x,y", "MSG,1,2", "0,1,2"])
