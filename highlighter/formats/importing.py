@@ -270,7 +270,8 @@ def _convert_labels_to_text(table: pd.DataFrame) -> pd.DataFrame:
     """Turn categorical columns into text, as `groupby` would add their unused combinations."""
     table = table.copy(deep=False)
     for name in [name for name, dtype in table.dtypes.items() if dtype == "category"]:
-        table[name] = table[name].astype(table[name].cat.categories.dtype)
+        words = table[name].cat  # `astype` would make a Python object of each cell.
+        table[name] = words.categories.array.take(words.codes.to_numpy(), allow_fill=True)
     return table
 
 

@@ -90,7 +90,8 @@ def find_placement(gaze: RawGaze, options: ImportOptions) -> Placement:
         scale, shift = scale * (1, -1), shift + height
     used, corner, shown = known.used, known.corner, known.shown
     names_images = (runs["stimulus"][used] != "").any() or np.isfinite(corner[used]).any()
-    wants_images = names_images and not (gaze.is_plain and options.images is None)
+    may_be_no_images = gaze.is_plain or gaze.format.names_scenes
+    wants_images = names_images and not (may_be_no_images and options.images is None)
     is_placed = (
         bool(where) and is_on_image if options.keep_all else where or wants_images or is_on_image
     )
