@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
-from PIL import Image
 
 from analysis.stats.arrays import Floats
 
@@ -47,12 +46,23 @@ class Chart:
     size_in: tuple[float, float] = (8, 3.6)
 
 
+@dataclass(frozen=True)
+class Picture:
+    """Marks over a stimulus, as `gaze.maps.Backdrop` draws them."""
+
+    backdrop: str  # An address that holds the image.
+    width: int  # In the units of the marks.
+    height: int
+    marks: str  # SVG elements, which hold no text.
+
+
 @dataclass(frozen=True, eq=False)
 class Gallery:
-    """Photographs and maps, each with its label."""
+    """Pictures on the page, each with its label. They are also one figure in `figures/NAME.svg`."""
 
-    pictures: Sequence[tuple[str, Image.Image]]
+    pictures: Sequence[tuple[str, Picture]]
     caption: str
+    name: str = "images"
     is_folded: bool = False
 
 

@@ -73,7 +73,7 @@ function startPicker(root) {
     const number = (text) => make("td", { className: "number" }, text);
     return make("tr", {},
       make("td", {}, itemName(row.item, said)), make("td", {}, bar(row)),
-      number(fixed(row.estimate)), number(span(row)), make("td", {}, row.word ?? ""),
+      number(fixed(row.estimate)), number(span(row)), make("td", { className: "name" }, row.word ?? ""),
       ...row.more.map((value, column) => number(fixed(value, about.decimals[column]))));
   }
 
@@ -126,8 +126,6 @@ function startPicker(root) {
 
   for (const [label] of about.choices) select.append(make("option", {}, label));
   select.selectedIndex = about.first;
-  // After Back a browser would put the last choice back, and tell nobody.
-  select.setAttribute("autocomplete", "off");
   select.addEventListener("change", show);
   show();
 }

@@ -8,23 +8,24 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import matplotlib
 import pandas as pd
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
-from PIL import Image
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from analysis.report.atlas import pack_atlas
 from analysis.report.blocks import COLOURS, Atlas, Block, Chart, Gallery, Picker, Report, Table
+from analysis.report.columns import MOST_ROWS, split_table
+from analysis.report.data_uris import encode_jpeg, make_data_uri
 from analysis.report.folder import PAGE, list_report_files, require_replaceable, write_index
-from analysis.report.numbers import format_cell
+from analysis.report.gallery import draw_figure, draw_panels
 from analysis.report.picker import pack_picker
+from analysis.report.templates import make_environment
 from highlighter import __version__
 from highlighter.files.replacing import replace_together
 from highlighter.files.writing import atomic_write
 from highlighter.tables import write_table
-
-MOST_ROWS = 400  # On the page. The file has them all.
 
 _LONG_ROWS = 20_000  # From here on, the quick writer saves seconds.
 _SCRIPTS = {Picker: "picker.js", Atlas: "atlas.js"}
@@ -54,13 +55,12 @@ def draft_report(report: Report, folder: Path, command: str = "report") -> None:
     """Write it into a draft, for a command that has other files to replace along with it."""
     writer = _Writer(report.label)
     sections = [(each.title, list(map(writer.render, each.blocks))) for each in report.sections]
-    template = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    template = make_environment().get_template("page.html")
     # The page's policy lets this one script run, by its hash, and none at all if no block needs it.
     kinds = {type(block) for each in report.sections for block in each.blocks}
     needed = [name for kind, name in _SCRIPTS.items() if kind in kinds]
     script = "".join(files(__package__).joinpath(name).read_text("utf-8") for name in needed)
-    page = environment.from_string(template).render(
+    page = template.render(
         report=report,
         sections=sections,
         version=__version__,
@@ -93,11 +93,13 @@ class _Writer:
     def render(self, block: Block) -> dict[str, Any]:
         shown: dict[str, Any] = {"type": type(block).__name__, "block": block}
         if isinstance(block, Table):
-            shown |= self._render_table(block)
+            self._keep(block.name, block.frame)
+            shown |= {"parts": split_table(block), "more": max(len(block.frame) - MOST_ROWS, 0)}
         elif isinstance(block, Chart):
-            shown["uri"] = _make_data_uri(self._draw_chart(block), "image/svg+xml")
+            shown["uri"] = make_data_uri(self._draw_chart(block), "image/svg+xml")
         elif isinstance(block, Gallery):
-            shown["pictures"] = [(label, encode_jpeg(image)) for label, image in block.pictures]
+            shown["panels"] = draw_panels(block)
+            self.charts[block.name] = draw_figure(block, self._label)
         elif isinstance(block, Picker):
             self._keep(block.name, block.frame)
             shown |= pack_picker(block, list(map(encode_jpeg, block.pictures["picture"])))
@@ -108,38 +110,18 @@ class _Writer:
     def _keep(self, name: str, frame: pd.DataFrame) -> None:
         self.tables[name] = frame.assign(label=self._label) if self._label else frame
 
-    def _render_table(self, table: Table) -> dict[str, Any]:
-        frame = table.frame
-        self._keep(table.name, frame)
-        headings = table.headings or {name: name for name in frame.columns}
-        columns = [
-            [format_cell(value, name) for value in frame[name].head(MOST_ROWS)] for name in headings
-        ]
-        return {
-            "headings": list(headings.values()),
-            "is_number": [pd.api.types.is_numeric_dtype(frame[name]) for name in headings],
-            "rows": list(zip(*columns, strict=True)),
-            "more": max(len(frame) - MOST_ROWS, 0),
-        }
-
     def _draw_chart(self, chart: Chart) -> bytes:
         svg = io.BytesIO()
         with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")  # The reader's fonts draw it.
-            figure = Figure(figsize=chart.size_in, layout="constrained")
+            figure = Figure(figsize=chart.size_in, layout="constrained", dpi=72)
+            FigureCanvasSVG(figure)  # So that text is measured as it will be drawn.
             chart.draw(figure)
             if self._label:
                 figure.suptitle(self._label, x=0.995, ha="right", fontsize="small", color="#a33")
+            # Laid out here, or `savefig` would draw it all once more to do so.
+            ConstrainedLayoutEngine().execute(figure)
+            figure.set_layout_engine(None)
             figure.savefig(svg, format="svg", metadata={"Date": None})
         self.charts[chart.name] = svg.getvalue()
         return svg.getvalue()
-
-
-def encode_jpeg(image: Image.Image) -> str:
-    jpeg = io.BytesIO()
-    image.convert("RGB").save(jpeg, "JPEG", quality=80)
-    return _make_data_uri(jpeg.getvalue(), "image/jpeg")
-
-
-def _make_data_uri(data: bytes, kind: str) -> str:
-    return f"data:{kind};base64,{base64.b64encode(data).decode()}"

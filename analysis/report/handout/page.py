@@ -4,17 +4,16 @@ import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from importlib.resources import files
 from itertools import islice
 from pathlib import Path
 
-import jinja2
 import pandas as pd
 
 from analysis.readers.own_results import OwnResults
+from analysis.report.data_uris import encode_jpeg
 from analysis.report.handout import wording
 from analysis.report.readers.examples import make_thumbnail
-from analysis.report.writing import encode_jpeg
+from analysis.report.templates import make_environment
 from highlighter.errors import InputError
 from highlighter.notes import notes_for
 
@@ -46,10 +45,9 @@ class HandoutMaker:
     ) -> None:
         self._answers, self._photographs = answers, photographs
         self._label, self._cautions = label, cautions
-        environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+        environment = make_environment()
         environment.filters["shorten"] = wording.shorten
-        text = files(__package__).joinpath("handout.html").read_text(encoding="utf-8")
-        self._template = environment.from_string(text)
+        self._template = environment.get_template("handout/handout.html")
         self._load_picture = lru_cache(maxsize=4000)(self._encode_picture)  # Readers share many.
 
     def make_page(self, own: OwnResults) -> str:

@@ -43,5 +43,5 @@ def draw_accuracy(findings: JudgementFindings, figure: "Figure") -> None:
     above.set(ylabel="Right answers (%)", ylim=(0, 103))
     above.tick_params(axis="x", length=0)
     below.axhline(0, color=GREY, linewidth=0.8, zorder=0)
-    below.set(ylabel="Gain (points)", xlim=(-0.6, len(rows) - 0.4))
+    below.set(ylabel="Gain\n(percentage points)", xlim=(-0.6, len(rows) - 0.4))
     below.set_xticks(range(len(rows)), labels)

@@ -2,12 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from PIL import Image
 
 from analysis.prediction.looks import collect_looks
 from analysis.prediction.scanpaths import draw_scanpaths
 from analysis.prediction.viewings import Viewing, list_frames, list_viewings
-from analysis.report.blocks import Gallery
+from analysis.report.blocks import Gallery, Picture
 from analysis.report.gaze.maps import Backdrop
 from analysis.report.numbers import format_number
 from analysis.report.prediction.facts import PredictionFacts
@@ -43,6 +42,7 @@ def show_held_out(facts: PredictionFacts) -> Gallery:
         pictures,
         "Held-out images, at even steps from the best predicted to the worst. The gain is over the "
         "centre map. A scanpath runs from purple to yellow, and larger discs lasted longer.",
+        "held_out_images",
     )
 
 
@@ -56,7 +56,8 @@ def show_new(facts: PredictionFacts, scanpaths: pd.DataFrame) -> Gallery:
             (f"{name}: predicted map", backdrop.draw_map(facts.predicted.maps[name])),
             (f"Predicted scanpath of {path.observer}", _draw_path(backdrop, path)),
         ]
-    return Gallery(pictures, "The first of the new images, each with one of its scanpaths.")
+    caption = "The first of the new images, each with one of its scanpaths."
+    return Gallery(pictures, caption, "new_images")
 
 
 def _find_viewing(
@@ -66,5 +67,5 @@ def _find_viewing(
     return list_viewings(fixations[is_own], stimuli)[0]
 
 
-def _draw_path(backdrop: Backdrop, viewing: Viewing) -> Image.Image:
+def _draw_path(backdrop: Backdrop, viewing: Viewing) -> Picture:
     return backdrop.draw_scanpath(viewing.points_px, viewing.durations_ms)

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 import pandas as pd
-from PIL import Image
 
-from analysis.report.blocks import Block, Gallery, Section
+from analysis.report.blocks import Block, Gallery, Picture, Section
 from analysis.report.gaze.maps import Backdrop
 from analysis.report.study.facts import StudyFacts
 from analysis.stats.design import Phases
@@ -16,7 +15,7 @@ from highlighter.sources import MARKS
 _MAPPED_STIMULI = 4
 _SIGMA_DEG = 0.75
 
-_LabelledPicture = tuple[str, Image.Image]
+_LabelledPicture = tuple[str, Picture]
 
 
 def draw_gaze_maps(facts: StudyFacts) -> list[Section]:
@@ -31,23 +30,24 @@ def draw_gaze_maps(facts: StudyFacts) -> list[Section]:
     fixations = facts.fixations[facts.fixations["phase"].isin(phases)]
     if typical := _choose_typical_observers(pairs[pairs["observer"].isin(facts.roster.in_gaze)]):
         caption = (
-            "Scanpaths of the participant with the median change in each condition. They run from "
-            "purple to yellow, and a disc's area follows the fixation's duration."
+            "Scanpaths of one participant from each condition: the one whose change was the "
+            "median. The colour goes from purple at the first fixation to yellow at the last, and "
+            "a larger disc is a longer fixation."
         )
         pictures = [
             picture
             for observer in typical
             for picture in _draw_scanpaths(fixations, observer, phases, load_backdrop)
         ]
-        blocks.append(Gallery(pictures, caption))
+        blocks.append(Gallery(pictures, caption, "scanpaths"))
     viewers = fixations.groupby("stimulus")["observer"].nunique()
     for rank, name in enumerate(viewers.nlargest(_MAPPED_STIMULI).index):
         caption = (
-            f"Density of fixations on {name}, one of the most viewed stimuli (σ = {_SIGMA_DEG}°, "
-            "each map relative to its own peak)."
+            f"Where fixations fell on {name}, one of the most viewed images. Each map is smoothed "
+            f"with a Gaussian (σ = {_SIGMA_DEG}°) and scaled to its own peak, which is yellow."
         )
         pictures = list(_draw_densities(facts, name, load_backdrop(name)))
-        blocks.append(Gallery(pictures, caption, is_folded=rank > 0))
+        blocks.append(Gallery(pictures, caption, f"density_{rank + 1}", is_folded=rank > 0))
     return [Section("Where they looked", blocks)] if blocks else []
 
 

@@ -6,9 +6,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from PIL import Image
 
-from analysis.report.blocks import COLOURS, PALE_GREY, Block, Chart, Gallery, Section, Table, Text
+from analysis.report.blocks import (
+    COLOURS,
+    PALE_GREY,
+    Block,
+    Chart,
+    Gallery,
+    Picture,
+    Section,
+    Table,
+    Text,
+)
 from analysis.report.gaze.maps import Backdrop
 from analysis.report.numbers import format_count
 from analysis.report.study.facts import RegionFacts, StudyFacts
@@ -46,7 +55,7 @@ def report_regions(facts: StudyFacts) -> list[Section]:
             f"fixation in a test, and is blue if it is {_say_how_near(regions)} a region. Check "
             "here that the outlines lie where they should."
         )
-        blocks.append(Gallery(pictures, caption))
+        blocks.append(Gallery(pictures, caption, "regions"))
     if regions.misses is not None:
         blocks += _report_misses(facts, regions, regions.misses)
     return [Section("Regions of interest", blocks)]
@@ -104,7 +113,7 @@ def _average(facts: StudyFacts) -> pd.DataFrame:
     return means.sort_values("condition", kind="stable")
 
 
-def _draw_regions(facts: StudyFacts, regions: RegionFacts) -> Iterator[tuple[str, Image.Image]]:
+def _draw_regions(facts: StudyFacts, regions: RegionFacts) -> Iterator[tuple[str, Picture]]:
     outlined, fixations = regions.outlined, facts.fixations
     fixations = fixations[fixations["stimulus"].isin(outlined.indices)]
     viewers = fixations.groupby("stimulus")["observer"].nunique()
