@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import takewhile
 from pathlib import Path
 from typing import Literal
 
@@ -23,9 +22,10 @@ _PADDING_EM = 0.8
 _PROSE_EM = 11  # The least room for text that wraps.
 _LONGEST_NAME_EM = 14  # A longer one wraps.
 _ENOUGH_LETTERS = 80  # To be longer than that.
+_MOST_KEYS = 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
     heading: str
     cells: Sequence[str]
@@ -41,7 +41,8 @@ def split_table(table: Table) -> list[list[Column]]:
     if _add_widths_em(columns) <= _PAPER_EM:
         return [columns]
     keys = _choose_keys(columns)
-    rest, room_em = columns[len(keys) :], _PAPER_EM - _add_widths_em(keys)
+    rest = [each for each in columns if each not in keys]
+    room_em = _PAPER_EM - _add_widths_em(keys)
     parts = _fill_parts(rest, room_em)
     # As evenly as that many parts allow, or the last might hold a single column.
     while room_em > 1 and len(evener := _fill_parts(rest, room_em := room_em - 1)) == len(parts):
@@ -64,16 +65,17 @@ def _make_column(values: pd.Series, name: str, heading: str) -> Column:
 
 
 def _choose_keys(columns: list[Column]) -> list[Column]:
-    """Return the first columns: those of text, and more if the rows need them to differ."""
-    count = max(len(list(takewhile(lambda each: each.kind != "number", columns))), 1)
+    """Return the first few columns, if they tell the rows apart, and else the rows' numbers."""
     rows = len(columns[0].cells)
-    for first in range(1, min(count + 2, len(columns))):
-        if len(set(zip(*(each.cells for each in columns[:first]), strict=True))) == rows:
-            count = first
+    for count in range(1, _MOST_KEYS + 1):
+        keys = columns[:count]
+        if _add_widths_em(keys) > _PAPER_EM / 2:
             break
-    while count > 1 and _add_widths_em(columns[:count]) > 0.6 * _PAPER_EM:
-        count -= 1
-    return columns[:count]
+        if len(set(zip(*(each.cells for each in keys), strict=True))) == rows:
+            return keys
+        if count < len(columns) and columns[count].kind == "number":
+            break  # Measures may differ by chance, and name nothing.
+    return [_make_column(pd.Series(range(1, rows + 1)), "row", "Row")]
 
 
 def _fill_parts(columns: list[Column], room_em: float) -> list[list[Column]]:

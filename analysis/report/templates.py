@@ -18,7 +18,7 @@ def make_environment() -> jinja2.Environment:
 
 def _mark_code(text: str) -> Markup:
     """Set what stands between backticks as code. The terminal prints the same sentences."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _allow_breaks(heading: str) -> Markup:

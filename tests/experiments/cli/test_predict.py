@@ -8,6 +8,7 @@ from PIL import Image
 
 from experiments import predict_gaze
 from highlighter import InputError
+from tests.support.layout import check_layout
 from tests.support.prediction import make_spotted_images, use_stand_in_network
 
 GIVEN = {"stimuli": "stimuli.csv", "images": "images", "output": "out.csv", "maps": "maps"}
@@ -58,6 +59,7 @@ def test_one_expert_gives_cues_and_shuffled_images_then_take_them_away(predict, 
     grid = np.load("maps/image_08.npy")
     assert grid[int(y / 90 * grid.shape[0]), int(x / 120 * grid.shape[1])] > 2
     assert "Predicted from simulated gaze" in Path("out-report/report.html").read_text("utf-8")
+    check_layout(Path("out-report/report.html"))
 
     Path("maps/mine.npy").write_text("mine")
     shuffled = stimuli.assign(file=np.roll(stimuli["file"], 3))

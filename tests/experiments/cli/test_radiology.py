@@ -14,6 +14,7 @@ from experiments.marking.model import Place
 from experiments.study.folder import Study
 from stimuli.chests import make_synthetic_chests, paint_chests
 from tests.support.dicom_files import TAGS, write_dicom
+from tests.support.layout import check_layout
 from tests.support.manual import examples
 from tests.support.marked_studies import mark_the_middle, mark_without_window
 from tests.support.visits import visit
@@ -73,3 +74,4 @@ def test_dicom_files_go_through_marking_and_three_visits_to_a_report(cli, tmp_pa
     assert "in the window of their own file" in page
     stored = b"".join(file.read_bytes() for file in Path("chest").rglob("*") if file.is_file())
     assert TAGS["PatientID"].encode() not in stored
+    check_layout(Path("chest/results/report.html"))

@@ -6,6 +6,7 @@ import pytest
 
 from experiments import validate_reference
 from highlighter import InputError
+from tests.support.layout import check_layout
 from tests.support.paths import FIXTURES
 from tests.support.references import simulated
 
@@ -34,6 +35,7 @@ def test_all_models_are_reported_and_simulated_data_says_so(validate):
     page = Path("mine-validation/report.html").read_text(encoding="utf-8")
     assert "Simulated reference" in page
     assert "Table A1" in page
+    check_layout(Path("mine-validation/report.html"))
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

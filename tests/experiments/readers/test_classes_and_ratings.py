@@ -12,6 +12,7 @@ from analysis.readers.reads import check_diagnoses
 from experiments.readers.ratings import find_ratings
 from highlighter import InputError
 from tests.support.class_studies import Design, simulate
+from tests.support.layout import check_layout
 
 
 def rated_reads():
@@ -49,6 +50,7 @@ def test_several_classes_get_a_report_and_refuse_what_needs_two(tmp_path):
         experiments.plan_training(path, "R1", output=tmp_path / "plan")
     with pytest.raises(InputError, match="more than one cluster"):
         experiments.report_readers(path, output=tmp_path / "out", column={"cluster": "trial"})
+    check_layout(tmp_path / "out/report.html")
 
 
 def test_ratings_without_clusters_give_aucs_and_tables_for_imrmc(tmp_path):

@@ -11,6 +11,7 @@ from PIL import Image
 
 from experiments.study.folder import Study
 from stimuli.saving import is_synthetic, mark_synthetic
+from tests.support.layout import check_layout
 
 PLAN = ("readers", "plan", "reads.csv", "r0", "-o", "study", "--clusters", "clusters.csv")
 SOURCES = ("--images", "images", "--reference", "experts.csv", "--protocol", "small.toml")
@@ -136,6 +137,7 @@ def test_a_handout_is_about_one_reader_alone(folder, cli, monkeypatch, tmp_path)
     assert (weak.count("<img"), "<b>" in weak, "Bertram" in weak) == (5, False, False)
     assert "No kind of image stood out" in other
     assert "Simulated readers" in other
+    assert [len(pages) for pages in check_layout(Path(paths["../<b>Ann"])).values()] == [1, 1]
 
     Path(paths["Bertram"]).write_text("My notes")
     assert "no earlier output" in cli("readers", "handout", tmp_path / "reads.csv", *options).err

@@ -24,6 +24,7 @@ from highlighter.geometry import Screen
 from highlighter.tables import write_table
 from highlighter.trackers.none import NoTracker
 from stimuli.stimulus import Landmark, Stimulus
+from tests.support.layout import check_layout
 from tests.support.studies import run_with, stop_at
 
 pytestmark = pytest.mark.filterwarnings("error:constrained_layout")
@@ -83,6 +84,7 @@ def test_a_study_needs_no_option_and_rehearsals_are_labelled(cli, study):
     cells = pd.read_csv(study.results / "tables" / "gaze.csv")
     assert (set(cells["reader"]), set(cells["label"])) == ({"N"}, {"Rehearsals"})
     assert "data:image/jpeg" in (study.results / "report.html").read_text(encoding="utf-8")
+    check_layout(study.results / "report.html")
 
 
 def test_real_sessions_meet_no_rehearsal(study, recorded):

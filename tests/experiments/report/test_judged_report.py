@@ -15,6 +15,7 @@ from highlighter.expertise.reference_files import write_reference
 from highlighter.recording.model import REAL
 from highlighter.trackers.none import NoTracker
 from tests.support.judged_studies import DIAGNOSIS, JUDGED, PLANNED, study_of
+from tests.support.layout import check_layout
 from tests.support.studies import run_with
 
 
@@ -67,6 +68,7 @@ def test_a_planned_study_leads_with_answers_though_no_gaze_can_be_scored(
     page = (study.results / "report.html").read_text("utf-8")
     assert "did accuracy rise in the clusters planned for R7" in page
     assert "all of one true class" in page
+    check_layout(study.results / "report.html")
 
     (study.results / "judgements.csv").unlink()
     assert cli("score", study.folder).status == 0

@@ -1,8 +1,10 @@
 """From sessions to the page, through the command."""
 
 import json
+import re
 import shutil
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
@@ -20,6 +22,7 @@ from highlighter import InputError
 from highlighter.expertise.reference_files import write_reference
 from highlighter.recording.model import REAL
 from tests.support.browser import opened
+from tests.support.layout import check_layout
 from tests.support.paths import FIXTURES
 from tests.support.studies import make_study, run_with, stop_at
 
@@ -60,6 +63,21 @@ def test_the_page_opens_offline_with_the_answer_first(reported, width_px):
     assert "felt ill" not in text
     assert "no stimulus has usable gaze both before and after training" in text
     assert " nan" not in text.lower()
+
+
+def test_it_can_be_printed_and_read_on_a_phone(reported):
+    check_layout(reported[1].path)
+
+
+def test_each_figure_on_the_page_is_a_file_that_says_it_is_simulated(reported):
+    study, made, _ = reported
+    named = re.findall(r'data-file="(figures/.*?)"', made.path.read_text("utf-8"))
+    assert {"figures/scanpaths.svg", "figures/density_4.svg"} < set(named)
+    assert sorted(study.results / name for name in named) == sorted(study.results.glob("figures/*"))
+    for name in named:
+        assert (
+            "Simulated participants" in ElementTree.parse(study.results / name).getroot().itertext()
+        )
 
 
 def test_the_answer_follows_from_the_table_for_jasp(reported):
@@ -106,6 +124,7 @@ def test_it_works_from_the_first_interrupted_session_on(study_with, cli):
     result = json.loads(cli("report", study.folder, "--json").out)
     assert (result["participants"], result["claims_effect"]) == (1, False)
     assert "a rehearsal" in (study.results / "tables/excluded_participants.csv").read_text()
+    check_layout(study.results / "report.html")
 
 
 @pytest.mark.parametrize("change", ["experts only", "labels shuffled"])
