@@ -79,4 +79,4 @@ def spread_repeats(t_ms: Floats) -> Floats:
     if is_second.sum() < 0.3 * len(t_ms) or (t_ms % 1).any():
         return t_ms
     is_second[0] = len(t_ms) > 1 and t_ms[1] == t_ms[0] + 1
-    return t_ms + 0.5 * is_second
+    return np.where(is_second, t_ms + 0.5, t_ms)
