@@ -71,6 +71,7 @@ class OtherLines:
     reports: list[str]  # The untimed lines above each header, and last those below the last.
     # Each block's messages: `recording`, `ticks`, `text`, and `rows`, the gaze rows above each.
     messages: list[pd.DataFrame] = field(default_factory=list)
+    unknown: int = 0  # How many lines have a time, but are neither gaze nor a message.
 
 
 @dataclass(frozen=True)
@@ -82,14 +83,17 @@ class GazeLines(LoadedSheet):
 
     log: Sheet = field(kw_only=True)
     places: dict[str, int] = field(kw_only=True)
+    time: str = field(kw_only=True)  # The role of the clock's column.
     sort: SortLines = field(kw_only=True)
     others: OtherLines = field(kw_only=True)
 
     @classmethod
-    def take_from(cls, log: Sheet, places: dict[str, int], sort: SortLines) -> "GazeLines":
+    def take_from(
+        cls, log: Sheet, places: dict[str, int], time: str, sort: SortLines
+    ) -> "GazeLines":
         header = Cells(pd.DataFrame(columns=[*log.headings, _RECORDING]), log.source)
         others = OtherLines([log.preamble, ""])
-        return cls(header, log=log, places=places, sort=sort, others=others)
+        return cls(header, log=log, places=places, time=time, sort=sort, others=others)
 
     def read_blocks(self, kept: Sequence[int]) -> Iterator[Cells]:
         width, rows_above = len(self.log.headings), 0
@@ -119,6 +123,7 @@ class GazeLines(LoadedSheet):
         is_header[is_other] = np.logical_and.reduce(
             [others.is_word(place, self.headings[place].strip()) for place in self.places.values()]
         )
+        self.others.unknown += int(others.has_number(self.places[self.time]).sum())
         is_stated = others.match(0, ":")
         recording = first + np.cumsum(is_header)
         reports += [""] * int(is_header.sum())

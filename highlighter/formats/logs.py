@@ -1,6 +1,7 @@
 """A log: a table of gaze with messages among its rows, and a report above its header."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -9,24 +10,28 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from highlighter.errors import InputError
+from highlighter.aliases import Floats
+from highlighter.errors import InputError, itemise
 from highlighter.formats import clocks
 from highlighter.formats.known import list_table_formats
-from highlighter.formats.log_lines import GazeLines, Lines, SortedLines, SortLines
+from highlighter.formats.log_lines import GazeLines, Lines, OtherLines, SortedLines, SortLines
 from highlighter.formats.matching import find_headings
 from highlighter.formats.messages import Marks, TrialSpan, find_spans_by_recording, label_spans
 from highlighter.formats.model import SCREEN, TIME, Format, Message, RawGaze
 from highlighter.formats.options import ImportOptions
 from highlighter.formats.recognition import Recogniser
-from highlighter.formats.rows import read_rows
+from highlighter.formats.rows import NOT_GAZE, read_rows
 from highlighter.formats.trial_variables import Variable, name_stimuli, tabulate_variables
+from highlighter.notes import notes_for
 from highlighter.tables import tidy_name
 from highlighter.tables.sheets import Sheet
+
+add_note = notes_for(__name__)
 
 _VARIABLE = re.compile(r"var (\S+) (.*)")  # As PyGaze logs one, whichever tracker it drives.
 _OF_MESSAGES = "event", "row_type", "message_type", "message_time"  # Roles that only sort lines.
 _RATING = r"^\s*(\d|true|false)"
-_SIZE = r"\W*(\d{1,6})(?:\.0)?[\sx,;\"]+(\d{1,6})"
+_SIZE = r"\W*([0-9]{1,6})(?:\.0)?[\sx,;\"]+([0-9]{1,6})"
 
 
 @dataclass(frozen=True)
@@ -68,8 +73,7 @@ class Log:
     def state_screen(self, name: str) -> "Log":
         """Return a copy that has the screen's size from the line with this name."""
         runs = self.gaze.runs.copy()
-        runs[SCREEN] = self.find_stated(name + _SIZE).astype("Float64").to_numpy(float, na_value=0)
-        runs[SCREEN] = runs[SCREEN].where(runs[SCREEN] > 0)
+        runs[SCREEN] = self.find_stated(name + _SIZE).astype(float)
         return replace(self, gaze=replace(self.gaze, runs=runs))
 
     def find_spans(self, options: ImportOptions, own: Sequence[Marks] = ()) -> list[TrialSpan]:
@@ -87,9 +91,20 @@ class Log:
         if "media" in gaze.runs:
             spans = [replace(span, stimulus="") for span in spans] if is_chosen else []
         else:
+            if not spans and "trial" not in columns:
+                self._offer_messages()
             spans = [] if "trial" in columns else spans
             spans = name_stimuli(spans, self._tabulate_variables(spans), options, gaze.source)
         return label_spans(gaze, spans)
+
+    def _offer_messages(self) -> None:
+        if texts := {
+            repr(text[:40]): 0 for own in self.messages.values() for _, text in own if text
+        }:
+            add_note(
+                f"No message in {self.gaze.source} is known to start a trial. If one does, give "
+                f"its first words as --trial-start. The file has {itemise(texts, 6)}."
+            )
 
     def _tabulate_variables(self, spans: Sequence[TrialSpan]) -> pd.DataFrame:
         rows = []
@@ -110,24 +125,39 @@ def read_log(sheet: Sheet, form: Format, options: ImportOptions, sort: SortLines
             f"The messages in {sheet.source} are on the clock '{form.columns[time]}' of "
             f"{form.name}. Keep that column, and leave out --column {time}."
         )
-    lines = GazeLines.take_from(sheet, own, sort)
+    lines = GazeLines.take_from(sheet, own, time, sort)
     places = {role: place for role, place in places.items() if role not in _OF_MESSAGES}
     gaze = read_rows(lines, form, places | {"recording": len(sheet.headings)})
+    left_out = Counter(gaze.left_out) + Counter({NOT_GAZE[form.kind]: lines.others.unknown})
+    tick_ms = clocks.parse_tick_ms(sheet.headings[own[time]]) or form.ticks_ms[form.columns[time]]
+    return _add_messages(replace(gaze, left_out=left_out), lines.others, tick_ms)
 
-    found = pd.concat(lines.others.messages, ignore_index=True)
-    heading = sheet.headings[places[time]]
-    t_ms = found["ticks"] * (clocks.parse_tick_ms(heading) or form.ticks_ms[form.columns[time]])
-    # A message that shares its time with the row above it came after that row.
-    is_tied = t_ms == gaze.rows[time].to_numpy().take(found["rows"] - 1, mode="clip")
-    t_ms = t_ms.mask(is_tied & (found["rows"] > 0), np.nextafter(t_ms, np.inf))
-    words = {str(number): [report] for number, report in enumerate(lines.others.reports[:-1])}
+
+def _add_messages(gaze: RawGaze, others: OtherLines, tick_ms: float) -> Log:
+    found = pd.concat(others.messages, ignore_index=True)
+    if len(found) and not any(map(str.strip, found["text"])):
+        add_note(
+            f"The messages in {gaze.source} have no text, so they mark no trials. If a column "
+            "was deleted or moved, use the original file."
+        )
+    t_ms = _time_messages(found, gaze.rows[TIME[gaze.format.kind]].to_numpy(), tick_ms)
+    words = {str(number): [report] for number, report in enumerate(others.reports[:-1])}
     messages: dict[str, list[Message]] = {recording: [] for recording in words}
     for number, at_ms, text in zip(found["recording"], t_ms, found["text"], strict=True):
         words[str(number)].append(text)
-        if np.isfinite(at_ms):
-            messages[str(number)].append((at_ms, tidy_name(text)))
+        messages[str(number)].append((at_ms, tidy_name(text)))
     texts = {recording: "\n".join(each).replace("\r", "\n") for recording, each in words.items()}
     return Log(gaze, messages, texts)
+
+
+def _time_messages(found: pd.DataFrame, rows_ms: Floats, tick_ms: float) -> Floats:
+    t_ms, below = found["ticks"] * tick_ms, found["rows"].to_numpy(int)
+    # A message that shares its time with the row above it came after that row.
+    is_tied = (below > 0) & (t_ms == rows_ms.take(below - 1, mode="clip"))
+    t_ms = t_ms.mask(is_tied, np.nextafter(t_ms, np.inf))
+    # One that was logged before the tracker's clock was known takes the time of what follows.
+    following_ms = np.fmin(t_ms.bfill(), rows_ms.take(below, mode="clip"))
+    return np.where(np.isfinite(t_ms), t_ms, following_ms)
 
 
 def _find_places(sheet: Sheet, form: Format, options: ImportOptions) -> dict[str, int]:

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from highlighter.errors import InputError
 from highlighter.formats.headings import FLAG, expand_eyes
 from highlighter.formats.log_lines import Lines, SortedLines, SortLines
@@ -60,7 +58,7 @@ def _find_units(log: Log, options: ImportOptions) -> Units:
         raise InputError(f"{source} has gaze from the window's centre, with y up. {_GIVE_UNITS}")
     if name:
         raise InputError(f"{source} has gaze in '{name}'. {_GIVE_UNITS}")
-    away = np.hypot(log.gaze.rows["x"], log.gaze.rows["y"]).dropna()
+    away = log.gaze.rows[["x", "y"]].dropna().abs().max(axis=1)
     if not (away > _BEYOND_OTHER_UNITS).mean() > 0.1:
         raise InputError(f"{source} does not say its window's units. {_GIVE_UNITS}")
     add_note(

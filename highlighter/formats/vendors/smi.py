@@ -21,14 +21,21 @@ add_note = notes_for(__name__)
 
 # A message that is a file's name announces a stimulus, and starts its trial.
 _MEDIA = r".*\.(?:jpe?g|png|bmp|gif|tiff?|wmf|avi|wmv|mpe?g|mp4|mkv|mov|asf|rtf|pdf)$"
-_SUBJECT = r'^\W*Subject:[ \t,;"]*([^\t,;"\n]*)'
+_SUBJECT = r'^[# "]*Subject:[ \t,;"]*([^\t,;"\n]*)'
 _AT_ONCE_MS = 100  # The command that counts up the trial comes just before or after the message.
 _SACCADE_CELLS = 24  # More than a saccade's line has, which is wider than the fixations' header.
 _EYES = {"fixation b": "both eyes", "fixation r": "the right eye", "fixation l": "the left eye"}
 
 
 def _read_samples(sheet: Sheet, form: LogFormat, options: ImportOptions) -> RawGaze:
-    return _add_experiment(read_log(sheet, form, options, _sort_samples), options)
+    log = read_log(sheet, form, options, _sort_samples)
+    # Where the codes of validity are known, 0 is lost. SMI's other trackers may not set them.
+    if log.gaze.rows["x"].isna().all():
+        columns = {role: name for role, name in form.columns.items() if "validity" not in role}
+        log = read_log(sheet, replace(form, columns=columns), options, _sort_samples)
+        if log.gaze.rows["x"].notna().any():
+            add_note(f"{sheet.source} rates every sample 0, so its validity is not used.")
+    return _add_experiment(log, options)
 
 
 def _sort_samples(lines: Lines) -> SortedLines:

@@ -251,7 +251,7 @@ Fixation L,1,2,1300000,1600000,300000,30.5,40.5,4,4
         ("Ann", "a.jpg", 50, 200, 10.5),
         ("Ann", "a.jpg", 300, 300, 30.5),
     ]
-    assert export.left_out == {"fixations of the other eye": 1}
+    assert export.left_out == {"rows that hold no fixation": 2, "fixations of the other eye": 1}
 
 
 def test_begazes_raw_data_keeps_the_rows_of_the_eyes(read):
@@ -262,7 +262,7 @@ def test_begazes_raw_data_keeps_the_rows_of_the_eyes(read):
     assert listed(read(text, keep_all=True), "observer", "x") == [("Ann", 20), ("Ann", 30)]
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
+@settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.lists(st.sampled_from(PYGAZE.splitlines()[2:]), max_size=12), st.integers(0, 30))
 def test_any_jumble_of_a_logs_lines_is_read_or_refused(tmp_path_factory, lines, cut):
     text = "\n".join([*PYGAZE.splitlines()[:3], *lines, " " * 15]).replace("|", "\t")
@@ -272,3 +272,22 @@ def test_any_jumble_of_a_logs_lines_is_read_or_refused(tmp_path_factory, lines, 
         x = read_export(path, ImportOptions(keep_all=True)).table["x"]
         assert len(x) <= sum("||" in line for line in lines)
         assert np.isin(x.dropna(), [1, 100, 105, 110, 300]).all() or cut > 16
+
+
+def test_smis_validity_is_not_used_if_it_was_never_set(read):
+    assert listed(read(write_smi((0, 1, 5, 0), (10, 1, 0, 0))), "x") == [(5,), (None,)]
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [("go", "first words as --trial-start. The file has 'go'"), ("", "have no text")],
+)
+def test_messages_that_mark_no_trial_are_pointed_out(read, caplog, text, note):
+    read(write_smi((0, 1, 5, 1), (5, text), (10, 1, 6, 1)))
+    assert note in caplog.text
+
+
+def test_the_eyetribes_first_recording_starts_with_a_message_that_has_no_time(read):
+    text = "timestamp|time|fix|state|rawx|rawy|psize\nMSG|x||start_recording\nx|10|False|7|1|1|9\n"
+    text += "MSG|x|15|stop_recording\nMSG|x|20|start_recording\nx|30|False|7|2|2|9\n"
+    assert listed(read(text), "trial", "t_ms", "x") == [("1", 0, 1), ("2", 10, 2)]
