@@ -13,7 +13,8 @@ from highlighter.limits import require_at_most
 MAX_SIDECAR_BYTES = 20_000_000
 _NAME = re.compile(r"(?:(.*)_)?([a-z0-9]+)\.(tsv(?:\.gz)?|json)", re.IGNORECASE)
 _SUFFIXES = ("physio", EYETRACK)  # The second is that of the specification's drafts.
-_OF_A_RUN = (*_SUFFIXES, "physioevents", "events", "stim", "scans", "sessions", "beh")
+_OF_A_RUN = (*_SUFFIXES, "physioevents", "events", "stim", "scans", "sessions")
+_KEYS = ("sub", "task", "recording")
 _NOT_RAW = ("derivatives", "sourcedata")
 
 
@@ -42,9 +43,7 @@ def holds_samples(path: Path) -> bool:
     name = parse_name(path)
     if name.suffix not in _SUFFIXES or name.extension == "json":
         return False
-    return any(name.entities.get(key) for key in ("sub", "recording")) or bool(
-        list_inherited(path, name.suffix, "json")
-    )
+    return belongs_to_run(path) or bool(list_inherited(path, name.suffix, "json"))
 
 
 def holds_gaze(path: Path) -> bool:
@@ -64,7 +63,8 @@ def holds_gaze(path: Path) -> bool:
 
 
 def belongs_to_run(path: Path) -> bool:
-    return parse_name(path).suffix in _OF_A_RUN
+    name = parse_name(path)
+    return name.suffix in _OF_A_RUN and any(name.entities.get(key) for key in _KEYS)
 
 
 def list_eye_files(path: Path) -> list[Path]:

@@ -35,6 +35,7 @@ from highlighter.trackers.iohub.samples import Converter
 from highlighter.trackers.tobii.gaze import GazeReceiver
 from highlighter.tracking.base import GAZE_COLUMNS
 from tests.support.bids import require_valid
+from tests.support.bids_round_trip import require_same_fixations
 from tests.support.fake_tobii import CLOCK_AHEAD_US, DEVICE_ORIGIN_US, Native
 from tests.support.paths import FIXTURES
 from tests.support.studies import make_study, run_with, stop_at
@@ -176,6 +177,10 @@ def each_dataset(request):
 
 def test_the_official_validator_finds_no_error_and_misses_only_what_we_cannot_know(each_dataset):
     require_valid(each_dataset)
+
+
+def test_an_import_gives_the_same_fixations(each_dataset, tmp_path):
+    require_same_fixations(Study.open(each_dataset.with_name("study")), each_dataset, tmp_path)
 
 
 def test_what_the_validator_misses(each_dataset):

@@ -18,13 +18,15 @@ _NAMED = {"sub": "observer", "ses": "session", "task": "task"}
 
 
 def _read(path: Path, options: ImportOptions) -> RawGaze | None:
-    if not layout.holds_samples(path):
-        return None
     if not layout.holds_gaze(path):
-        samples.require_sidecar(path)
+        if layout.holds_samples(path):
+            samples.require_sidecar(path)
+        elif options.columns or not layout.belongs_to_run(path):
+            return None
         raise NoExport(
-            f"{path} holds no gaze: its sidecar does not give the PhysioType eyetrack. "
-            "Give a file such as sub-01_task-a_recording-eye1_physio.tsv.gz, or the dataset."
+            f"{path} is a BIDS file, but not one of gaze samples. Those have names such as "
+            "sub-01_task-a_recording-eye1_physio.tsv.gz, and the PhysioType eyetrack in their "
+            "sidecar. Give one of them, or the dataset's folder."
         )
     # The name of the observers' column can only be meant for the table of groups.
     if unused := set(options.columns or ()) - {*samples.ROLES, *events.ROLES, "observer"}:
@@ -71,7 +73,7 @@ def _choose_files(files: dict[Path, bool]) -> dict[Path, bool]:
 
     def is_unrelated(path: Path) -> bool:
         is_inside = not files[path] and not roots.isdisjoint((path.parent.resolve() / "_").parents)
-        return not (is_inside or layout.belongs_to_run(path))
+        return not (is_inside or layout.belongs_to_run(path) or path in of_gaze)
 
     return {path: named for path, named in files.items() if path in chosen or is_unrelated(path)}
 
