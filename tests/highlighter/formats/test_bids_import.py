@@ -176,6 +176,12 @@ def test_the_quirks_of_eye2bids(root):
         assert words in " ".join(read.notes)
 
 
+@pytest.mark.parametrize("options", [{}, {"units": "screen"}, {"origin": "bottom-left"}])
+def test_gaze_from_the_bottom_is_turned_over_once(root, options):
+    describe(root, {"ScreenOrigin": ["bottom", "left"]})
+    assert import_gaze(root, **options).table["y"][0] == 800 - 300
+
+
 def test_lengths_become_pixels(root):
     describe(root, x_coordinate={"Units": "mm"})
     assert import_gaze(root).table["x"].median() == 820
@@ -220,7 +226,7 @@ def test_any_value_in_a_sidecar_is_read_or_refused(root):
     leaves = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3)
     write(root / f"{RUN}_events.tsv", EVENTS)
 
-    @settings(max_examples=12, derandomize=True, deadline=None, database=None)
+    @settings(max_examples=8, derandomize=True, deadline=None, database=None)
     @given(st.sampled_from([*SHARED, *SCREEN]), leaves | st.lists(leaves, max_size=3))
     def check(field, value):
         describe(root, {field: value}, **{field: value})

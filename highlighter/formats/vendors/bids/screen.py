@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import ValidationError
 
+from highlighter.aliases import Floats
 from highlighter.bids import layout
 from highlighter.bids.files import JsonObject
 from highlighter.bids.terms import ON_SCREEN
 from highlighter.errors import InputError
 from highlighter.fixations.lost_marks import blank_lost, blank_lost_marks
 from highlighter.formats.model import NothingToImport, RawGaze
-from highlighter.formats.options import ImportOptions
+from highlighter.formats.options import ImportOptions, Units
 from highlighter.formats.vendors.bids.samples import Run
 from highlighter.geometry import Point, Screen
 from highlighter.notes import notes_for
@@ -61,16 +62,18 @@ def read_screen(path: Path, of_samples: JsonObject, of_events: JsonObject) -> St
 
 
 def convert_to_screen(run: Run, screen: StatedScreen, options: ImportOptions) -> RawGaze:
-    """Return the gaze in pixels from the top left, with its scale. --units overrules a sidecar."""
-    gaze = run.gaze
+    """Return the gaze from the top left, with its scale. The options overrule the sidecars."""
+    gaze, scale = run.gaze, np.ones(2)
+    size_px = (options.screen_px if isnan(screen.size_px[0]) else None) or screen.size_px
+    origin = set() if options.origin else screen.origin
     if not options.units:
-        _require_gaze_on_screen(run, screen)
-        size_px = (options.screen_px or screen.size_px) if isnan(screen.size_px[0]) else None
-        size_px = size_px or screen.size_px
+        _require_gaze_on_screen(run, origin)
         scale = np.array([_find_unit_px(run, axis, size_px, screen.size_m) for axis in (0, 1)])
-        is_mirrored = np.array([side in screen.origin for side in ("right", "bottom")])
-        if is_mirrored.any() or (scale != 1).any():
-            gaze = _move(gaze, scale * (1 - 2 * is_mirrored), is_mirrored * size_px, options)
+    extents = {None: size_px, Units.SCREEN_PX.value: size_px, Units.SCREEN_FRACTION.value: (1, 1)}
+    is_mirrored = np.array([side in origin for side in ("right", "bottom")])
+    if options.units in extents and (is_mirrored.any() or (scale != 1).any()):
+        shift = np.where(is_mirrored, extents[options.units], 0)
+        gaze = _move(gaze, np.where(is_mirrored, -scale, scale), shift, options)
     if not options.px_per_deg and (px_per_deg := _find_px_per_deg(screen)):
         gaze = gaze.assign(px_per_deg=np.full(len(gaze.rows), px_per_deg))
     return gaze
@@ -83,13 +86,13 @@ def _read_numbers(values: Any, count: int, above: float = 0) -> list[float]:
     return [*map(float, values)] if are_good and len(values) == count else [nan] * count
 
 
-def _require_gaze_on_screen(run: Run, screen: StatedScreen) -> None:
+def _require_gaze_on_screen(run: Run, origin: set[str]) -> None:
     if (system := run.sidecar.get("SampleCoordinateSystem") or ON_SCREEN) != ON_SCREEN:
         raise NothingToImport(
             f"The SampleCoordinateSystem of {run.path} is {system}, and only {ON_SCREEN} can be "
             "placed on an image. If it is on the screen after all, say in what with --units."
         )
-    if "cent" in screen.origin:
+    if "cent" in origin:
         raise InputError(
             f"The gaze of {run.path} is measured from the screen's centre, and BIDS does not say "
             "which way y grows. If it grows upwards, as in PsychoPy, add --units pix for pixels, "
@@ -118,7 +121,7 @@ def _find_unit_px(run: Run, axis: int, size_px: Point, size_m: Point) -> float:
     )
 
 
-def _move(gaze: RawGaze, scale: Any, shift: Any, options: ImportOptions) -> RawGaze:
+def _move(gaze: RawGaze, scale: Floats, shift: Floats, options: ImportOptions) -> RawGaze:
     if np.isnan(scale + shift).any():
         raise InputError(
             f"The sidecars of {gaze.source} give no ScreenResolution, which is needed to find the "
