@@ -9,6 +9,12 @@ FLAG = {"1": True, "true": True, "0": False, "false": False, **WORDS}
 TOBII_SDK_VALIDITY = "{eye}_gaze_point_validity|{eye}_gaze_point_valid"
 TOBII_SDK_TICKS_MS = {"device_time_stamp": MICROSECOND_MS, "system_time_stamp": MICROSECOND_MS}
 TOBII_SDK_OWN_CLOCKS = "timestamp_computer|timestamp|time"  # What people add to those fields.
+# Scripts for Tobii's trackers copy Studio's headings for the time and the gaze, but not these.
+TOBII_STUDIO_ONLY = (
+    "CamXLeft|CamXRight|DateTimeStampStartOffset|MicroSecondTimestamp|"
+    "AbsoluteMicroSecondTimestamp|StimuliName|StimuliID|MediaPosX|MappedGazeDataPointX|"
+    "MappedFixationPointX|AoiIds|WebGroupImage"
+)
 # Most of Pro Lab's headings are Studio's with spaces. These are not.
 TOBII_PRO_LAB_ONLY = (
     "PresentedStimulusName|PresentedMediaName|EyeMovementType|EyeMovementTypeIndex|"

@@ -6,6 +6,7 @@ from highlighter.formats.headings import (
     CERTAINTY,
     MICROSECOND_MS,
     TOBII_PRO_LAB_ONLY,
+    TOBII_STUDIO_ONLY,
     expand_eyes,
     expand_point,
 )
@@ -34,12 +35,6 @@ _TICKS_MS = {
     "Timestamp": 1,
     "AbsoluteMicroSecondTimestamp": MICROSECOND_MS,
 }
-# Scripts for Tobii's trackers copy Studio's headings for the time and the gaze, but not these.
-_ALL_DATA_MARKS = (
-    "CamXLeft|CamXRight|DateTimeStampStartOffset|MicroSecondTimestamp|"
-    "AbsoluteMicroSecondTimestamp|StimuliName|StimuliID|MediaPosX|MappedGazeDataPointX|"
-    "MappedFixationPointX|AoiIds|WebGroupImage"
-)
 VERSION_3 = Format(
     "Tobii Studio 3 export",
     "samples",
@@ -77,7 +72,7 @@ ALL_DATA = replace(
     name="Tobii Studio All-Data",
     columns=_SAMPLE_COLUMNS | expand_eyes("GazePoint{axis}{eye}", "Validity{eye}"),
     needs=("left_validity", "right_validity"),
-    marks=(_ALL_DATA_MARKS,),
+    marks=(TOBII_STUDIO_ONLY,),
 )
 ALL_DATA_AVERAGED = replace(
     ALL_DATA,
