@@ -49,6 +49,7 @@ _TOBII = LogFormat(
     lost_at=-1,
     needs=("event", "left_validity", "right_validity"),
     marks=("PupilValidityLeft", "PupilSizeLeft"),
+    names_scenes=True,
     priority=1,
     read=_read_tobii,
     top=r"pygaze initiation|TimeStamp\tEvent",
@@ -72,6 +73,7 @@ _EYETRIBE = LogFormat(
     {str(state): state & (_HAS_GAZE | _FAILED | _LOST) == _HAS_GAZE for state in range(32)},
     lost_at=0,
     marks=("timestamp", "fix", "state", "psize"),
+    names_scenes=True,
     priority=1,
     read=_read_eyetribe,
 )

@@ -132,6 +132,7 @@ _SAMPLES = LogFormat(
     {str(code): code != 0 for code in range(-1, 10)},
     lost_at=0,
     needs=("row_type",),
+    names_scenes=True,
     priority=1,
     read=_read_samples,
 )
@@ -147,6 +148,7 @@ _EVENTS = LogFormat(
     lost_at=0,
     needs=("onset_ms", "block"),
     marks=("Dispersion X",),
+    names_scenes=True,
     priority=1,
     read=_read_events,
 )
@@ -164,6 +166,7 @@ _RAW = Format(
     _RAW_LABELS | expand_eyes("Point of Regard {eye} {axis} [px]"),
     lost_at=0,
     gaze_row="eye",
+    names_scenes=True,
     priority=1,
 )
 _BINOCULAR_RAW = replace(

@@ -22,6 +22,7 @@ from highlighter.formats.model import Format, Message, MessageFile, RawGaze
 from highlighter.formats.names import strip_gzip_suffix
 from highlighter.formats.options import ImportOptions, Units
 from highlighter.formats.rows import read_frame
+from highlighter.formats.trial_variables import name_stimuli, refuse_other_columns
 from highlighter.notes import notes_for
 from highlighter.tables import Kind, Schema, read_table
 from highlighter.tables.file_bytes import read_bytes
@@ -53,9 +54,12 @@ def _read_hdf5(path: Path, options: ImportOptions) -> RawGaze | None:
     with hdf5.open_hdf5(path) as file:
         if "gaze/axis0" not in file:
             return None
+        refuse_other_columns(options, str(path), "Titta")
         gaze = read_frame(_read_blocks(file["gaze"]), replace(_TSV, name="Titta HDF5"), str(path))
         messages = _list_messages(_read_blocks(file["msg"])) if "msg" in file else []
-        return label_spans(gaze, find_spans(messages, options, str(path)))
+        spans = find_spans(messages, options, str(path))
+        # It has no variables, so this refuses --column stimulus.
+        return label_spans(gaze, name_stimuli(spans, pd.DataFrame(), options, str(path)))
 
 
 _TSV = Format(

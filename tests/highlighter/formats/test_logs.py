@@ -97,7 +97,7 @@ def test_each_log_gives_its_planted_gaze(
         path.write_text(text)
     if saved == "in small blocks":
         monkeypatch.setattr(sheets, "BLOCK_BYTES", 2500)
-    export = read_export(path, ImportOptions(**FILL if "smi" in name else {}))
+    export = read_export(path, ImportOptions())
     assert (export.format, len(export.table), export.trials) == (program, 120, trials)
     assert export.table["x"].notna().mean() == valid
     assert export.table[["x", "y"]].median().tolist() == pytest.approx(median)
@@ -291,3 +291,9 @@ def test_the_eyetribes_first_recording_starts_with_a_message_that_has_no_time(re
     text = "timestamp|time|fix|state|rawx|rawy|psize\nMSG|x||start_recording\nx|10|False|7|1|1|9\n"
     text += "MSG|x|15|stop_recording\nMSG|x|20|start_recording\nx|30|False|7|2|2|9\n"
     assert listed(read(text), "trial", "t_ms", "x") == [("1", 0, 1), ("2", 10, 2)]
+
+
+def test_the_line_above_the_header_gives_the_screen(read):
+    for text in (PYGAZE, write_smi((0, "a.png"), (10, 1, 105, 1), (20, 1, 105, 1))):
+        export = read(text, image_at="centre", images={"a b.png": (600, 600), "a.png": (600, 600)})
+        assert export.table["x"][0] == 5
