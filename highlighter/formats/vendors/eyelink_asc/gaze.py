@@ -76,7 +76,9 @@ def _join_samples(block: Block, *, keeps_eyes: bool) -> _Columns:
         return columns
     of_eye, lost = dict(zip(block.eyes, points, strict=False)), np.full(len(t_ms), np.nan)
     eyes = {f"{eye}_{axis}": of_eye.get(eye, {}).get(axis, lost) for eye in EYES for axis in "xy"}
-    return columns | (average_eye_columns(eyes) if len(points) == 2 else {}) | eyes
+    if len(points) == 2:  # The noise in a mean's last digits would only make the table larger.
+        columns |= {axis: mean.round(6) for axis, mean in average_eye_columns(eyes).items()}
+    return columns | eyes
 
 
 def _choose_fixations(blocks: Sequence[Block], source: str) -> tuple[list[_Columns], int]:

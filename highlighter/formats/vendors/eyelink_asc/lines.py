@@ -17,7 +17,7 @@ Lines = Any  # An Arrow array of text, with the line ends.
 
 MAX_BYTES = 2 * 10**9
 CHUNK_BYTES = 2**22
-_WANTED = r"^(MSG|EFIX|START|END|SAMPLES|EVENTS|PRESCALER)\s"
+_WANTED = "MSG|START|END|SAMPLES|EVENTS|PRESCALER"
 _SETTINGS = b"START", b"END", b"SAMPLES", b"PRESCALER"
 _UTF_16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 
@@ -63,7 +63,9 @@ def _split_chunk(chunk: bytes) -> Iterator[str | Lines]:
     firsts = codes[offsets[:-1]]
     is_sample = (firsts >= ord("0")) & (firsts <= ord("9"))
     samples, others = lines.filter(is_sample).view(pa.string()), np.flatnonzero(~is_sample)
-    wanted = np.flatnonzero(pc.match_substring_regex(lines.take(others), _WANTED))
+    # Fixations are used only where there are no samples, and they outnumber the messages.
+    keywords = _WANTED if len(samples) > len(others) else f"{_WANTED}|EFIX"
+    wanted = np.flatnonzero(pc.match_substring_regex(lines.take(others), rf"^({keywords})\s"))
     samples_before, done = (others[wanted] - wanted).tolist(), 0
     for line, count in zip(lines.take(others[wanted]).to_pylist(), samples_before, strict=True):
         if count > done and line.startswith(_SETTINGS):

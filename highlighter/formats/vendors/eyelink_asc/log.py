@@ -56,7 +56,7 @@ class Block:
     prescaler: float = 1
     data_types: dict[str, str] = field(default_factory=dict)  # Under SAMPLES and EVENTS.
     samples: list[list[Floats]] = field(default_factory=list)  # In parts.
-    fixations: list[Fixation] = field(default_factory=list)  # Not kept once it has samples.
+    fixations: list[Fixation] = field(default_factory=list)
 
     @property
     def has_start(self) -> bool:
@@ -80,7 +80,7 @@ def read_log(path: Path, options: ImportOptions) -> Log:
             _add_samples(log, line)
         elif message := _MESSAGE.match(line):
             _add_message(log, message, given)
-        elif not log.blocks[-1].samples and (fixation := _FIXATION.match(line)):
+        elif fixation := _FIXATION.match(line):
             numbers = map(_parse_number, fixation.groups()[1:])
             log.blocks[-1].fixations.append(Fixation(fixation[1], *numbers))
         elif not line.startswith(("MSG", "EFIX")):
