@@ -22,7 +22,7 @@ class Result:
 
 @dataclass(frozen=True)
 class _Listeners:
-    collections: tuple[list[str], ...] = ()
+    collections: tuple[tuple[str, list[str]], ...] = ()  # Each with the package that it is for.
     is_logged: bool = True
 
 
@@ -39,8 +39,8 @@ def notes_for(module: str) -> Callable[[str], None]:
 
     def add_note(note: str) -> None:
         listeners = _listeners.get()
-        for notes in listeners.collections:
-            if note not in notes:
+        for package, notes in listeners.collections:
+            if module.startswith(package) and note not in notes:
                 notes.append(note)
         if listeners.is_logged:
             logger.warning(note)
@@ -61,11 +61,11 @@ def carries_notes(function: Callable[P, R]) -> Callable[P, R]:
 
 
 @contextmanager
-def collect_notes() -> Iterator[list[str]]:
-    """Yield a list that receives each note of this thread, once."""
+def collect_notes(package: str = "") -> Iterator[list[str]]:
+    """Yield a list that receives each note of this thread once, or only those of `package`."""
     notes: list[str] = []
     outer = _listeners.get()
-    with _use_listeners(replace(outer, collections=(*outer.collections, notes))):
+    with _use_listeners(replace(outer, collections=(*outer.collections, (package, notes)))):
         yield notes
 
 

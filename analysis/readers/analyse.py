@@ -12,7 +12,7 @@ from analysis.readers.agreement import Agreement, measure_agreement
 from analysis.readers.baseline import prepare_rows
 from analysis.readers.calibrated import LEAST_IMAGES
 from analysis.readers.comparison import compare_groups
-from analysis.readers.findings import GroupComparison, ReaderFindings, Unanswerable
+from analysis.readers.findings import GroupComparison, Idiosyncrasy, ReaderFindings, Unanswerable
 from analysis.readers.groups import has_named_groups
 from analysis.readers.pairing.judging import judge_pairs
 from analysis.readers.panel import ReaderPanel
@@ -44,7 +44,9 @@ def analyse_readers(
     panel, everyone = calibrated.keep_testable_readers(apart), apart.pool_conditions()
     tested = reads.select(np.isin(reads.reader, panel.reader))
     steps.append(
-        tested.count_remaining(f"By readers of {LEAST_IMAGES} different images", "calibrated")
+        tested.count_remaining(
+            f"By readers who read at least {LEAST_IMAGES} different images", "calibrated"
+        )
     )
     filtered = filter_reads(reads, thesis_rng)
 
@@ -56,7 +58,7 @@ def analyse_readers(
         test, biases, comparison, why_no_comparison = None, None, None, why_untested
         if totals is not None:
             tested = tested.select(totals.informed[tested.reader])
-            step = "By readers of two lesions of a cluster and class"
+            step = "By readers who read two lesions of the same cluster and class"
             steps.append(tested.count_remaining(step, "calibrated"))
             rows = prepare_rows(panel)
             test = calibrated.assess_idiosyncrasy(
@@ -105,15 +107,36 @@ def analyse_readers(
 
 def profile_readers(diagnoses: pd.DataFrame, clusters: pd.DataFrame) -> pd.DataFrame:
     """Return `ReaderFindings.profiles`, without the experiments."""
+    return _estimate_profiles(diagnoses, clusters, runs_test=False)[0]
+
+
+def profile_and_test_readers(
+    diagnoses: pd.DataFrame, clusters: pd.DataFrame
+) -> tuple[pd.DataFrame, Idiosyncrasy | None]:
+    """Return the profiles, and the test whose shuffled control says whether to trust them.
+
+    Both are those that `analyse_readers` gives with its default seed.
+    """
+    return _estimate_profiles(diagnoses, clusters, runs_test=True)
+
+
+def _estimate_profiles(
+    diagnoses: pd.DataFrame, clusters: pd.DataFrame, *, runs_test: bool
+) -> tuple[pd.DataFrame, Idiosyncrasy | None]:
     reads = score_reads(*conform_tables(diagnoses, clusters)).reads
     everyone = ReaderPanel.from_reads(reads)
     panel, everyone = calibrated.keep_testable_readers(everyone), everyone.pool_conditions()
+    rng, found, test = _spawn_generators(seed=0)[0], None, None
     with threadpool_limits(1):
-        _, why_not = attempt(lambda: _measure_total_agreement(panel, _spawn_generators(seed=0)[0]))
-        if why_not:
+        totals, why_not = attempt(lambda: _measure_total_agreement(panel, rng))
+        if totals is None:
             add_note(f"No reader's biases can be estimated. {why_not}")
-        found = None if why_not else estimate_biases(prepare_rows(panel))
-    return summaries.tabulate_profiles(reads, everyone, found)
+        else:
+            found = estimate_biases(rows := prepare_rows(panel))
+            if runs_test:
+                informed = totals.select(totals.informed)
+                test = calibrated.assess_idiosyncrasy(panel, informed, rows.slope_points, rng)
+    return summaries.tabulate_profiles(reads, everyone, found), test
 
 
 def conform_tables(

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from highlighter.outcomes import Outcome
+
 _MINUS = "−"
 
 
@@ -32,6 +34,12 @@ def format_p(p: float) -> str:
 
 def format_interval(estimate: float, low: float, high: float) -> str:
     return f"{format_number(estimate)} (95% CI {format_number(low)} to {format_number(high)})"
+
+
+def format_on_scale(value: float, outcome: Outcome, details: str = "") -> str:
+    """Return a value of a measure with its unit or scale, and any details in brackets."""
+    parts = format_number(value), outcome.unit, details and f"({details})"
+    return ", ".join(filter(None, [" ".join(filter(None, parts)), outcome.scale]))
 
 
 def format_cell(value: object, column: str) -> str:

@@ -26,13 +26,12 @@ class Check(NamedTuple):
 UNBIASED = Check(
     "unbiased",
     "a greater readiness to give one answer, or to answer at all",
-    "taking the accuracy that the decided answers would have with no bias toward any answer",
+    "removing each participant's bias toward any answer",
 )
 UNBIASED_TOGETHER = Check(
     "unbiased_together",
     UNBIASED.cause,
-    "removing the bias from each condition's answers together, which needs some errors on each "
-    "kind of case",
+    "removing the bias from each condition's pooled answers",
 )
 UNTIED = Check(
     "untied",

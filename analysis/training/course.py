@@ -5,12 +5,15 @@ import pandas as pd
 from analysis.stats.inference import find_critical_t
 
 COURSE = {
-    "cues": "Cues in a trial",
+    "cues": "Cues per trial",
     "trial_s": "Viewing time (s)",
-    "time_to_hit_ms": "Time to hit (ms)",
+    "time_to_hit_ms": "Time to reach a cue (ms)",
     "timeouts_percent": "Timeouts (% of cues)",
 }
-_REPLAY_COURSE = {"followed_percent": "Replay followed (% of cues)", "lag_ms": "Lag behind it (ms)"}
+_REPLAY_COURSE = {
+    "followed_percent": "Replay followed (% of cues)",
+    "lag_ms": "Lag behind the replay (ms)",
+}
 _PER_TRIAL = ["cues", "timeouts", "time_to_hit_ms", "replayed", "followed", "lag_ms"]
 
 

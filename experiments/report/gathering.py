@@ -61,7 +61,7 @@ def gather_study_facts(
     study: Study, model: str, filter_name: str, seed: int, progress: Progress
 ) -> tuple[StudyScores, StudyFacts]:
     """Score and test a training study. Return its scores, and all that its page is told."""
-    with collect_notes() as notes:
+    with collect_notes() as notes, collect_notes("highlighter.expertise") as notes_on_gaze:
         history = tuple(ChangeFacts(**each.model_dump()) for each in read_history(study))
         scoring = Scoring(study, model, filter_name, seed)
         named = study.protocol.primary.measure
@@ -129,6 +129,7 @@ def gather_study_facts(
         responses=gather_response_facts(study, scored),
         regions=_gather_regions(study, scored.regions.misses, roster),
         notes=tuple(dict.fromkeys(hide_folder(note, study.folder) for note in notes)),
+        notes_on_gaze=frozenset(hide_folder(note, study.folder) for note in notes_on_gaze),
     )
 
 

@@ -42,10 +42,12 @@ class HandoutMaker:
         photographs: Mapping[str, Path],
         label: str,
         cautions: Sequence[str],
+        *,
+        is_doubtful: bool,
     ) -> None:
         self._answers, self._photographs = answers, photographs
-        self._label, self._cautions = label, cautions
         environment = make_environment()
+        self._label, self._cautions, self._is_doubtful = label, cautions, is_doubtful
         environment.filters["shorten"] = wording.shorten
         self._template = environment.get_template("handout/handout.html")
         self._load_picture = lru_cache(maxsize=4000)(self._encode_picture)  # Readers share many.
@@ -58,12 +60,12 @@ class HandoutMaker:
         ]
         is_weak = bool((own.clusters["flag"] == "weak").any())
         findings = [(each, pictures) for each, pictures in findings if pictures or is_weak]
-        rows = _ROWS[len(findings)]
+        rows = _ROWS[len(findings)] - self._is_doubtful  # The doubt takes a line.
         return self._template.render(
             reader=own.reader,
             label=self._label,
             summary=wording.summarise(own, answers),
-            result=wording.state_result(own),
+            result=wording.state_result(own, is_doubtful=self._is_doubtful),
             findings=findings,
             positive=answers.quote(is_positive=True),
             negative=answers.quote(is_positive=False),

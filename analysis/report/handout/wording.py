@@ -44,11 +44,11 @@ def summarise(own: OwnResults, answers: Answers) -> str:
     )
 
 
-def state_result(own: OwnResults) -> str:
+def state_result(own: OwnResults, *, is_doubtful: bool) -> str:
     if not own.is_tested:
         return (
-            "Your answers and the group's are not enough to say whether any kind of image is a "
-            "weak spot of yours."
+            "There are not enough answers, from you or from the other readers, to say whether any "
+            "kind of image is a weak spot of yours."
         )
     if not (weak := int((own.clusters["flag"] == "weak").sum())):
         return (
@@ -56,9 +56,14 @@ def state_result(own: OwnResults) -> str:
             "none: a small one shows only after many answers."
         )
     more = f" The {MOST_WEAK} largest are shown." if weak > MOST_WEAK else ""
+    doubt = ""
+    if is_doubtful:
+        doubt = (
+            " This is doubtful: in this study, the method also found weak spots in shuffled data."
+        )
     return (
-        f"On {format_count(weak, 'kind')} of image, a mistake was more common than your other "
-        f"answers and the images' difficulty suggest.{more}"
+        f"On {format_count(weak, 'kind')} of image, you made more mistakes than expected from your "
+        f"other answers and from how hard the images are.{more}{doubt}"
     )
 
 
@@ -66,11 +71,14 @@ def list_findings(own: OwnResults, answers: Answers) -> list[Finding]:
     errors = own.reads[~own.reads["correct"]]
     weak = own.clusters[own.clusters["flag"] == "weak"].head(MOST_WEAK)
     if weak.empty:
-        text = "They are no sign of a pattern."
+        text = "These mistakes do not show a pattern."
         return [Finding("Images to look at again", text, errors)] if len(errors) else []
     findings = []
     for row in weak.to_dict("records"):
-        mistake, shown = "you make mistakes both ways", errors[errors["cluster"] == row["cluster"]]
+        mistake, shown = (
+            "you give both answers wrongly too often",
+            errors[errors["cluster"] == row["cluster"]],
+        )
         if row["kind"] in (MISSES, OVER_CALLS):
             is_missed = row["kind"] == MISSES
             mistake = f"you say {answers.quote(is_positive=not is_missed)} too often"
@@ -86,15 +94,15 @@ def describe_error(answers: Answers, *, is_positive: bool) -> str:
 
 def list_cautions(holding: Holding) -> list[str]:
     """Return what a weak spot must be read with."""
-    chance = "A weak spot is an estimate, and up to about one in ten is only bad luck."
+    chance = "A weak spot is an estimate, and up to about one in ten is only due to chance."
     if holding.early_to_late is None:
         return [chance, "These data cannot show whether such a weak spot lasts."]
     if holding.early_to_late.is_shown:
         return [chance]
     return [
         chance,
-        "In this study, profiles from early answers did not clearly predict later ones, so yours "
-        "may have changed already.",
+        "In this study, early answers did not clearly predict later weak spots, so yours may have "
+        "changed already.",
     ]
 
 

@@ -23,20 +23,22 @@ def make_clicks_section(facts: ResponseFacts) -> Section:
         "Localisation by clicks",
         [
             Text(
-                f"Positives are the images that {cases}. One is localised if the click fell in a "
-                f"region, {margin}. One that got no click is a failure."
+                f"Positive images are those that {cases} of interest. Such an image counts as "
+                f"localised if the click fell in a region, {margin}. If it got no click, it counts "
+                "as not localised."
             ),
             Text(
-                "Someone who clicks on every image localises more, without seeing any better. "
-                "They also click on more negatives, and fewer of their clicks are right. So read a "
-                "gain together with those two shares."
+                "A participant who clicks on every image localises more, without seeing any "
+                "better. They also click on more negative images, and fewer of their clicks are "
+                "right. So read a gain in “Localised” together with “Negatives clicked” and "
+                "“Localised if clicked”."
             ),
             show_means(
                 "localisation",
                 people,
                 _NAMES,
                 facts,
-                "Shares of images, as means over participants.",
+                "Shares of images, from 0 to 1, as means over participants.",
             ),
             *show_contrasts(
                 "localisation_changes",

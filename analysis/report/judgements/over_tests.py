@@ -6,6 +6,7 @@ import pandas as pd
 
 from analysis.judgements.contrasts import Measurer, tabulate_contrasts
 from analysis.report.blocks import Block, Table
+from analysis.report.intervals import AGAINST_HEADINGS, INTERVAL_HEADINGS, describe_tests
 from analysis.report.judgements.facts import ResponseFacts
 
 PERSON = ["condition", "phase", "observer"]
@@ -48,12 +49,13 @@ def show_contrasts(
     rows = rows[rows["measure"].isin(names) & ~is_primary]
     if rows.empty:
         return []
-    headings = {"phase": "Test", "measure": "Measure", "control": "Against", "n": "n"}
-    headings |= {"n_control": "n against", "gain": "Change", "low": "CI from", "high": "to"}
+    headings = {"phase": "Test", "measure": "Measure"} | AGAINST_HEADINGS
+    headings |= {"gain": "Change"} | INTERVAL_HEADINGS
+    less = ", minus that in the condition it is compared with" if rows["control"].any() else ""
     caption = (
-        f"The change in “{design.first}” since “{design.phases[0]}”, less that in the condition it "
-        "is set against, on the images of both tests. These t tests are secondary, and not "
-        "corrected for their number, so they claim no effect."
+        f"The change in “{design.first}” since “{design.phases[0]}”{less}. It uses the images "
+        f"that were in both tests. {describe_tests(rows)} These comparisons are secondary, and "
+        "are not corrected for multiple comparisons, so they claim no effect."
     )
     rows = rows.assign(measure=rows["measure"].map(names))
     return [Table(name, rows, caption, headings | {"p": "p"})]

@@ -22,7 +22,10 @@ def make_ratings_section(facts: ResponseFacts) -> Section:
     roc = tabulate_roc(order_rows(facts.rated, facts), PERSON[2], PERSON[:2])
     blocks: list[Block] = [Text(_explain_auc(facts))]
     if len(lacking := roc.readers.loc[roc.readers["auc"].isna(), "observer"].unique()):
-        why = f"An AUC of {itemise(lacking)} is empty: it needs rated images of both true classes."
+        why = (
+            f"An AUC is missing for {itemise(lacking)}, because it needs ratings of both positive "
+            "and negative images."
+        )
         blocks.append(Text(why, "caution"))
     if len(roc.means):
         blocks += _show_curves(roc, facts)
@@ -38,8 +41,8 @@ def _show_curves(roc: RocTables, facts: ResponseFacts) -> list[Block]:
             "roc",
             partial(_draw_curves, roc, facts),
             "ROC curves, with their AUC in the legend. Thin lines are participants. Thick lines "
-            "are their averages, taken across the diagonal so that the area is the mean AUC. "
-            "Guessing gives the grey diagonal.",
+            "are their averages, computed so that the area under each is the mean AUC. Guessing "
+            "gives the grey diagonal.",
             (max(8, _PANEL_IN * roc.means["condition"].nunique()), 3.5),
         ),
         show_means(
@@ -71,15 +74,16 @@ def _show_curves(roc: RocTables, facts: ResponseFacts) -> list[Block]:
 def _explain_auc(facts: ResponseFacts) -> str:
     negative, positive = facts.task.true_answers
     text = (
-        f"The area under the ROC curve (AUC) is the chance that an image that is “{positive}” "
-        f"ranks above one that is “{negative}”. A tie counts half, and guessing gives 0.5."
+        f"The area under the ROC curve (AUC) is the chance that an image that is “{positive}” is "
+        f"rated as more likely “{positive}” than one that is “{negative}”. A tie counts half, and "
+        "guessing gives 0.5."
     )
     if "answer" not in facts.rated_of:
-        return f"{text} Images are ranked by their rating alone."
+        return f"{text} Only the ratings are used for this, and not the answers."
     between = "".join(f", then “{answer}”" for answer in facts.task.never_right[:1])
     return (
-        f"{text} Where participants rated how sure they were of their own answer, the ranks run "
-        f"from a sure “{negative}” to an unsure one{between}, and then from an unsure "
+        f"{text} Where participants rated how sure they were of their own answer, the images are "
+        f"put in order from a sure “{negative}” to an unsure one{between}, and then from an unsure "
         f"“{positive}” to a sure one."
     )
 

@@ -6,19 +6,28 @@ from functools import partial
 import pandas as pd
 
 from analysis.judgements.changes import IMAGES, PARTICIPANTS
-from analysis.judgements.conclusion import CONTROL, WEAK, BetweenConditions, InClusters
+from analysis.judgements.conclusion import BetweenConditions, InClusters
 from analysis.judgements.tables import measure_answers, tabulate_confusions
 from analysis.judgements.task import OF_TWO_CLASSES, Task
 from analysis.report.blocks import Block, Chart, Section, Table, Text
+from analysis.report.intervals import (
+    AGAINST_HEADINGS,
+    INTERVAL_HEADINGS,
+    describe_bars,
+    describe_tests,
+)
 from analysis.report.judgements import figures
 from analysis.report.judgements.facts import ResponseFacts
 from analysis.report.judgements.findings import JudgementFindings
 from analysis.report.judgements.over_tests import PERSON, show_contrasts, show_means
 from analysis.report.judgements.wording import name_measures, name_skill
 from analysis.report.numbers import format_count
+from analysis.report.phrases import join_quoted
 from analysis.stats.inference import FEW
 
-_GAIN = {"gain": "Change", "low": "CI from", "high": "to", "p": "p"}
+_GAIN = {"gain": "Change"} | INTERVAL_HEADINGS | {"p": "p"}
+_ODDS = {"odds_ratio": "Odds ratio"} | INTERVAL_HEADINGS
+_COUNTED = {IMAGES: "pairs of answers", PARTICIPANTS: "participants"}
 
 
 def make_answers_section(
@@ -37,7 +46,12 @@ def make_answers_section(
     blocks += tests
     if not findings.task.is_two_way and findings.answers["correct"].notna().any():
         blocks += _show_confusions(findings)
-    headings = {"observer": "Participant", "condition": "Condition", "phase": "Phase", "set": "Set"}
+    headings = {
+        "observer": "Participant",
+        "condition": "Condition",
+        "phase": "Phase",
+        "set": "Image set",
+    }
     headings |= {"answers": "Answers", "unanswered": "Timed out"} | name_measures(findings.task)
     caption = "Each participant's measures, from all their answers."
     blocks += [
@@ -66,39 +80,41 @@ def show_every_test(facts: ResponseFacts) -> list[Block]:
 
 
 def _show_changes(findings: JudgementFindings) -> list[Block]:
-    within = findings.within
+    within = findings.within.assign(n_counts=findings.within["unit"].map(_COUNTED))
     labels = {"condition": "Condition"} if len(findings.design.conditions) > 1 else {}
     first, second = (name[0].upper() + name[1:] for name in findings.design.phases)
-    figures_shown = {"pre": first, "post": second, "n": "n", "unit": "Unit"} | _GAIN
+    figures_shown = {"pre": first, "post": second, "n": "n", "n_counts": "n counts"} | _GAIN
     is_accuracy = within["measure"] == "accuracy"
+    pairs = ""
+    if IMAGES in set(within["unit"]):
+        pairs = " A pair of answers is one participant's two answers to the same image."
     blocks: list[Block] = [
         Chart(
             "accuracy",
             partial(figures.draw_accuracy, findings),
-            "Accuracy before and after training, and its gain with a 95% interval. Thin lines are "
+            "Accuracy before and after training (above), and its change in percentage points "
+            f"(below). {describe_bars(figures.select_accuracies(findings)['low'])} Thin lines are "
             "participants, if there are several. Guessing gives the dotted line.",
             (max(8, 1.2 * len(figures.select_accuracies(findings))), 4.6),
         ),
         Table(
             "accuracy",
             within[is_accuracy],
-            "The share of right answers, on images that were answered both times. Practice alone "
-            "can raise it.",
-            labels | {"set": "Set"} | figures_shown,
+            "The share of right answers, from 0 to 1, on the images that were answered in both "
+            f"tests. Merely repeating the test can raise it.{pairs} "
+            f"{describe_tests(within[is_accuracy])}",
+            labels | {"set": "Image set"} | figures_shown,
         ),
     ]
     if findings.excess:
-        headings = {
-            "odds_ratio": "Odds ratio",
-            "low": "CI from",
-            "high": "to",
-            "p_exact": "p exact",
-        }
+        headings = _ODDS | {"p_exact": "Exact p"}
         if pd.notna(findings.excess["p_participants"]):
             headings |= {"p_participants": "p over participants"}
         caption = (
-            f"“{WEAK}” against “{CONTROL}”, within true class: the odds that a changed answer "
-            "turned right and not wrong. Practice or a shift of criterion gives a ratio near 1."
+            "Did the weak clusters gain more than the control clusters? Of the answers that "
+            "changed, some became right and some became wrong. The table compares these odds in "
+            "the two image sets, among images with the same true answer. A ratio above 1 favours "
+            "the weak clusters. Repeating the test, or a shift of criterion, gives a ratio near 1."
         )
         blocks.append(
             Table("weak_against_control", pd.DataFrame([findings.excess]), caption, headings)
@@ -106,15 +122,19 @@ def _show_changes(findings: JudgementFindings) -> list[Block]:
     if isinstance(findings.conclusion, InClusters) and (skill := findings.conclusion.skill):
         row = {"odds_ratio": skill.odds.ratio, "low": skill.odds.low, "high": skill.odds.high}
         caption = (
-            f"Skill or criterion, within “{WEAK}”: the odds that a changed answer turned positive, "
-            "on positive images against negative ones. A shift of criterion gives a ratio near 1."
+            "Are the two classes told apart better in the weak clusters? Of the answers that "
+            "changed, some became positive and some became negative. The table compares these odds "
+            "on positive and on negative images. More skill gives a ratio above 1, and a shift of "
+            "criterion gives a ratio near 1."
         )
-        headings = {"odds_ratio": "Odds ratio", "low": "CI from", "high": "to", "p": "p"}
+        headings = _ODDS | {"p": "p"}
         blocks.append(Table("skill", pd.DataFrame([row | {"p": skill.p}]), caption, headings))
     if len(findings.between):
-        headings = {"control": "Against", "set": "Set", "measure": "Measure", "n": "n"}
-        headings |= {"n_control": "n against"} | _GAIN
-        caption = f"How much more “{findings.design.first}” changed than each other condition."
+        headings = {"set": "Image set", "measure": "Measure"} | AGAINST_HEADINGS | _GAIN
+        caption = (
+            f"How much more “{findings.design.first}” changed than each other condition. "
+            f"{describe_tests(findings.between)}"
+        )
         blocks.append(
             Table(
                 "answers_between",
@@ -129,17 +149,16 @@ def _show_changes(findings: JudgementFindings) -> list[Block]:
         Table(
             "signal_detection",
             _name_measures(others, findings.task),
-            _explain_other_measures(findings.task),
-            labels | {"set": "Set", "measure": "Measure"} | figures_shown,
+            f"{_explain_other_measures(findings.task)} {describe_tests(others)}",
+            labels | {"set": "Image set", "measure": "Measure"} | figures_shown,
             is_folded=len(others) > 12,
         )
     )
     lacking = others.loc[(others["measure"] == "d_prime") & (others["n"] == 0), "set"].unique()
     if len(lacking):
-        names = " and ".join(f"“{name}”" for name in lacking)
         why = (
-            f"d' and criterion are empty for {names}, where a participant's images are all of one "
-            "true class. They need both hits and false alarms."
+            f"There is no d' or criterion for {join_quoted(lacking)}, where a participant's images "
+            "are all of one true class. These measures need both positive and negative images."
         )
         blocks.append(Text(why, "caution"))
     return blocks
@@ -149,23 +168,22 @@ def _explain_other_measures(task: Task) -> str:
     if not task.is_two_way:
         return "The other measures of the same answers, within each condition."
     return (
-        f"Sensitivity, specificity, d' and criterion. The signal is “{task.positive}”, so a "
-        "criterion that falls is a greater readiness to say so. The intervals of d' and "
-        "criterion need two participants."
+        f"Sensitivity, specificity, d' and criterion. The positive answer is “{task.positive}”. A "
+        "lower criterion means a greater readiness to give that answer."
     )
 
 
 def _show_confusions(findings: JudgementFindings) -> list[Block]:
     task = findings.task
     why = (
-        "Decisive accuracy gives each true answer the same weight, so it does not rise by giving "
-        "the commonest answer more often."
+        "Decisive accuracy is the accuracy with each true answer given the same weight. So a "
+        "participant cannot raise it by giving the commonest answer more often."
     )
     if never := " or ".join(f"“{answer}”" for answer in task.never_right):
         why = (
             f"The answer {never} is never right, so accuracy may rise merely because it is given "
-            "less often. Decisive accuracy leaves it out, and gives each true answer the same "
-            "weight."
+            "less often. Decisive accuracy is the accuracy without those trials. It also gives "
+            "each true answer the same weight."
         )
     headings = {"condition": "Condition", "phase": "Phase", "truth": "True answer"}
     headings |= {f"said_{answer}": f"“{answer}”" for answer in task.answers}
@@ -185,77 +203,84 @@ def _name_measures(table: pd.DataFrame, task: Task) -> pd.DataFrame:
 def _state_rule(findings: JudgementFindings) -> str:
     """Describe the test that was run, and say so if none was."""
     design, found = findings.design, findings.conclusion
-    rest = "No other p value is corrected for their number."
+    rest = "The other p values were not corrected for multiple comparisons."
     if found.verdict == "none":
-        return "No test of the change in accuracy was run: no image has an answer both times."
+        return "No test of the change in accuracy was run: no image has an answer in both tests."
     if isinstance(found, InClusters):
         across = ""
         if pd.notna(found.excess.p_participants):
-            across = ", and by a t test of each participant's excess"
+            across = ", and by a t test over participants"
         if not found.control.estimate.n:
             return (
-                f"Accuracy was tested in “{WEAK}”, two-sided at 5%. A claim also needs a larger "
-                f"rise than in “{CONTROL}”. That test was not run, since no control image of the "
-                "same true class has an answer both times."
+                "The change in accuracy in the weak clusters was tested two-sided at the 5% level. "
+                "A claim also required a larger rise than in the control clusters. That test was "
+                "not run, because no control image of the same true class had an answer in both "
+                "tests."
             )
-        parts = "both its parts"
+        parts = "two"
         if found.skill:
-            parts = "all three of its parts"
+            parts = "three"
             rest = (
-                f"Last, within “{WEAK}”, changed answers had to turn positive more often on "
-                "positive images than on negative ones, by the same test. A shift of criterion "
-                f"turns both alike. {rest}"
+                "Third, within the weak clusters, changed answers had to become positive more "
+                "often on positive images than on negative ones, by the same test. A mere shift of "
+                f"criterion would affect both alike. {rest}"
             )
         return (
-            f"The test was fixed beforehand, and a claim needed {parts}, each two-sided at "
-            f"5%. Accuracy had to rise in “{WEAK}”, which held untrained images of the trained "
-            f"clusters. And it had to rise more than in “{CONTROL}”, for the same participant and "
-            f"true class, by the exact Mantel-Haenszel test on the answers that changed{across}. "
-            f"{rest}"
+            f"The tests were fixed beforehand. A claim required {parts} results, each significant "
+            "two-sided at the 5% level. First, accuracy had to rise on untrained images of the "
+            "weak clusters. Second, it had to rise more than in the control clusters. This was "
+            "tested on the answers that changed, by the exact Mantel-Haenszel test, stratified by "
+            f"participant and true class{across}. {rest}"
         )
     if not findings.may_claim:
         return (
-            "The study's conclusion rests on the primary test alone. This "
-            "section describes the answers, and none of its p values is corrected for their number."
+            "The study's conclusion rests on the primary test alone. This section only describes "
+            "the answers, and its p values were not corrected for multiple comparisons."
         )
     if not design.tests_training:
         return (
-            "This study does not set experts' own scanpaths against a control, so it claims no "
-            "effect of training on answers. No p value is corrected for their number."
+            "The study did not compare cues from experts with a control condition, so no effect of "
+            "training on answers is claimed. The p values were not corrected for multiple "
+            "comparisons."
         )
     if not (isinstance(found, BetweenConditions) and found.accuracy.is_tested):
         return (
-            f"The test of “{design.first}” against “{design.control}” was not run, since there are "
-            "too few participants or their changes do not vary. So no effect of training on "
-            "answers is claimed. No p value is corrected for their number."
+            f"The test of “{design.first}” against “{design.control}” was not run, because there "
+            "were too few participants or their changes did not vary. So no effect of training on "
+            "answers is claimed. Any p values were not corrected for multiple comparisons."
         )
     return (
-        "The test was fixed beforehand, and a claim needed both its parts, each Student's t, "
-        f"two-sided at 5%: over all sets, participants in “{design.first}” had to gain more than "
-        f"those in “{design.control}” in accuracy, and in {name_skill(findings.task)}. It "
-        f"is separate from the test of gaze, and not corrected for it. {rest}"
+        f"The tests were fixed beforehand. Over all image sets, participants in “{design.first}” "
+        f"had to gain more than those in “{design.control}”, both in accuracy and in "
+        f"{name_skill(findings.task)}. Each comparison used Student's t test, two-sided at the 5% "
+        "level. These tests were separate from the test of gaze, and were not corrected for it. "
+        f"{rest}"
     )
 
 
 def _write_methods(findings: JudgementFindings) -> str:
     people = format_count(findings.pairs["observer"].nunique(), "participant")
     units = set(findings.within.dropna(subset="p")["unit"])
-    sentences = [f"The changes rest on {people}, whatever the quality of their gaze."]
+    sentences = [f"The answers of {people} were analysed, whatever the quality of the gaze data."]
     if PARTICIPANTS in units:
         sentences.append(
-            "Within a condition, changes whose unit is participants were tested by paired t tests."
+            "Changes over the participants of one condition were tested by paired t tests."
         )
     if IMAGES in units:
         sentences.append(
-            f"In a condition with under {FEW} participants, or no variance, shares of right "
-            "answers were tested over images, by McNemar's exact test with Fay and Lumbard's "
-            "interval, which holds only for the people tested."
+            f"Where a condition had fewer than {FEW} participants, or their changes did not vary, "
+            "the unit of analysis for shares of right answers was one participant's pair of "
+            "answers to an image. These pairs were tested by McNemar's exact test, with the "
+            "confidence interval of Fay and Lumbard, so the result holds only for the people who "
+            "were tested."
         )
     if findings.task.is_two_way:
         sentences.append(
-            f"d' and criterion took “{findings.task.positive}” as the signal, with a rate of 0 or "
-            "1 moved in by half a trial."
+            f"For d' and criterion, “{findings.task.positive}” was the signal, and a hit or false "
+            "alarm rate of 0 or 1 was corrected by half a trial."
         )
     else:
-        sentences.append("d' and criterion are not given, since they need exactly two answers.")
+        sentences.append(
+            "We did not compute d' or criterion, because they need exactly two possible answers."
+        )
     return " ".join(sentences)

@@ -58,16 +58,18 @@ def _judge(quality: PredictionQuality) -> Section:
     blocks: list[Block] = [
         Text(
             "Each of the reference's images was held out: its map was predicted by a model that "
-            "had not learnt from it, and then compared with where the experts really looked. A "
-            "map earns one bit for each doubling of the chance that it gave to their fixations, "
-            "beyond a blind guess. The centre map shows where they looked in the other images, so "
-            "it knows nothing of this one. The experts' agreement is how well each expert is "
-            "foretold by the others on the same image."
+            "had not learnt from it, and then compared with where the experts really looked. The "
+            "score is the information gain: a map earns one bit for each doubling of the "
+            "probability that it gave to their fixations, compared with a uniform map. The centre "
+            "map shows where the experts looked in the other images, so it knows nothing about "
+            "this one. The experts' agreement is how well each expert is predicted by the others "
+            "on the same image."
         ),
         Table(
             "quality",
             means.rename_axis("map").reset_index(name="bits"),
-            "Bits a fixation, as the mean over held-out images. More is better.",
+            "The information gain in bits per fixation, as the mean over held-out images. Higher "
+            "is better.",
             {"map": "Map", "bits": "Bits"},
         ),
         Text(wording.explain_share(quality)),
@@ -85,7 +87,7 @@ def _judge(quality: PredictionQuality) -> Section:
         Table(
             "images",
             quality.images,
-            "Bits a fixation on each held-out image.",
+            "Bits per fixation on each held-out image.",
             {"stimulus": "Image", "fixations": "Fixations", **_MAPS},
             is_folded=True,
         ),
@@ -101,7 +103,7 @@ def _draw_gains(quality: PredictionQuality, figure: "Figure") -> None:
     axes.axhline(0, color=GREY, label=_MAPS["centre_bits"])
     for name, marker, colour in zip(gains.columns, "o_", COLOURS, strict=False):
         axes.plot(np.arange(len(gains)), gains[name], marker, color=colour, label=_MAPS[name])
-    axes.set(xlabel="Held-out images", ylabel="Gain (bits a fixation)", xticks=[])
+    axes.set(xlabel="Held-out images", ylabel="Gain (bits per fixation)", xticks=[])
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 
@@ -115,15 +117,15 @@ def _describe_new(facts: PredictionFacts, scanpaths: pd.DataFrame) -> Section:
     images = format_count(len(facts.predicted.maps), "new image")
     blocks: list[Block] = [
         Text(
-            f"Scanpaths were predicted for {images}, one in the manner of each expert. The figures "
-            "above hold for these images only as far as they are like the reference's."
+            f"Scanpaths were predicted for {images}, one in the style of each expert. The scores "
+            "above hold for these images only if they are like the reference's images."
         ),
         show_new(facts, scanpaths),
         Table(
             "manner",
             manner.rename(_MANNER).rename_axis("measure").reset_index(),
             "How the experts moved their eyes on their images, and how the predicted scanpaths "
-            "move on the new ones. Each figure is a mean.",
+            "move on the new ones. Each value is a mean.",
             {"measure": "Measure", "experts": "Experts", "predicted": "Predicted"},
         ),
     ]
@@ -136,7 +138,7 @@ def _list_scores(scores: PredictedScores) -> Section:
     if scores.table is not None:
         caption = (
             "The log-likelihood ratio (LLR) of a fixation under the experts' and the novices' "
-            "predicted maps. Lower is more like the experts. Zero is no border between the "
+            "predicted maps. Lower is more like the experts. Zero is not the border between the "
             "groups, so compare only people who saw the same images."
         )
         headings = {"observer": "Observer", "images": "Images", "predicted_llr": "Predicted LLR"}
@@ -146,13 +148,14 @@ def _list_scores(scores: PredictedScores) -> Section:
 
 def _describe_method(facts: PredictionFacts) -> Section:
     settings, count = facts.predicted.settings, len(facts.predicted.held_out)
-    chosen = ", ".join(f"{name} {value:g}" for name, value in settings._asdict().items())
+    chosen = ", ".join(f"{name} = {value:g}" for name, value in settings._asdict().items())
     text = (
         f"Maps were learnt from the {summarise_reference(facts.experts)} on {count} images, using "
-        f"the features of the frozen network {NETWORK}. Each trial's first fixation was left out. "
-        f"The settings ({chosen}) were chosen, and the maps tested, by {FOLDS}-fold "
-        "cross-validation over images. Intervals are t intervals over images. Each scanpath takes "
-        "its places from the map. It takes its start, its durations and the pattern of its "
-        f"saccades from one of that expert's viewings of another image (seed {facts.seed})."
+        f"the features of the frozen pretrained network {NETWORK}. Each trial's first fixation was "
+        f"left out. The settings ({chosen}) were chosen, and the maps tested, by {FOLDS}-fold "
+        "cross-validation over images. Confidence intervals were based on the t distribution, over "
+        "images. The positions in each predicted scanpath were drawn from the map (random seed "
+        f"{facts.seed}). Its start, its durations and the pattern of its saccades were taken from "
+        "one expert's trial with another image."
     )
     return Section("Method", [Text(text)])

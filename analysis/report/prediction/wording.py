@@ -9,6 +9,8 @@ from analysis.report.prediction.facts import PredictionFacts
 from analysis.stats.inference import Estimate
 from highlighter.expertise.reference import RECORDED, describe_origin
 
+_CENTRE = "a centre map (the average over the other images)"
+
 
 def write_label(origin: str) -> str:
     return "Predicted gaze" if origin == RECORDED else f"Predicted from {describe_origin(origin)}"
@@ -20,14 +22,20 @@ def format_estimate(estimate: Estimate) -> str:
 
 def write_answer(quality: PredictionQuality) -> str:
     gain = quality.over_centre
-    opening = f"On {gain.n} held-out images, the predicted maps"
+    opening = f"On {gain.n} images that the model had not learnt from, its maps of gaze"
     if not quality.beats_centre:
-        rival = "the maps predicted for other images" if gain.low > 0 else "the centre map"
+        rival = "the maps predicted for other images" if gain.low > 0 else _CENTRE
         return f"{opening} are not clearly better than {rival}, so no cues were made."
-    answer = f"{opening} beat the centre map by {format_estimate(gain)} bits a fixation."
+    answer = (
+        f"{opening} are better than {_CENTRE} by {format_estimate(gain)} bits per fixation. One "
+        "bit means that the experts' fixations were twice as likely under the map."
+    )
     if math.isnan(quality.explained):
         return answer
-    return f"{answer} That is {quality.explained:.0%} of the way to the experts' own agreement."
+    return (
+        f"{answer} The gain is {quality.explained:.0%} of what is reached by predicting each "
+        "expert from the others."
+    )
 
 
 def explain_share(quality: PredictionQuality) -> str:
@@ -35,13 +43,13 @@ def explain_share(quality: PredictionQuality) -> str:
         return "No share explained is given, since that needs two experts on the same image."
     if math.isnan(quality.explained):
         return (
-            "No share explained is given, since the experts foretell each other no better than "
-            "the centre map does."
+            "No share explained is given, since the experts predict each other no better than the "
+            "centre map does."
         )
     return (
         f"The share explained is {quality.explained:.0%}, on a scale where the centre map is 0% "
-        "and the experts' agreement is 100%. A few experts foretell each other poorly, so with "
-        "few the share is too kind, and can pass 100%."
+        "and the experts' agreement is 100%. If there are only a few experts, they predict each "
+        "other poorly. The share is then too high, and can exceed 100%."
     )
 
 
@@ -50,8 +58,8 @@ def describe_separation(separation: GroupSeparation) -> str:
         f"Of the pairs among {separation.experts} held-out experts and {separation.novices} "
         f"held-out novices, they rank {separation.rank_accuracy:.0%} correctly on held-out images, "
         f"where chance is 50% (one-sided {format_p(separation.p)}). Over "
-        f"{separation.over_images.n} images, the novices' LLR less the experts' is "
-        f"{format_estimate(separation.over_images)}."
+        f"{separation.over_images.n} images, the novices' log likelihood ratio minus the experts' "
+        f"is {format_estimate(separation.over_images)}."
     )
     if separation.separates:
         return f"The two groups' predicted maps separate the groups. {figures}"

@@ -28,8 +28,8 @@ def describe_never_right(tallies: AnswerTallies) -> str:
     return (
         f"Readers said {_quote_never_right(tallies)} on "
         f"{readers['never_right'].sum() / readers['reads'].sum():.0%} of reads, from "
-        f"{shares.min():.0%} for one reader to {shares.max():.0%} for another. Such a habit is no "
-        "blind spot, so accuracies, tests and profiles are of the other reads only."
+        f"{shares.min():.0%} for one reader to {shares.max():.0%} for another. That is a habit and "
+        "not a blind spot, so the accuracies, tests and profiles use only the other reads."
     )
 
 
@@ -45,20 +45,23 @@ def present_answers(tallies: AnswerTallies) -> list[Block]:
         Chart(
             "answers",
             partial(_draw_shares, counts),
-            "The percentage of each class's reads that got each answer, over all readers. A "
-            "confusion that everyone shares is nobody's own blind spot.",
+            "For each true class, the percentage of reads that got each answer, over all readers. "
+            "A confusion that all readers share does not count as anyone's own blind spot.",
             (8, min(1.6 + 0.36 * len(counts), 9)),
         ),
         Table(
             "answers",
             counts.rename(columns=lambda answer: f"Said {answer}").reset_index(names="True class"),
-            "The same as numbers of reads.",
+            "The same as the figure above, in numbers of reads.",
             is_folded=len(counts) > 4,
         ),
     ]
     if never:
         headings |= {"never_right": f"Said {never}", "share_never_right": "As a share"}
-        caution = "A reader who decides only on easy images has a high accuracy, so read both."
+        caution = (
+            "A reader who decides only on easy images has a high accuracy, so read the accuracy "
+            "together with this share."
+        )
         blocks.append(Text(f"{describe_never_right(tallies)} {caution}"))
     shown = {"reader": "Reader", "truth": "True class", "response": "Answer", "reads": "Reads"}
     return [
@@ -66,7 +69,8 @@ def present_answers(tallies: AnswerTallies) -> list[Block]:
         Table(
             "reader_answers",
             readers,
-            "Each reader's answers. Accuracy is the share right among those that name a class.",
+            "Each reader's answers. Accuracy is the share of right answers, among the answers that "
+            "name a class.",
             name_columns(readers, headings | {"accuracy": "Accuracy"}),
             is_folded=len(readers) > 15,
         ),

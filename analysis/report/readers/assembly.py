@@ -12,12 +12,14 @@ from analysis.readers.gaze.findings import GazeFindings
 from analysis.readers.planted import PlantedWeaknesses
 from analysis.readers.risk.analyse import RiskFindings
 from analysis.report.blocks import Block, Chart, Report, Section, Table, Text
+from analysis.report.numbers import format_count
 from analysis.report.readers import experiments, figures, maps, verdict
 from analysis.report.readers.circumstances import present_conditions
 from analysis.report.readers.examples import choose_examples
 from analysis.report.readers.further import present_measures
 from analysis.report.readers.gaze import present_gaze
 from analysis.report.readers.holding import present_holding
+from analysis.report.readers.inputs import CLUSTER, Inputs, make_inputs_section
 from analysis.report.readers.map_position import present_map_position
 from analysis.report.readers.pairing import present_pairing
 from analysis.report.readers.planted import present_planted
@@ -31,6 +33,17 @@ _OF_CLUSTERS = (
     "Experiment 2: expertise",
     "Experiment 3: hard clusters",
 )
+_THESIS = (
+    "“The thesis” is Vignoud (2023), “Expertise is Associated with Higher Idiosyncratic Biases in "
+    "Medical Image Perception”. This report runs its three experiments in two forms. The "
+    "replication follows the thesis. The calibrated test also allows for other differences between "
+    "readers, and only it supports a conclusion."
+)
+_NO_MAP = (
+    "There is no map, because the images have no positions: no table of clusters with the columns "
+    "x and y was given. The tests do not need a map. To get one, run `highlighter readers embed` "
+    "and `highlighter readers cluster`, and give the resulting table with --clusters."
+)
 _APPLIES_TO = {"all": "everything", "calibrated": "the calibrated tests and profiles"}
 
 
@@ -42,6 +55,7 @@ def build_reader_report(
     planted: PlantedWeaknesses | None = None,
     risk: RiskFindings | None = None,
     predicted: pd.DataFrame | None = None,
+    inputs: Inputs | None = None,
 ) -> Report:
     """Return the report's sections in their order, under its answer.
 
@@ -73,10 +87,30 @@ def build_reader_report(
     return Report(
         "Do readers have blind spots of their own?",
         verdict.describe_verdict(findings),
-        [Section(title, blocks) for title, blocks in sections.items() if blocks],
+        [
+            _introduce(findings, inputs or {}),
+            *(Section(title, blocks) for title, blocks in sections.items() if blocks),
+        ],
         verdict.choose_label(findings, gaze),
         verdict.list_cautions(findings),
     )
+
+
+def _introduce(findings: ReaderFindings, inputs: Inputs) -> Section:
+    words = [
+        f"The positive answer is “{findings.answers[1]}”. A reader's criterion is how readily they "
+        "give that answer, and d' is how well they tell the two classes apart."
+    ]
+    if len(findings.clusters) > 1:
+        words.append(
+            f"{CLUSTER} The scored images are in {format_count(len(findings.clusters), 'cluster')}."
+            f" {_THESIS}"
+        )
+    steps = findings.steps[findings.steps["applies_to"] == "all"]
+    section = make_inputs_section(inputs, steps, *words)
+    if maps.select_mapped_images(findings).empty:
+        return Section(section.title, [*section.blocks, Text(_NO_MAP)])
+    return section
 
 
 def _present_map(findings: ReaderFindings, examples: pd.DataFrame) -> list[Block]:
@@ -84,19 +118,20 @@ def _present_map(findings: ReaderFindings, examples: pd.DataFrame) -> list[Block
         return []
     pictures = ""
     if len(examples):
-        pictures = " Each picture is from the middle of a cluster, where there is room."
+        pictures = " Where there is room, a picture from the middle of each cluster is shown."
     return [
         Chart(
             "map",
             partial(maps.draw_lesions, findings, examples),
-            "Each point is an image, in the colour of its reference answer (grey if it was never "
-            f"scored). Near points look alike; long distances mean little.{pictures}",
+            "Each point is an image, in the colour of its true answer. It is grey if it was never "
+            "scored. Images that lie close together look alike, but long distances mean "
+            f"little.{pictures}",
             maps.MAP_SIZE_IN,
         ),
         Chart(
             "map_clusters",
             partial(maps.draw_clusters, findings),
-            "The clusters, by name. Colours recur.",
+            "The clusters, with their names. Different clusters can have the same colour.",
             (8, 5),
         ),
     ]
@@ -109,14 +144,19 @@ def _present_clusters(findings: ReaderFindings) -> list[Block]:
     ranking = Chart(
         "clusters",
         partial(figures.draw_cluster_ranking, findings),
-        "Accuracy over all reads. Lines show how far readers disagree: one SD either way, over "
-        "those with 5 reads or more in the cluster.",
+        "Each cluster's accuracy over all reads. The lines show how far readers differ: one SD on "
+        "each side, among the readers with at least 5 reads in the cluster.",
     )
+    lacking = "The SD over readers is what the thesis calls disagreement."
+    if findings.clusters["reader_sd"].isna().all():
+        lacking = "There is no SD over readers, because too few have 5 reads in a cluster."
+    if findings.clusters["d_prime"].isna().any():
+        lacking += " A cluster has a d' and a criterion only if it holds both true classes."
     table = Table(
         "clusters",
         findings.clusters.sort_values("accuracy"),
-        "All clusters, hardest first. The SD of single outcomes follows from accuracy. The SD "
-        "over readers is what the thesis calls disagreement.",
+        "All clusters, with the hardest first. The SD of outcomes is that of single right and "
+        f"wrong answers, so it depends only on the accuracy. {lacking}",
         headings,
         is_folded=len(findings.clusters) > 15,
     )
@@ -135,7 +175,8 @@ def _present_clusters(findings: ReaderFindings) -> list[Block]:
         Chart(
             "map_accuracy",
             partial(maps.draw_measures, findings, first),
-            "Each image in the colour of its cluster, over all readers (the thesis's Fig 3.2).",
+            "Each image is coloured by its cluster's value, over all readers (the thesis's Fig "
+            "3.2).",
             (8, 3.2),
         ),
         ranking,
@@ -143,15 +184,17 @@ def _present_clusters(findings: ReaderFindings) -> list[Block]:
         Chart(
             "map_measures",
             partial(maps.draw_measures, findings, rest),
-            "The thesis's Fig 5.1. A cluster is grey if it lacks a class that the measure needs.",
+            "The same for the other measures (the thesis's Fig 5.1). A cluster is grey if it lacks "
+            "a true class that the measure needs.",
             (8, 0.4 + 2.5 * ((len(rest) + 1) // 2)),
         ),
         Chart(
             "replication_fingerprints",
             partial(maps.draw_fingerprints, findings, busiest[:_FINGERPRINTS]),
-            "Replication: the readers with most reads, less the average of each cluster (the "
-            "thesis's Figs 3.3 and 5.2 to 5.5). These are raw, so noise and each reader's "
-            "criterion make patterns here without any bias. The next section allows for both.",
+            "Replication: how the readers with the most reads differ from the average in each "
+            "cluster (the thesis's Figs 3.3 and 5.2 to 5.5). Nothing is corrected here, so noise "
+            "and each reader's criterion make patterns even without any bias. The next section "
+            "allows for both.",
             (8, 1.8 + 1.1 * len(rest)),
         ),
         Chart(
@@ -159,7 +202,8 @@ def _present_clusters(findings: ReaderFindings) -> list[Block]:
             partial(maps.draw_relative_accuracy, findings, busiest),
             f"Replication: the same for accuracy alone, in the {len(busiest)} readers with most "
             "reads (the thesis's Fig 5.6). Each map has only the images that its reader read. "
-            "Fewer reads give stronger colours by chance, so a pattern is no evidence of a bias.",
+            "Fewer reads give stronger colours by chance, so a pattern here is no evidence of a "
+            "bias.",
             (8, 1 + 1.3 * ceil(len(busiest) / maps.MAPS_IN_A_ROW)),
         ),
     ]
@@ -171,12 +215,12 @@ def _present_data(findings: ReaderFindings) -> list[Block]:
     images = findings.images.reindex(columns=["image", "cluster", "truth", "reads", "accuracy"])
     images["truth"] = images["truth"].map(dict(enumerate(findings.answers)))
     blocks: list[Block] = [
-        Text(f"The positive answer is “{findings.answers[1]}”."),
         Table(
             "preprocessing",
             steps,
-            "What is left after each step. The calibrated tests and the replication each go on "
-            "from the last step that applies to everything.",
+            "How many reads, readers and images are left after each step of preparing the data. "
+            "The calibrated tests and the replication each continue from the last step that "
+            "applies to everything.",
             headings,
         ),
         *present_conditions(findings),

@@ -11,20 +11,23 @@ _HEADINGS |= {"sensitivity": "Sensitivity", "specificity": "Specificity"}
 
 def describe_modelling(found: Circumstances) -> str:
     """Return the sentences on what, beside ability, criterion and difficulty, counts as no bias."""
-    sentences = ["Ability may count for more in some clusters than in others, and that is no bias."]
-    source = "the order of the table's rows, as no column gives another"
+    sentences = ["The test allows ability to matter more in some clusters than in others."]
+    source = "the order of the table's rows"
     if columns := found.order_columns:
         source = f"the order given by {' and '.join(columns)}"
     if found.models_drift:
         sentences.append(
-            f"In {source}, the clusters came in blocks. So each reader's ability and criterion "
-            "may drift along smooth curves of their own."
+            f"In {source}, the clusters came in blocks. So the test allows each reader's ability "
+            "and criterion to change smoothly over time."
         )
     elif found.is_sorted:
-        sentences.append("The order of the reads is unknown, so no drift is modelled.")
+        sentences.append(
+            "The order of the reads is unknown, so the test does not allow for changes over time."
+        )
     else:
         sentences.append(
-            f"In {source}, the clusters came mixed, so learning or tiring cannot pass for a bias."
+            f"In {source}, the clusters came mixed, so learning or tiredness cannot be mistaken "
+            "for a bias."
         )
     if len(found.conditions) > 1:
         sentences.append("Each reader has an ability and a criterion in each condition.")
@@ -36,9 +39,9 @@ def list_circumstance_cautions(found: Circumstances) -> list[str]:
     if found.models_drift:
         seen = "Readers took" if found.order_columns else "In their order, the table's rows have"
         cautions.append(
-            f"{seen} the clusters in blocks, so a smooth drift in each reader's ability and "
-            "criterion is allowed for. That makes a bias much harder to find, and a sudden change "
-            "between two blocks can still pass for one."
+            f"{seen} the clusters in blocks, so the test allows each reader's ability and "
+            "criterion to change smoothly over time. That makes a bias much harder to find, and a "
+            "sudden change between two blocks can still be mistaken for one."
         )
         if not found.order_columns:
             cautions[-1] += f" If readers read in another order, {_ADD_ORDER}."
@@ -50,9 +53,9 @@ def list_circumstance_cautions(found: Circumstances) -> list[str]:
     if len(found.conditions) > 1:
         names = itemise(name or "(empty)" for name in found.conditions)
         cautions.append(
-            f"The conditions are kept apart in the calibrated tests and the biases: {names}. A "
-            "reader's benefit from one of them is no bias. Plain accuracies are over all "
-            "conditions, and the replication uses only the one with most reads."
+            f"The calibrated tests and the biases treat these conditions separately: {names}. So a "
+            "reader's benefit from one condition does not count as a bias. Plain accuracies are "
+            "over all conditions, and the replication uses only the condition with the most reads."
         )
     return cautions
 

@@ -9,13 +9,14 @@ from analysis.readers.findings import BOTH, MISSES, OVER_CALLS, ReaderFindings
 from analysis.readers.shrinkage import FALSE_SHARE
 from analysis.report.blocks import Block, Table, Text
 from analysis.report.numbers import format_count
+from analysis.report.phrases import join_words
 
 ENOUGH_IMAGES = 40  # With as many in a cluster, about half of the losses of 25 points are found.
 _WORDS = {MISSES: "misses", OVER_CALLS: "over-calls", BOTH: "misses and over-calls", "": "strong"}
 _RATES = "sensitivity", "specificity"
 _HEADINGS = {"reader": "Reader", "cluster": "Cluster", "kind": "Kind", "images": "Images"}
-_HEADINGS |= {"sensitivity": "Sensitivity", "expected_sensitivity": "Expected"}
-_HEADINGS |= {"specificity": "Specificity", "expected_specificity": "Expected"}
+_HEADINGS |= {"sensitivity": "Sensitivity", "expected_sensitivity": "Expected sensitivity"}
+_HEADINGS |= {"specificity": "Specificity", "expected_specificity": "Expected specificity"}
 _HEADINGS |= {"weak_probability": "Chance that it is real"}
 
 
@@ -24,29 +25,32 @@ def present_flags(findings: ReaderFindings) -> list[Block]:
         return [Text(f"No reader's biases can be estimated. {findings.why_untested}")]
     negative, positive = findings.answers
     meaning = Text(
-        "A bias is how much better or worse a reader does in a cluster than their other clusters "
-        "and the other readers predict, in percentage points. It is shrunk toward zero as far as "
-        f"it may be noise. A reader misses where they answer “{negative}” wrongly too often, and "
-        f"over-calls where they answer “{positive}” wrongly too often. Either can be a weakness "
-        "even if their accuracy hardly falls, because they may gain on the other images."
+        "A bias is how much better or worse a reader does in a cluster than expected from their "
+        "other clusters and from the other readers, in percentage points. The less certain it is, "
+        "the more it is shrunk toward zero. A reader's profile is their bias in every cluster. A "
+        f"miss is a wrong answer of “{negative}”, and an over-call is a wrong answer of "
+        f"“{positive}”. Too many of either is a weakness even if accuracy hardly falls, because "
+        "the reader may gain on the images of the other class."
     )
     if not findings.weak_flags:
         return [Text(explain_no_flags(findings)), meaning]
     weak = findings.profiles[findings.profiles["flag"] == "weak"]
-    kinds = weak["kind"].value_counts()
+    counts = weak["kind"].value_counts()
+    kinds = join_words(f"{counts[kind]:,} for {_WORDS[kind]}" for kind in _WORDS if kind in counts)
+    strong = "no cluster as strong"
+    if findings.strong_flags:
+        strong = format_count(findings.strong_flags, "strong cluster")
     found = Text(
         f"The profiles flag {format_count(len(weak), 'weak cluster')}, in "
         f"{weak['reader'].nunique():,} of the {findings.readers['tested'].sum():,} tested readers: "
-        f"{kinds.get(MISSES, 0):,} for misses, {kinds.get(OVER_CALLS, 0):,} for over-calls and "
-        f"{kinds.get(BOTH, 0):,} for both. They flag {findings.strong_flags:,} as strong. Up to "
-        "one flag in ten may be false, so a flagged interval can reach zero. No flag does not mean "
-        "no weakness. "
+        f"{kinds}. They flag {strong}. Up to one flag in ten may be false, so the interval of a "
+        "flagged bias can include zero. A reader who is not flagged may still have a weakness. "
         f"{_describe_shortage(findings)}".strip()
     )
     table = Table(
         "weak_clusters",
         weak.sort_values("weak_probability", ascending=False)[list(_HEADINGS)],
-        "Every weak cluster, the surest first.",
+        "Every weak cluster, with the most certain first.",
         _HEADINGS,
         is_folded=len(weak) > 10,
     )
@@ -58,14 +62,17 @@ def explain_no_flags(findings: ReaderFindings) -> str:
     chance = f"a chance of {likeliest:.0%}" if likeliest >= 0.01 else "a chance of under 1%"
     verdict = ""
     if findings.verdict == "idiosyncratic":
-        verdict = " The verdict pools all readers, so it can find biases without saying whose."
+        verdict = (
+            " The test pools all readers, so it can find that biases exist without finding whose "
+            "they are."
+        )
     cause = _describe_shortage(findings) or (
         "The typical reader saw enough images of each cluster to show a large weakness, so any "
         "that there are must be small or rare, or hard to tell from a change over time."
     )
     return (
-        f"No reader is flagged as weak in any cluster: the likeliest weakness has {chance} of "
-        f"being real, and a first flag needs {1 - FALSE_SHARE:.1%}.{verdict} {cause}"
+        f"No reader is flagged as weak in any cluster. The most likely weakness has {chance} of "
+        f"being real, and at least {1 - FALSE_SHARE:.1%} is needed to flag it.{verdict} {cause}"
     )
 
 
@@ -74,9 +81,9 @@ def _describe_shortage(findings: ReaderFindings) -> str:
     if images >= ENOUGH_IMAGES:
         return ""
     return (
-        f"The typical reader saw only {format_count(round(images), 'image')} of a cluster, and it "
-        f"takes about {ENOUGH_IMAGES} to find half of the large weaknesses. Have each reader judge "
-        "more images, or plan the next study with fewer clusters."
+        f"The typical reader saw only {format_count(round(images), 'image')} of a cluster, and "
+        f"about {ENOUGH_IMAGES} are needed to find half of the large weaknesses. Have each reader "
+        "judge more images, or plan the next study with fewer clusters."
     )
 
 
@@ -95,7 +102,7 @@ def _describe_rates(row: dict[Hashable, Any]) -> str:
 
     return " ".join(
         f"{rate.capitalize()} is {row[rate]:.0%} where {row[f'expected_{rate}']:.0%} was expected, "
-        f"and the bias is estimated at {show(f'{rate}_points')} points (95% interval "
+        f"and the bias is estimated at {show(f'{rate}_points')} percentage points (95% interval "
         f"{show(f'{rate}_low_points')} to {show(f'{rate}_high_points')})."
         for rate in (_RATES[::-1] if row["kind"] == OVER_CALLS else _RATES)
         if pd.notna(row[rate])

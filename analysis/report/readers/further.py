@@ -26,12 +26,17 @@ def present_measures(findings: ReaderFindings) -> list[Block]:
 
 def add_ratings(report: Report, ratings: ReaderRatings, answers: tuple[str, str]) -> Report:
     section = Section("Ratings and ROC curves", present_ratings(ratings, answers))
-    return replace(report, sections=[section, *report.sections])
+    return replace(report, sections=_insert(section, report))
 
 
 def add_never_right(report: Report, tallies: AnswerTallies) -> Report:
     return replace(
         report,
-        sections=[Section("What is taken for what", present_answers(tallies)), *report.sections],
+        sections=_insert(Section("Which answers were given", present_answers(tallies)), report),
         cautions=[*report.cautions, describe_never_right(tallies)],
     )
+
+
+def _insert(section: Section, report: Report) -> list[Section]:
+    inputs, *others = report.sections
+    return [inputs, section, *others]

@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.readers.findings import ReaderFindings
 from analysis.readers.gaze.findings import DISTANCE, EXPERTISE, GazeFindings
 from analysis.report.blocks import COLOURS, GREY, Block, Chart, Table, Text
-from analysis.report.numbers import format_interval, format_p
+from analysis.report.numbers import format_count, format_interval, format_p
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -18,19 +18,21 @@ GAZE_TITLES = {EXPERTISE: "Gaze expertise", DISTANCE: "Distance to experts (°)"
 _FEW_READERS = 20
 _MOST_VECTOR_POINTS = 3000
 _VERDICTS = {
-    "less_expert": "Readers look less like experts in their weak clusters: {size}. This is an "
-    "association, and does not show that gaze causes the errors, or that training it will help.",
-    "more_expert": "Readers look more like experts in their weak clusters, not less: {size}. This "
-    "is an association, and shows no cause.",
-    "inconclusive": "Inconclusive on gaze: {size}, which neither shows nor rules out that readers "
-    "look less like experts in their weak clusters.",
+    "less_expert": "Readers' gaze is less like the experts' in their weak clusters: {size}. This "
+    "is an association, and does not show that gaze causes the errors, or that training it will "
+    "help.",
+    "more_expert": "Readers' gaze is more like the experts' in their weak clusters, and not less: "
+    "{size}. This is an association, and shows no cause.",
+    "inconclusive": "Inconclusive on gaze: {size}. This neither shows nor rules out that readers' "
+    "gaze is less like the experts' in their weak clusters.",
 }
 _METHOD = (
     "The test correlates a reader's gaze on half of a cluster's lesions with their accuracy on the "
-    "other half. It first takes out what is due to the images, to the reader's group and overall "
-    "levels, and to the length of each viewing. r is positive if readers look less like experts "
-    "where they err more. Both sides are noisy, so r is nearer zero than the true link, and grows "
-    "with the number of images in a cluster."
+    "other half. It first removes what is due to the images, the reader's group, the reader's "
+    "overall levels, and how long each image was viewed. The correlation r runs from −1 to 1, and "
+    "is positive if gaze is less like the experts' where a reader makes more errors. Both measures "
+    "are noisy, so r is nearer to zero than the true correlation, especially with few images in a "
+    "cluster."
 )
 
 
@@ -69,18 +71,18 @@ def present_gaze(findings: ReaderFindings, gaze: GazeFindings) -> list[Block]:
     headings = {"reader": "Reader", "group": "Group", "cluster": "Cluster", "reads": "Reads"}
     headings |= {"accuracy": "Accuracy", "bias_points": "Bias", "flag": "Flag"}
     headings |= {
-        "viewings": "Viewings",
+        "viewings": "Trials with gaze",
         measure.name: GAZE_TITLES[measure],
-        "relative_gaze": "Relative",
+        "relative_gaze": "Gaze minus expected",
     }
     if not cells["group"].any():
         del headings["group"]
     reference = (
-        f"Experts in the reference: {gaze.experts:,}; novices: {gaze.novices:,}. Nobody is scored "
-        "against their own gaze."
+        f"Gaze is scored against a reference of {format_count(gaze.experts, 'expert')} and "
+        f"{format_count(gaze.novices, 'novice')}. Nobody is scored against their own gaze."
     )
     if measure == EXPERTISE:
-        reference += " The average novice scores 0, and the average expert 1."
+        reference += " In gaze expertise, the average novice scores 0 and the average expert 1."
     return [
         Text(describe_association(gaze)),
         *(Text(note, "caution") for note in list_gaze_cautions(gaze)),
@@ -88,17 +90,18 @@ def present_gaze(findings: ReaderFindings, gaze: GazeFindings) -> list[Block]:
         Chart(
             "gaze",
             partial(_draw, cells, gaze),
-            "Each point is one reader in one cluster. The left is raw, so skilled readers and easy "
-            "clusters can make a slope by themselves. On the right both are less what is expected "
-            "of that reader on those images. Unlike the test, it takes both from the same trials.",
+            "Each point is one reader in one cluster. The left panel shows the values as measured, "
+            "so skilled readers and easy clusters can make a slope by themselves. In the right "
+            "panel, what is expected of that reader on those images has been subtracted from both. "
+            "Unlike the test, the figure takes gaze and accuracy from the same trials.",
             (8, 3.9),
         ),
         Table(
             "gaze",
             cells,
-            "Gaze beside accuracy, for each reader and cluster. Bias is in points of accuracy. "
-            "Relative is the gaze measure less what the reader, the images and the drift within a "
-            "viewing predict.",
+            "Gaze and accuracy, for each reader and cluster. The bias is in percentage points of "
+            "accuracy. The expected gaze is predicted from the reader, the images and the time "
+            "within each trial.",
             headings,
             is_folded=True,
         ),
@@ -120,7 +123,7 @@ def _draw(cells: pd.DataFrame, gaze: GazeFindings, figure: "Figure") -> None:
             raw.scatter(rows["accuracy"], rows[gaze.measure.name], label=label, **style)
             relative.scatter(surplus_points[rows.index], rows["relative_gaze"], **style)
     raw.set(title="As measured", xlabel="Accuracy", ylabel=GAZE_TITLES[gaze.measure])
-    relative.set(title="Less what is expected", xlabel="Points of accuracy")
+    relative.set(title="Minus what is expected", xlabel="Accuracy (percentage points)")
     relative.set_ylabel(GAZE_TITLES[gaze.measure])
     for line in (relative.axhline, relative.axvline):
         line(0, color=GREY, linewidth=0.8, zorder=0)

@@ -16,8 +16,8 @@ _HEADINGS = {
     "is_shown": "Clear gain",
 }
 _RETEST = (
-    "Before you train a reader, test them again on new images of the weak kinds, and compare the "
-    "training with practice on other kinds."
+    "Before you train a reader, test them again on new images of their weak clusters, and compare "
+    "the training with practice on other clusters."
 )
 
 
@@ -29,13 +29,13 @@ def present_holding(holding: Holding) -> list[Block]:
     caution = caution_training(holding)
     return [
         Text(
-            "A profile is of use only if it predicts reads that it was not made from. So the model "
-            "of risk was fitted to half of each reader's reads, with profiles and without them, "
-            "and both versions predicted the other half. Both know each image's difficulty, and "
-            "each reader's ability, criterion and drift. The gain is how much smaller the error "
-            "of the predictions (their log loss) is with profiles. Single reads are mostly "
-            "chance, so a gain of 1% already matters. Each fit has only half of the reads, so a "
-            "verdict or a flag can be right where no gain is clear."
+            "A profile is useful only if it predicts reads that it was not made from. So the model "
+            "of risk was fitted to half of each reader's reads, once with profiles and once "
+            "without, and both versions predicted the other half. Both versions know each image's "
+            "difficulty, and each reader's ability, criterion and change over time. The gain is "
+            "how much smaller the error of the predictions (their log loss) is with profiles. "
+            "Single reads are mostly chance, so a gain of 1% already matters. Each fit has only "
+            "half of the reads, so the test or a flag can be right even if no gain is clear."
         ),
         Text(describe_holding(holding)),
         *([Text(caution, "caution")] if caution else []),
@@ -43,8 +43,8 @@ def present_holding(holding: Holding) -> list[Block]:
             "holding",
             pd.DataFrame(rows),
             "Only a reader's first read of each lesion counts, and the intervals are over readers. "
-            "A gain is clear if its interval is above zero and it is at least 0.1%. One below "
-            "zero means that the profiles added more noise than knowledge.",
+            "A gain is clear if its interval is above zero and it is at least 0.1%. A negative "
+            "gain means that the profiles added more noise than information.",
             _HEADINGS,
         ),
     ]
@@ -90,8 +90,8 @@ def _describe_gain(gain: Gain, source: str, target: str) -> str:
     share, low, high = (f"{x:.2%}".replace("-", "−") for x in (gain.share, gain.low, gain.high))
     outcome = "help" if gain.is_shown else "do not clearly help"
     return (
-        f"Profiles from {source} {outcome} to predict {target}: the gain is {share} "
-        f"(95% CI {low} to {high})."
+        f"Profiles from {source} {outcome} to predict {target}: they reduce the error of the "
+        f"predictions by {share} (95% CI {low} to {high})."
     )
 
 

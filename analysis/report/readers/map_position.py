@@ -40,12 +40,12 @@ def present_map_position(findings: ReaderFindings) -> list[Block]:
             f"those tests on these data.{too_few}"
         ),
         Text(
-            "Do not trust a p over images, which is how the thesis seems to count: it repeats a "
-            "cluster's value for each of its images, and usually fires when place means nothing. "
-            "A p over clusters is also too small as evidence of a trend wherever neighbouring "
-            "clusters are merely alike. The direction of x is an accident of the map's seed, so "
-            "its sign means nothing. The SD must be small where accuracy is high, so it is no "
-            "second piece of evidence. None of these tests is about a reader's own bias.",
+            "Do not trust a p over images, which the thesis seems to use. It repeats a cluster's "
+            "value for each of its images, so it is usually significant even when the position "
+            "means nothing. A p over clusters is also too small if neighbouring clusters are "
+            "merely alike. The direction of x depends on the map's random seed, so its sign means "
+            "nothing. The SD must be small where accuracy is high, so it is not separate evidence. "
+            "None of these tests is about a reader's own bias.",
             "caution",
         ),
         Table(
@@ -58,8 +58,8 @@ def present_map_position(findings: ReaderFindings) -> list[Block]:
         Table(
             "replication_map_sides",
             reword(found.sides),
-            "Replication: Student's t-tests. The thesis chose its groups by eye. Here x is cut "
-            "where the two sides are tightest, without looking at accuracy.",
+            "Replication: Student's t-tests. The thesis chose its groups by eye. Here the map is "
+            "divided at the x that makes each side most compact, without looking at accuracy.",
             _SIDES,
         ),
     ]

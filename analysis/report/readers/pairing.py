@@ -15,54 +15,68 @@ _RULES = {
 }
 _INTERVAL = "{:.1f} ({:.1f}\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}{:.1f})"
 _SUMMARY = {"second_reader": "Second reader", "errors": "Errors judged"}
-_SUMMARY |= {"caught_text": "Errors caught, %", "gain_text": "Gain over random, points"}
-_SUMMARY |= {"overturned_text": "Right answers overturned, %", "busiest_text": "Most served by one"}
+_SUMMARY |= {
+    "caught_text": "Errors caught (%)",
+    "gain_text": "Gain over random (percentage points)",
+}
+_SUMMARY |= {
+    "overturned_text": "Right answers contradicted (%)",
+    "busiest_text": "Largest workload",
+}
 _PAIRS = {"rule": "Rule", "reader": "First reader", "second_reader": "Second reader"}
 _PAIRS |= {"times_chosen": "Times chosen", "errors": "Errors", "caught": "Caught"}
-_PAIRS |= {"right_answers": "Right answers", "overturned": "Overturned"}
+_PAIRS |= {"right_answers": "Right answers", "overturned": "Contradicted"}
 
 
 def present_pairing(findings: ReaderFindings) -> list[Block]:
     pairing = findings.pairing
     if not pairing:
         return [Text(f"No rule for choosing a second reader is judged. {findings.why_no_pairing}")]
-    averaged = f" All are means over {pairing.deals} deals." if pairing.deals > 1 else ""
+    averaged = (
+        (f" All values are means over {pairing.deals} random divisions of the lesions.")
+        if pairing.deals > 1
+        else ""
+    )
     return [
         Text(
-            "The thesis proposes to pair readers whose biases differ. Here the lesions are dealt "
-            f"into {FOLDS} folds. For each fold, each of {pairing.readers:,} readers is given a "
-            "second reader from the other folds alone, and the pair is judged on the images of "
-            "that fold which both read. A complementary second reader has the most nearly opposite "
-            "strong and weak clusters. At equal workload, everyone is the second reader of one "
-            "other. The random row is the average over all who read the image."
+            "The thesis proposes to pair readers whose biases differ, so that one catches the "
+            f"other's errors. To test this, the lesions are divided at random into {FOLDS} parts. "
+            f"For each part, each of {pairing.readers:,} readers gets a second reader, who is "
+            "chosen from the answers in the other parts. The pair is then judged on the images of "
+            "this part that both have read. A complementary second reader is the one whose strong "
+            "and weak clusters are most nearly the opposite. At equal workload, each reader is the "
+            "second reader of exactly one other. The row “Random” is the average over all readers "
+            "of the image."
         ),
         Text(
             "This table promises no benefit. The readers answered alone, and did not discuss. A "
             "second reader catches an error by disagreeing, but also disagrees with right answers, "
-            "and somebody must then decide who is right. A gain is no sign of blind spots: readers "
-            "who differ only in how readily they give one answer complement each other too.",
+            "and somebody must then decide who is right. A gain here does not show blind spots: "
+            "readers who differ only in how readily they give one answer complement each other "
+            "too.",
             "caution",
         ),
         Table(
             "pairing",
             _word_rules(pairing.rules),
-            "Second readers on held-out images, with 95% intervals for these readers on other "
-            "lesions. Each rule is judged on the errors that its pairs share, so compare rules by "
-            "their gain over a random reader on those same errors. The last column is how many "
-            f"first readers the busiest second reader serves.{averaged}",
+            "Each rule for choosing a second reader. In brackets are 95% intervals, for these "
+            "readers on other lesions. Each rule is judged on the errors that both readers of its "
+            "pairs saw, so compare the rules by their gain over a random reader on those same "
+            "errors. The largest workload is the greatest number of first readers that one second "
+            f"reader has.{averaged}",
             _SUMMARY,
         ),
         Text(
-            "The row of the most accurate reader rests on very few people. It can move much with "
-            "the seed, and its intervals are somewhat too narrow."
+            "The row of the most accurate reader rests on very few people. It can change a lot "
+            "with the random seed, and its intervals are somewhat too narrow."
         ),
         *map(Text, _list_gaps(pairing)),
         Table(
             "pairs",
             pairing.pairs,
-            f"The pairs. Each rule chose {FOLDS * pairing.deals} times for each reader, and the "
-            "held-out counts are summed over those times. One pair has too few reads to be judged "
-            "alone.",
+            f"The pairs that were chosen. Each rule chose a second reader {FOLDS * pairing.deals} "
+            "times for each reader, and the counts are summed over those times. A single pair has "
+            "too few reads to be judged alone.",
             _PAIRS,
             is_folded=True,
         ),

@@ -19,12 +19,13 @@ def present_planted(weaknesses: PlantedWeaknesses) -> list[Block]:
     table = Table(
         "planted",
         weaknesses.cells[list(_HEADINGS)].astype({"reads": "Int64"}),
-        "Each weakness that was planted or flagged, in points of accuracy.",
+        "Each weakness that was planted or flagged, in percentage points of accuracy.",
         _HEADINGS,
         is_folded=True,
     )
     confounds = (
-        "The readers also differ in ability, criterion, lapses and number of reads, and remember "
-        "their answers. None of that is a blind spot."
+        "A planted weakness is one that the simulation gave to a reader on purpose. The simulated "
+        "readers also differ in ability, criterion, lapses of attention and number of reads, and "
+        "they remember their answers. None of that is a blind spot."
     )
     return [Text(f"{describe_planted(weaknesses)} {confounds}"), table]

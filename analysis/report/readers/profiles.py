@@ -9,14 +9,18 @@ import pandas as pd
 from analysis.readers.findings import ReaderFindings
 from analysis.readers.gaze.findings import GazeFindings
 from analysis.report.blocks import Block, Picker, Table
-from analysis.report.numbers import format_number
+from analysis.report.numbers import format_count, format_number
 from analysis.report.readers.examples import find_missed_images
 from analysis.report.readers.flags import describe_flags, present_flags
 from analysis.report.readers.gaze import GAZE_TITLES
 from analysis.report.readers.maps import MEASURES, select_mapped_images
 
 _READERS = {"reader": "Reader", "group": "Group", "reads": "Reads", **MEASURES}
-_READERS |= {"tested": "Tested", "weak_clusters": "Weak", "strong_clusters": "Strong"}
+_READERS |= {
+    "tested": "Tested",
+    "weak_clusters": "Weak clusters",
+    "strong_clusters": "Strong clusters",
+}
 
 
 def present_readers(
@@ -30,7 +34,9 @@ def present_readers(
         Table("readers", readers, "All readers.", headings, is_folded=True),
     ]
     if len(missed):
-        caption = "The images of their weak kinds that readers misread at least half the time."
+        caption = (
+            "The images in each reader's weak clusters that they got wrong at least half the time."
+        )
         headings = {name: name.capitalize() for name in missed.columns}
         blocks.append(Table("missed_images", missed, caption, headings, is_folded=True))
     return blocks
@@ -40,7 +46,7 @@ def _build_picker(
     findings: ReaderFindings, examples: pd.DataFrame, gaze: GazeFindings | None
 ) -> Picker:
     readers, profiles = findings.readers, findings.profiles
-    headings = {"reads": "Reads", "accuracy": "Accuracy", "expected_accuracy": "Expected"}
+    headings = {"reads": "Reads", "accuracy": "Accuracy", "expected_accuracy": "Expected accuracy"}
     headings |= {"sensitivity": "Sensitivity", "specificity": "Specificity"}
     if gaze:
         profiles = profiles.merge(gaze.cells[["reader", "cluster", gaze.measure.name]], how="left")
@@ -56,9 +62,9 @@ def _build_picker(
             [accuracy == 0, accuracy == 1], ["Missed", "Read correctly"], "Sometimes missed"
         ),
     }
-    caption = "Every cluster that this reader has read, from the greatest loss of accuracy."
+    caption = "Every cluster that this reader has read, with the weakest first."
     if len(examples):
-        caption += " Click one's name to see its pictures."
+        caption += " Click a cluster's name to see its pictures."
     return Picker(
         name="profiles",
         frame=profiles,
@@ -66,9 +72,9 @@ def _build_picker(
         choice="reader",
         item="cluster",
         estimate=("bias_points", "low_points", "high_points"),
-        axis="Bias in points of accuracy",
+        axis="Bias in percentage points of accuracy",
         unit="points",
-        headings=headings,
+        headings={name: text for name, text in headings.items() if profiles[name].notna().any()},
         flags={"weak": "Weak clusters", "strong": "Strong clusters"},
         details=describe_flags(profiles),
         choices=readers.assign(
@@ -96,7 +102,10 @@ def _summarise_reader(reader: dict[Hashable, Any]) -> str:
         for name, title in MEASURES.items()
         if pd.notna(reader[name])
     )
-    text = f"{group}Reads: {reader['reads']:,}, of {reader['images']:,} images; {measures}."
+    text = (
+        f"{group}{format_count(reader['reads'], 'read')} of "
+        f"{format_count(reader['images'], 'image')}: {measures}."
+    )
     if not reader["tested"]:
         return f"{text} There are too few data to estimate this reader's biases."
     is_flagged = reader["weak_clusters"] or reader["strong_clusters"]

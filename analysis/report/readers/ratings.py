@@ -43,12 +43,15 @@ def present_ratings(ratings: ReaderRatings, answers: tuple[str, str]) -> list[Bl
     blocks: list[Block] = [
         Text(
             f"{describe_ratings(ratings)} The area under the ROC curve (AUC) is the chance that an "
-            f"image that is “{positive}” ranks above one that is “{negative}”. A tie counts half, "
-            f"and guessing gives 0.5. Images are ranked {ranks}."
+            f"image that is “{positive}” is rated as more likely “{positive}” than one that is "
+            f"“{negative}”. A tie counts half, and guessing gives 0.5. Images are ranked {ranks}."
         )
     ]
     if len(lacking := roc.readers.loc[roc.readers["auc"].isna(), "reader"].unique()):
-        why = f"An AUC of {itemise(lacking)} is empty: it needs rated images of both classes."
+        why = (
+            f"An AUC is missing for {itemise(lacking)}, because it needs rated images of both "
+            "classes."
+        )
         blocks.append(Text(why, "caution"))
     if roc.means.empty:
         return blocks
@@ -60,8 +63,8 @@ def present_ratings(ratings: ReaderRatings, answers: tuple[str, str]) -> list[Bl
         Chart(
             "roc",
             partial(_draw_curves, roc),
-            "ROC curves. Thin lines are readers. Thick lines are their averages, taken across the "
-            "diagonal so that the area is the mean AUC in the legend. Guessing gives the diagonal.",
+            "ROC curves. Thin lines are readers. Thick lines are their averages, computed so that "
+            "the area under each is the mean AUC in the legend. Guessing gives the diagonal.",
             (8, 4 if panels == 1 else 3 * -(-panels // _ACROSS)),
         ),
         Table(
@@ -96,7 +99,7 @@ def _present_imrmc(exports: dict[str, ImrmcTable]) -> list[Block]:
         Text("Comparing conditions with iMRMC", "heading"),
         Text(
             "This report gives no interval or test for an AUC. Both must allow for the choice of "
-            "readers and of cases, which the FDA's R package iMRMC does. Each table below is in "
+            "readers and of cases, as the FDA's R package iMRMC does. Each table below has "
             f'its layout. In R, run: iMRMC::doIMRMC(read.csv("tables/{names[0]}.csv"))'
         ),
     ]
@@ -104,8 +107,8 @@ def _present_imrmc(exports: dict[str, ImrmcTable]) -> list[Block]:
         caption = f"{substudy or 'The ratings'} for iMRMC, with each {export.case} as a case."
         if export.repeats:
             caption += (
-                f" It takes one read of a case, so {export.repeats:,} repeats are left out, and "
-                "its AUCs can differ from those above."
+                f" iMRMC takes only one read of a case by each reader, so {export.repeats:,} "
+                "repeats are left out, and its AUCs can differ from those above."
             )
         blocks.append(Table(name, export.table, caption, is_folded=True))
     return blocks

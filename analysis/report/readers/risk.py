@@ -35,11 +35,12 @@ def _describe_model(risk: RiskFindings) -> str:
         known = "their clusters alone. With --embeddings it may do better"
     conditions = ", averaged over the conditions" if len(model.reads.condition_names) > 1 else ""
     return (
-        f"A reader's risk is the chance that they err on an image at first sight{conditions}. It "
-        "comes from the image's difficulty, the reader's ability and criterion, and a profile that "
-        "is learnt from their reads of similar images and from readers who err alike. The model "
-        f"knows the images by {known}. A map is an estimate and no test, and even noise gives it a "
-        "faint pattern. The next section says how far to trust it."
+        "A reader's risk is the chance that they get an image wrong the first time they see "
+        f"it{conditions}. It comes from the image's difficulty, the reader's ability and "
+        "criterion, and a profile that is learnt from their reads of similar images and from "
+        f"readers who make similar errors. The model knows the images by {known}. The colours are "
+        "estimates and not tests, and even noise gives them a faint pattern. The next section says "
+        "how far to trust it."
     )
 
 

@@ -25,18 +25,18 @@ def build_manner_section(comparison: ModelComparison, headings: dict[str, str]) 
         Table(
             "reference_models",
             comparison.models,
-            "The same held-out pairs under each model. Only the first has had the permutation "
-            "test; choose another with --model to test it.",
+            "The same held-out pairs under each model. Only the first model has had the "
+            "permutation test. To test another, choose it with --model.",
             {"model": "Model"} | headings,
         ),
         Table(
             "reference_manner",
             effects.assign(meaning=effects["measure"].map(_MEASURES)),
-            "The mean of each group's observers, and Cohen's d with its 95% interval. It is "
-            "positive where the novices have more. The intervals are not corrected for their "
-            "number, and logarithms are natural.",
+            "The mean of each group's observers, and Cohen's d with its 95% interval. A positive d "
+            "means that the novices have the higher value. The intervals are not corrected for "
+            "multiple comparisons. Logarithms are natural.",
             {"meaning": "Measure", "experts": "Experts", "novices": "Novices", "d": "d"}
-            | {"d_low": "From", "d_high": "To"},
+            | {"d_low": "95% CI from", "d_high": "to"},
         ),
         Text(
             f"These measures leave out lost gaze, and stares of over {STARE_MS / 1000:g} s. In "
@@ -55,8 +55,8 @@ def list_manner_cautions(comparison: ModelComparison) -> list[str]:
     ]
     if (viewers := comparison.manner.viewers) < _FEW_VIEWERS:
         found.append(
-            f"The median stimulus has only {viewers:g} observers. Holding one out moves its mean "
-            "toward the other group, so a model of how the eye moves may do a little worse on "
-            "new people than it does here."
+            f"The median image has only {viewers:g} observers. Holding one out moves its mean "
+            "toward the other group, so a model of how the eye moves may do a little worse on new "
+            "people than it does here."
         )
     return found

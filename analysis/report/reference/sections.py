@@ -18,16 +18,23 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _ACCURACY = {
-    "rank_accuracy": "Rank",
-    "expert_accuracy": "Experts",
-    "novice_accuracy": "Novices",
-    "class_accuracy": "Class",
+    "rank_accuracy": "Pairs in order",
+    "expert_accuracy": "Experts right",
+    "novice_accuracy": "Novices right",
+    "class_accuracy": "Mean right",
 }
-_WITH_CALIBRATED = _ACCURACY | {"calibrated_accuracy": "Class, calibrated"}
+_WITH_CALIBRATED = _ACCURACY | {"calibrated_accuracy": "Mean right, fitted threshold"}
 _SHARES = (
-    "Rank is the share of held-out pairs in the right order. Experts and Novices are the shares "
-    "classed correctly, and Class is their mean."
+    "All are shares, from 0 to 1. A held-out pair is in order if its expert scores as more expert "
+    "than its novice. An observer is right if they are put in their own group."
 )
+_PURPOSE = (
+    "The reference is the gaze of experts and novices against which other people's gaze is scored. "
+    "Such scores show expertise only if the reference can tell its own two groups apart. To check "
+    "this, observers are held out: each is scored by a model that was made without them."
+)
+_SPLITS = {"expert": "Expert", "novice": "Novice", "expert_llr": "Expert's LLR"}
+_SPLITS |= {"novice_llr": "Novice's LLR", "threshold_llr": "Threshold"}
 _NAMES = {
     "spatial": "Spatial, as published",
     "spatiotemporal": "Spatiotemporal",
@@ -58,12 +65,15 @@ def build_sections(validation: CrossValidation, *, repeats_answer: bool = True) 
             }
         ]
     )
-    blocks: list[Block] = [Text(write_answer(validation))] if repeats_answer else []
+    blocks: list[Block] = [Text(_PURPOSE)]
+    if repeats_answer:
+        blocks.append(Text(write_answer(validation)))
     blocks += [
         Chart(
             "reference_scores",
             partial(_draw_observers, validation),
-            "Each observer of the reference, scored without their own fixations. Bars are means.",
+            "Each dot is an observer of the reference, scored without their own fixations. The "
+            "bars are the means of the groups.",
             (8, 2.6),
         ),
         Table("reference_accuracy", summary, _SHARES, {"model": "Model", **_ACCURACY, "p": "p"}),
@@ -72,10 +82,17 @@ def build_sections(validation: CrossValidation, *, repeats_answer: bool = True) 
             "reference_observers",
             validation.observers,
             "The reference's observers.",
-            {"observer": "Observer", "group": "Group", "llr": "LLR", "expertise": "Expertise"},
+            {
+                "observer": "Observer",
+                "group": "Group",
+                "llr": "Log likelihood ratio",
+                "expertise": "Expertise",
+            },
             is_folded=True,
         ),
-        Table("reference_splits", validation.splits, "Every held-out pair.", is_folded=True),
+        Table(
+            "reference_splits", validation.splits, "Every held-out pair.", _SPLITS, is_folded=True
+        ),
     ]
     found = [Section("The reference", blocks)]
     if validation.comparison:
@@ -94,7 +111,7 @@ def _draw_observers(validation: CrossValidation, figure: "Figure") -> None:
         axes.plot(llrs, heights, "o", color=COLOURS[row], alpha=0.7)
         axes.vlines(llrs.mean(), row - 0.32, row + 0.32, color=COLOURS[row], linewidth=2.5)
     if np.isfinite(validation.threshold_llr):
-        axes.axvline(validation.threshold_llr, color="0.4", linestyle="--", label="Cut")
+        axes.axvline(validation.threshold_llr, color="0.4", linestyle="--", label="Threshold")
         axes.legend(loc="upper left")
     axes.set_yticks([0, 1], ["Experts", "Novices"])
     axes.set_xlabel("Log likelihood ratio (higher is more like the novices)")
@@ -102,7 +119,12 @@ def _draw_observers(validation: CrossValidation, figure: "Figure") -> None:
 
 def _build_table_a1(models: pd.DataFrame) -> list[Block]:
     if not models["fits"].any():
-        return [Text("Table A1 needs three observers in each group, to fit within a split.")]
+        return [
+            Text(
+                "Table A1 of Roads, Mozer and Busey (2016) is not given, because it needs three "
+                "observers in each group."
+            )
+        ]
     model = {"weighting": "Weights", "parameters": "Parameters"}
     fits = {
         "expert_sigma_deg": "Experts' σ (°)",
@@ -116,14 +138,17 @@ def _build_table_a1(models: pd.DataFrame) -> list[Block]:
         Table(
             "table_a1",
             models[[*model, *_WITH_CALIBRATED]],
-            "The paper's Table A1, on this reference. Each model is fitted anew in every split. "
-            f"{_SHARES} The cut is at LLR = 0, except in the last column.",
+            "Table A1 of Roads, Mozer and Busey (2016), computed on this reference. Each model is "
+            f"fitted again for every held-out pair. {_SHARES} The threshold is at an LLR of 0, "
+            "except in the last column.",
             model | _WITH_CALIBRATED,
         ),
         Table(
             "table_a1_fits",
             models.drop(columns=list(_WITH_CALIBRATED)),
-            "The median fit over the splits, and the mean LLR of held-out observers.",
+            "The median parameters over the held-out pairs, and the mean LLR of the held-out "
+            "observers. σ is the width of the Gaussian on each fixation, and c is the weight of "
+            "the uniform part.",
             model | fits,
             is_folded=True,
         ),
@@ -137,17 +162,17 @@ def _build_sketched_models(models: PaperModels) -> list[Block]:
     )
     findings = (
         f"The kernels' median width in time was {format_number(float(timed['time_sigma']))} "
-        f"{timed['time_unit']}. "
-        "Knowing the last fixation changed the median held-out observer's log likelihood by "
-        f"{format_number(float(relative['prediction_gain']))} a fixation; above 0, it helps to "
-        "predict the next."
+        f"{timed['time_unit']}. Knowing the last fixation changed the median held-out observer's "
+        f"log likelihood by {format_number(float(relative['prediction_gain']))} per fixation. A "
+        "value above 0 means that one fixation helps to predict the next."
     )
     return [
         Table(
             "other_models",
             table,
-            "The models of the paper's discussion, on the same splits. Coarse against fine uses no "
-            "novices' density, so only its rank and calibrated accuracy speak of the groups.",
+            "The other models that the paper's discussion proposes, on the same held-out pairs. "
+            "“Coarse against fine” does not use the novices' gaze, so judge it only by its first "
+            "and last shares.",
             {"model": "Model"} | _WITH_CALIBRATED,
         ),
         Text(" ".join([findings, *filter(None, table["note"])])),

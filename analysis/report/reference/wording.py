@@ -1,6 +1,6 @@
 """A validation in sentences."""
 
-from analysis.report.numbers import format_number, format_p
+from analysis.report.numbers import format_count, format_number, format_p
 from analysis.report.reference.manner import list_manner_cautions
 from highlighter.expertise.reference import RECORDED
 from highlighter.expertise.validation import CrossValidation
@@ -19,17 +19,18 @@ def write_answer(validation: CrossValidation) -> str:
     else:
         verdict = f"does not reliably separate {groups}"
     return (
-        f"The {kind}reference {verdict} (permutation {format_p(separation.p)}): "
-        f"{accuracy.rank_accuracy:.0%} of held-out pairs are ranked correctly and "
-        f"{accuracy.class_accuracy:.0%} of held-out observers are classed correctly, where chance "
-        "is 50%."
+        f"The {kind}reference {verdict} by their gaze (permutation {format_p(separation.p)}). When "
+        "one expert and one novice are left out and scored by the others, "
+        f"{accuracy.rank_accuracy:.0%} of such pairs are in the right order, and "
+        f"{accuracy.class_accuracy:.0%} of the observers are put in the right group. Chance is 50% "
+        "for both."
     )
 
 
 def list_cautions(validation: CrossValidation) -> list[str]:
     found, accuracy = [], validation.accuracy
     if validation.origin != RECORDED:
-        found.append(f"The reference is {validation.origin} data, and no evidence about people.")
+        found.append(f"The reference is {validation.origin} data, so it says nothing about people.")
     if validation.scale_fault:
         found.append(f"Scores are not given as expertise: {validation.scale_fault}")
     elif not validation.separation.separates:
@@ -40,8 +41,10 @@ def list_cautions(validation: CrossValidation) -> list[str]:
     is_lopsided = abs(accuracy.expert_accuracy - accuracy.novice_accuracy) > _LOPSIDED
     if is_lopsided and not validation.model.rules.calibrates_cut:
         found.append(
-            f"The paper's cut at LLR = 0 is right for {accuracy.expert_accuracy:.0%} of experts "
-            f"and {accuracy.novice_accuracy:.0%} of novices. The default model calibrates it."
+            "Roads, Mozer and Busey (2016) divide the groups at a log likelihood ratio of 0. Here "
+            f"that is right for {accuracy.expert_accuracy:.0%} of experts and "
+            f"{accuracy.novice_accuracy:.0%} of novices. The default model fits this threshold to "
+            "the data instead."
         )
     return found
 
@@ -52,15 +55,22 @@ def describe_method(validation: CrossValidation) -> str:
         "midway between the means of the remaining experts and novices, each scored without "
         "their own fixations"
         if model.rules.calibrates_cut and min(validation.experts, validation.novices) > 2
-        else "at LLR = 0"
+        else "at an LLR of 0"
     )
-    scale = "" if validation.scale_fault else " Expertise is 0 at the former and 1 at the latter."
+    scale = (
+        ""
+        if validation.scale_fault
+        else (" The scale of expertise puts the novices' mean at 0 and the experts' mean at 1.")
+    )
     return (
-        f"The model ({validation.model_name}) {model.describe_fit()}, on {validation.stimuli} "
-        f"stimuli. Each of {len(validation.splits):,} pairs of an expert and a novice was held out "
-        f"in turn, and classed by a cut {cut}. The pairs share observers, so they are not "
-        "independent trials. The test fitted the model and scored everyone again under "
-        f"{validation.separation.labellings:,} labellings of the observers. Held-out novices have "
-        f"a mean log likelihood ratio (LLR) of {format_number(anchors.novice_llr)}, and experts of "
-        f"{format_number(anchors.expert_llr)}.{scale}"
+        f"The reference had fixations on {format_count(validation.stimuli, 'image')}. The model "
+        f"({validation.model_name}) {model.describe_fit()}. An observer's score was the log "
+        "likelihood ratio (LLR) of their gaze, which is higher for gaze that is more like the "
+        f"novices'. Each of {format_count(len(validation.splits), 'pair')} of an expert and a "
+        "novice was held out in turn. Both were scored by a model of the remaining observers, and "
+        f"classified by a threshold {cut}. The pairs share observers, so they are not independent. "
+        "Significance was therefore assessed by a permutation test, which fitted the model and "
+        f"scored everyone again under {validation.separation.labellings:,} assignments of the "
+        f"observers to the groups. The mean held-out LLR was {format_number(anchors.novice_llr)} "
+        f"for novices and {format_number(anchors.expert_llr)} for experts.{scale}"
     )

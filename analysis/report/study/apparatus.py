@@ -7,6 +7,7 @@ from statistics import fmean, median
 import pandas as pd
 
 from analysis.report.numbers import format_count
+from analysis.report.phrases import format_range
 from analysis.report.study.protocol_facts import CalibrationFacts
 from analysis.report.study.roster import LaunchFacts, SessionFacts
 from highlighter.recording.model import REAL
@@ -37,12 +38,14 @@ def describe_tracking(launches: Sequence[LaunchFacts]) -> str:
         sentences.append(
             f"There was no tracker for part or all of {_count_sessions(untracked, launches)}."
         )
-    sentences.append("Positions were screen pixels from the top left, with y downward.")
+    sentences.append(
+        "Gaze positions were recorded in screen pixels, with the origin at the top left."
+    )
     if delays_ms := [each.delay_ms for each in tracked if not math.isnan(each.delay_ms)]:
         delay = f"{median(delays_ms):.0f} ms"
         sentences.append(
             "The median delay from a sample's capture to the first buffer swap that could reflect "
-            f"it was {delay}; the monitor's own lag was not measured."
+            f"it was {delay}. The monitor's own lag was not measured."
             if any(each.has_window for each in tracked)
             else f"The median simulated delay from a sample to the display was {delay}."
         )
@@ -63,8 +66,8 @@ def _describe_eye_trackers(launches: Sequence[LaunchFacts]) -> str:
     )
     rate_hz = _join(f"{hz:g}" for each in launches for hz in each.rates_hz)
     return (
-        f"Gaze of {eyes} was recorded at {rate_hz} Hz with {trackers}. "
-        "Samples kept the tracker's timestamps."
+        f"The gaze of {eyes} was recorded at {rate_hz} Hz with {trackers}. The tracker's own "
+        "timestamps were used."
     )
 
 
@@ -85,18 +88,31 @@ def describe_screen(launches: Sequence[LaunchFacts]) -> str:
     refresh_hz = _join(f"{each.refresh_hz:.0f}" for each in launches)
     assumed = [each for each in launches if not each.is_screen_measured]
     sentences = [
-        f"Sessions were run by highlighter {version} {', or '.join(ways)}.",
+        f"The experiment was run in highlighter {version} {', or '.join(ways)}.",
         f"The screen ({size_px} pixels, {width_cm} × {height_cm} cm, {refresh_hz} Hz)",
         f"{'was taken to be' if assumed else 'was'} {distance_cm} cm from the eyes.",
     ]
     if assumed:
         where = f", in {_count_sessions(assumed, launches)}" if len(assumed) < len(launches) else ""
-        sentences.append(f"Its size and distance were assumed, not measured{where}.")
+        sentences.append(f"The screen's size and distance were assumed, not measured{where}.")
 
     in_a_room = [each for each in launches if each.has_window or each.source == REAL]
-    sentences.append(f"Chin rest: {_join(each.chin_rest for each in in_a_room)}.")
-    sentences.append(f"Lighting: {_join(each.lighting for each in in_a_room)}.")
-    return " ".join(sentences)
+    return " ".join([*sentences, _describe_chin_rest(in_a_room), _describe_lighting(in_a_room)])
+
+
+def _describe_chin_rest(launches: Sequence[LaunchFacts]) -> str:
+    if not (stated := [each for each in launches if each.chin_rest]):
+        return f"Chin rest: {_NOT_RECORDED}."
+    if not (used := [each for each in stated if each.chin_rest == "yes"]):
+        return "No chin rest was used."
+    where = f" in {_count_sessions(used, launches)}" if len(used) < len(launches) else ""
+    return f"A chin rest was used{where}."
+
+
+def _describe_lighting(launches: Sequence[LaunchFacts]) -> str:
+    if not (stated := [f"“{each.lighting}”" for each in launches if each.lighting]):
+        return f"Lighting: {_NOT_RECORDED}."
+    return f"The room's lighting was described as {_join(stated)}."
 
 
 def describe_background(grey: int) -> str:
@@ -113,31 +129,38 @@ def describe_calibration(settings: CalibrationFacts, sessions: Sequence[SessionF
     dots, makers = f"on {settings.points} shrinking dots", "by its maker's procedure"
     how = _join(dots if each.tracker in with_our_dots else makers for each in tracked)
     if not any(each.calibrations for each in validated):
-        when, then, remedy = "before the session", "at its start", "validation"
+        when, then, remedy = "before the session", "at the start", "validation"
     elif settings.halfway and any(each.was_calibrated_halfway for each in sessions):
-        when, then, remedy = "at the start and halfway", "then", "calibration"
+        when, then, remedy = "at the start and halfway", "after each calibration", "calibration"
     else:
-        when, then, remedy = "at the start", "then", "calibration"
+        when, then, remedy = "at the start", "after each calibration", "calibration"
     if _have_visits(sessions):
         when, then = f"{when} in each visit", f"{then}, at the end of each visit,"
     accuracy_deg = pd.Series([each.accuracy_deg for each in validated])
     precision_deg = pd.Series([each.rms_s2s_deg for each in validated])
-    spread = f" (participants {accuracy_deg.min():.2f} to {accuracy_deg.max():.2f}°)"
+    crosses = _count_in_a_row(settings.crosses_in_a_row, "fixation cross", "fixation crosses")
+    cues = _count_in_a_row(settings.timeouts_in_a_row, "cue", "cues")
+    timeouts = f", or by {cues} that gaze did not reach in time"
     return f"""
-        The tracker was calibrated {how} {when}, and validated on {settings.validation_points}
-        other dots {then} and after each test phase, with a pass mark of
-        {settings.max_error_deg:g}°. An error over that at {settings.crosses_in_a_row} fixation
-        crosses in a row, or {settings.timeouts_in_a_row} timeouts in a row, prompted a new
-        {remedy}. Validated accuracy averaged
-        {accuracy_deg.mean():.2f}°{spread if len(validated) > 1 else ""}, and precision
-        {precision_deg.mean():.2f}° RMS-S2S.
+        The tracker was calibrated {how} {when}. It was validated on
+        {format_count(settings.validation_points, "other dot")} {then} and after each test phase.
+        A validation passed if its error was within {settings.max_error_deg:g}°. A new {remedy} was
+        prompted by a larger error at {crosses}{timeouts if any(s.cues for s in sessions) else ""}.
+        In the validations, the mean accuracy was
+        {accuracy_deg.mean():.2f}°{format_range(accuracy_deg, 2, "° over participants")}, and the
+        mean precision was {precision_deg.mean():.2f}° (root mean square of the distances between
+        successive samples).
     """
+
+
+def _count_in_a_row(count: int, one: str, several: str) -> str:
+    return f"one {one}" if count == 1 else f"{count} successive {several}"
 
 
 def describe_overruling(sessions: Iterable[SessionFacts]) -> str:
     if not (count := sum(each.overruled_validations for each in sessions)):
         return ""
-    return f"The operator went on in spite of {format_count(count, 'failed validation')}."
+    return f"The experimenter chose to continue after {format_count(count, 'failed validation')}."
 
 
 def describe_brightness_shift(sessions: Sequence[SessionFacts]) -> str:
@@ -146,16 +169,16 @@ def describe_brightness_shift(sessions: Sequence[SessionFacts]) -> str:
     greys = sorted({round(each.shift_grey) for each in measured})
     level = f"level {greys[0]}" if len(greys) == 1 else f"levels {greys[0]} to {greys[-1]}"
     shifts_deg = [each.shift_deg for each in measured]
-    spread = f" (participants {min(shifts_deg):.2f} to {max(shifts_deg):.2f}°)"
+    spread = format_range(shifts_deg, 2, "° over participants")
     who = f" in {len(measured)} of the {len(sessions)} sessions"
     image = "image of each visit" if _have_visits(sessions) else "image"
     return f"""
-        Since the pupil's size affects measured gaze, one more validation followed the last
-        {image}{who if len(measured) < len(sessions) else ""}, on a grey as bright as the screen was
-        with an image ({level}). There, gaze had shifted by {fmean(shifts_deg):.2f}° on
-        average{spread if len(measured) > 1 else ""}, and accuracy averaged
+        Because pupil size affects measured gaze, one more validation followed the last
+        {image}{who if len(measured) < len(sessions) else ""}. Its background was a grey as bright
+        as the screen had been with an image ({level}). There, gaze had shifted by
+        {fmean(shifts_deg):.2f}° on average{spread}, and the mean accuracy was
         {fmean(each.shifted_accuracy_deg for each in measured):.2f}°. Gaze was not corrected for
-        this shift, and nobody was excluded for it.
+        this shift, and nobody was excluded because of it.
     """
 
 

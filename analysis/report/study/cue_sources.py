@@ -28,7 +28,9 @@ def report_cue_sources(facts: StudyFacts) -> list[Section]:
         frame = pd.DataFrame(rows, columns=list(_HEADINGS))
         blocks += [
             Text(replaced),
-            Table("cue_sources", frame, "Who was cued from which.", _HEADINGS),
+            Table(
+                "cue_sources", frame, "The reference that gave each participant's cues.", _HEADINGS
+            ),
         ]
     return [Section("Where the cues came from", blocks)] if blocks else []
 
@@ -42,9 +44,17 @@ def describe_cue_sources(facts: StudyFacts) -> str:
     shares = ", and ".join(
         f"{name} for {format_count(n, 'participant')}" for name, n in counts.items()
     )
-    scored = "" if facts.validation is None else " All were scored against the present one."
-    first = " The cues are described as the first participant had them." if len(counts) > 1 else ""
-    return f"The reference was replaced. The training was made from {shares}.{scored}{first}"
+    scored = (
+        ""
+        if facts.validation is None
+        else " All participants were scored against the present reference."
+    )
+    first = (
+        " The cues are described here as the first participant saw them." if len(counts) > 1 else ""
+    )
+    return (
+        f"The reference was replaced during the study. The cues came from {shares}.{scored}{first}"
+    )
 
 
 def _name(source: CueSourceFacts) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from analysis.report.phrases import join_quoted
 from analysis.report.study.protocol_facts import CueFacts, CueingFacts, ProtocolFacts, StageFacts
 from highlighter.cueing.replaying import MOST_BRIDGED_MS, MOST_LAG_MS
 from highlighter.cueing.style import load_style
@@ -13,7 +14,7 @@ def describe_cues(protocol: ProtocolFacts) -> str:
     for cueing in protocol.cueings:
         own = list(_describe_cueing(cueing, protocol))
         if len(protocol.cueings) > 1:
-            names = itemise((f"“{name}”" for name in cueing.conditions), 50)
+            names = join_quoted(cueing.conditions)
             own[0] = f"In {names}, {_lower_first(own[0])}"
         sentences += own
     return " ".join(sentences)
@@ -21,7 +22,7 @@ def describe_cues(protocol: ProtocolFacts) -> str:
 
 def _describe_cueing(cueing: CueingFacts, protocol: ProtocolFacts) -> Iterator[str]:
     """Describe some conditions' usual cue, what each stage's marked, and how those differed."""
-    path = "that observer's " + ("marks" if protocol.reference_is_marks else "fixations")
+    path = "the expert's marks" if protocol.reference_is_marks else "the scanpath's fixations"
     if any(each.is_predicted for each in protocol.conditions):
         path = "the scanpath's points"
     yield from (usual := _list_sentences(cueing.cue))
@@ -54,12 +55,12 @@ def _describe_places(stage: StageFacts, path: str) -> str:
     if most is None:
         return f"the image's landmarks{kinds}"
     which = "the one landmark" if most == 1 else f"up to {most} landmarks"
-    return f"{which}{kinds} with most of {path} nearby"
+    return f"{which}{kinds} near which most of {path} lay"
 
 
 def _describe_scanpath(path: str, most_cues: int | None) -> str:
     limit = f", up to the first {most_cues}" if most_cues else ""
-    return f"{path} in turn{limit}"
+    return f"{path} one at a time and in order{limit}"
 
 
 def _list_sentences(cue: CueFacts) -> list[str]:
@@ -84,17 +85,20 @@ def _list_sentences(cue: CueFacts) -> list[str]:
             "Cues were replayed without waiting for the participant's gaze (an eye-movement "
             "modelling example).",
             *_describe_replay_times(cue),
-            f"A cue counted as followed if {hit}, at the latest {MOST_LAG_MS:g} ms after it went.",
+            f"A cue counted as followed if {hit}, at the latest {MOST_LAG_MS:g} ms after it "
+            "disappeared.",
         ]
     if settings.remove_on_hit:
-        first_flash = "(but not before its first flash was over if gaze was there when it came)"
+        first_flash = (
+            ", but not before its first flash was over if gaze was already there when it appeared"
+        )
     else:
-        first_flash = "and its first flash was over"
+        first_flash = " and its first flash was over"
     return [
         f"{look}, lit for {settings.on_ms:g} of every {settings.period_ms:g} ms.",
         size,
-        f"A cue went once {hit} {first_flash}, or after {settings.timeout_ms:g} ms; the next came "
-        f"{settings.gap_ms:g} ms later.",
+        f"A cue disappeared once {hit}{first_flash}. Otherwise it disappeared after "
+        f"{settings.timeout_ms:g} ms. The next cue appeared {settings.gap_ms:g} ms later.",
     ]
 
 
@@ -104,12 +108,12 @@ def _describe_replay_times(cue: CueFacts) -> Iterator[str]:
     pace = "the recorded pace" if slowdown == 1 else f"{slowdown:g} times the recorded times"
     if "onsets" in timings:
         yield (
-            f"Each came at its fixation's onset and stayed for its duration, and through a gap of "
-            f"up to {MOST_BRIDGED_MS:g} ms to the next, at {pace}."
+            f"Each cue appeared at its fixation's onset and stayed for its duration, at {pace}. It "
+            f"also stayed through a gap of up to {MOST_BRIDGED_MS:g} ms before the next fixation."
         )
     if "durations" in timings:
         yield (
-            "Where no onsets were known, each stayed for its fixation's duration and the next "
+            "Where no onsets were known, each cue stayed for its fixation's duration and the next "
             f"followed at once, at {pace}."
         )
     if "stated" in timings:

@@ -10,12 +10,12 @@ _HEADINGS = {
     "observer": "Participant",
     "condition": "Condition",
     "phase": "Phase",
-    "set": "Set",
+    "set": "Image set",
     "trials": "Trials",
     "expertise": "Expertise",
-    "expertise_low": "CI from",
+    "expertise_low": "95% CI from",
     "expertise_high": "to",
-    "llr": "LLR",
+    "llr": "Log likelihood ratio",
     "distance_deg": "Distance (°)",
     "divergence": "Divergence",
     "spread_deg": "Spread (°)",
@@ -26,11 +26,20 @@ def list_data(facts: StudyFacts) -> list[Section]:
     scores, trials = facts.scores, facts.training_trials
     wide = _widen(scores, facts.primary.measure)
     headings = {name: text for name, text in _HEADINGS.items() if name in scores}
+    long = "All scores, with one row for each participant, phase and image set (long form, for R)."
+    one_each = "The main measure, with one row for each participant (wide form, for JASP or SPSS)."
+    cued = "Every training trial of the participants who were analysed."
+    tables = [
+        Table("scores", scores, long, headings, is_folded=True),
+        Table("scores_wide", wide, one_each, is_folded=True),
+        Table("cued_trials", trials, cued, is_folded=True),
+    ]
     blocks: list[Block] = [
-        Text("Each table and figure is also a file, in the folders beside this page."),
-        Table("scores", scores, "Scores, one a row, as R takes them.", headings, is_folded=True),
-        Table("scores_wide", wide, "One participant a row, as JASP takes them.", is_folded=True),
-        Table("cued_trials", trials, "Every training trial of those analysed.", is_folded=True),
+        Text(
+            "Each table is also a CSV file, with all its rows and columns and no rounding. The "
+            "files are in the folders “tables” and “figures”, beside this page."
+        ),
+        *(table for table in tables if len(table.frame)),
     ]
     return [Section("Data", blocks)]
 

@@ -2,22 +2,25 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
+from analysis.readers.findings import BOTH, MISSES, OVER_CALLS
 from analysis.report.numbers import format_count
+from analysis.report.phrases import join_quoted, join_words, name_all
 from analysis.report.study.cues import describe_cues
 from analysis.report.study.facts import PlanFacts, StudyFacts
 from analysis.report.study.practice import describe_mastery
 from analysis.report.study.protocol_facts import ConditionFacts, PaceFacts, PhaseFacts, StepFacts
-from highlighter.errors import itemise
 from highlighter.files.images import DicomWindows, describe_levels
 
+_ERRORS = {MISSES: "misses", OVER_CALLS: "false alarms", BOTH: "both misses and false alarms"}
 _SHOWN = {
     "image": "the image",
     "left": "the left print",
     "right": "the right print",
-    "cross": "a cross",
-    "text": "a text",
-    "blank": "a blank",
+    "cross": "a fixation cross",
+    "text": "a screen of text",
+    "blank": "a blank screen",
     "feedback": "feedback",
 }
 
@@ -27,21 +30,34 @@ def describe_design(facts: StudyFacts) -> str:
     path = "marks" if protocol.reference_is_marks else "scanpath"
     drawn = protocol.draws_cued_sets
     counts = Counter(each.condition for each in facts.roster.analysed_sessions)
-    conditions = "; ".join(
-        f"“{each.name}” (n = {counts[each.name]}){_describe_training(each, path, are_drawn=drawn)}"
-        for each in protocol.conditions
+    conditions = join_words(
+        f"“{each.name}” (n = {counts[each.name]})" for each in protocol.conditions
     )
     were = "conditions were" if len(protocol.conditions) > 1 else "only condition was"
-    sets = itemise((f"{count} {name}" for name, count in protocol.set_sizes.items()), 20)
-    method = "The method is based on Roads, Mozer and Busey (2016)"
+    method = "The method was based on that of Roads, Mozer and Busey (2016)."
     if not protocol.cueings and any(phase.mastery for phase in protocol.phases):
-        method = "The training was practice with feedback"
+        method = "The training was practice with feedback."
+    trainings = (_describe_training(each, path, are_drawn=drawn) for each in protocol.conditions)
     return f"""
-        {method}, as protocol “{protocol.name}”. The
-        {were} {conditions}. {describe_cues(protocol)} Each participant was assigned
-        {sets or "all"} stimuli.
-        {" ".join(_describe_phase(each, facts) for each in protocol.phases)}
+        {method} The study followed the protocol “{protocol.name}”. The {were} {conditions}.
+        {" ".join(trainings)} {describe_cues(protocol)}
     """
+
+
+def describe_procedure(facts: StudyFacts) -> str:
+    sizes = join_words(
+        f"{format_count(count, 'image')} in the set “{name}”"
+        for name, count in facts.protocol.set_sizes.items()
+    )
+    sentences = [f"Each participant was assigned {sizes or 'all of the images'}."]
+    first_alike: dict[PhaseFacts, str] = {}
+    for phase in facts.protocol.phases:
+        first = first_alike.setdefault(replace(phase, name=""), phase.name)
+        if first == phase.name or not phase.steps or phase.mastery or phase.is_cued:
+            sentences.append(_describe_phase(phase, facts))
+        else:
+            sentences.append(f"The phase “{phase.name}” had the same design as “{first}”.")
+    return " ".join(sentences)
 
 
 def describe_materials(facts: StudyFacts) -> str:
@@ -52,11 +68,8 @@ def describe_materials(facts: StudyFacts) -> str:
         )
     sentences += _describe_windows(facts.images.windows)
     if facts.protocol.answers:
-        *others, last = (f"“{answer}”" for answer in facts.protocol.answers)
-        sentences.append(
-            f"The answers were {', '.join(others)} and {last}, given by key; the section on their "
-            "accuracy says what was tested."
-        )
+        answers = join_quoted(facts.protocol.answers, "or")
+        sentences.append(f"Participants answered {answers} by pressing a key.")
     if rating := facts.protocol.rating:
         lowest, highest = rating.ends
         sentences.append(f"Ratings ran from 1 (“{lowest}”) to {rating.levels} (“{highest}”).")
@@ -72,24 +85,31 @@ def describe_materials(facts: StudyFacts) -> str:
 
 
 def _describe_plan(plan: PlanFacts) -> Iterator[str]:
+    role = "were chosen as the weak clusters"
+    if len(plan.weak_clusters) == 1:
+        role = "was chosen as the weak cluster"
     yield (
-        f"The training and the weak set had distinct lesions of {itemise(plan.weak_clusters)}, "
-        f"clusters chosen from reader {plan.reader}'s earlier diagnoses."
+        "Similar images had been grouped into clusters. From the earlier diagnoses of reader "
+        f"{plan.reader}, {join_quoted(plan.weak_clusters)} {role}. The lesions there were divided "
+        "between the training and the test set “weak”, so that no lesion was in both."
     )
     if plan.kinds:
-        kinds = "; ".join(f"{cluster}: {kind}" for cluster, kind in plan.kinds.items())
+        kinds = join_words(f"{_ERRORS[kind]} in “{name}”" for name, kind in plan.kinds.items())
         yield (
-            f"The test images were drawn first, without regard to that reader's answers. Where "
-            f"the rest left a choice, training took those of the error to be trained ({kinds}), "
-            "and those with the highest modelled risk of error."
+            "The test images were drawn first, without regard to that reader's answers. The "
+            f"training was aimed at {kinds}. Of the remaining images, it preferred those on which "
+            "such an error could be made, and those with the highest modelled risk of error."
         )
     if plan.contrast_clusters:
         yield (
-            "So that both answers were needed, the practice also had lesions of "
-            f"{itemise(plan.contrast_clusters, 30)}."
+            "So that both answers occurred in the practice, it also had lesions from "
+            f"{name_all('cluster', plan.contrast_clusters)}."
         )
     if plan.control_clusters:
-        yield "The control set came from unflagged clusters of similar difficulty."
+        yield (
+            "The test set “control” came from clusters of similar difficulty in which the reader "
+            "had been found neither weak nor strong (the control clusters)."
+        )
 
 
 def _describe_windows(windows: DicomWindows) -> list[str]:
@@ -110,65 +130,72 @@ def describe_pace(pace: PaceFacts) -> str:
     setters = " or ".join(f"“{name}”" for name in pace.setters)
     measured = f"the mean time per cue of participants in {setters} who had finished"
     if pace.has_later_visits and pace.setters:
-        fallback = f"their time in the last block before it, or else {stated}"
-        return f"{measured} that visit by then; where none had, {fallback}"
+        fallback = f"it was their time in the last block before that visit, or else {stated}"
+        return f"{measured} that visit by then. If nobody had, {fallback}"
     if pace.is_awaited:
-        return f"{measured}; nobody was assigned to it until one had"
-    return f"{measured}, or {stated} before any had" if pace.setters else stated
+        return f"{measured}. Nobody was assigned to this condition until one of them had finished"
+    return f"{measured}, or {stated} if nobody had finished yet" if pace.setters else stated
 
 
 def _describe_training(condition: ConditionFacts, path: str, *, are_drawn: bool) -> str:
-    """Return the clause that follows the condition's name."""
     if not condition.trainers:
         return ""
     whose = f"one {condition.trainers}'s {path}"
-    if condition.is_predicted:
-        whose = (
-            "a predicted scanpath" if are_drawn else f"{whose} or, lacking that, a predicted one"
-        )
+    if condition.is_predicted and are_drawn:
+        whose = "a predicted scanpath"
+    elif condition.is_predicted:
+        whose += " (or a predicted one, where there was none)"
+    lead = f"In “{condition.name}”, participants"
     if condition.pace:
-        return f""", which saw each training image without cues, for as long as
-            {whose} on it would have taken to cue (its number of cues times
-            {describe_pace(condition.pace)})"""
-    where = "that image" if condition.is_congruent else "another of their images"
+        return f"""
+            {lead} saw each training image without cues, for as long as the cues from {whose} would
+            have taken. This time was the number of cues multiplied by
+            {describe_pace(condition.pace)}.
+        """
+    where = "the same image" if condition.is_congruent else "a different image"
     how = "shown a replay of" if condition.replays else "cued along"
-    return f", {how} {whose} on {where}"
+    return f"{lead} were {how} {whose} from {where}."
 
 
 def _describe_phase(phase: PhaseFacts, facts: StudyFacts) -> str:
     if phase.form_questions:
         return (
-            f"Phase “{phase.name}” was a form of {format_count(phase.form_questions, 'question')}."
+            f"The phase “{phase.name}” was a questionnaire with "
+            f"{format_count(phase.form_questions, 'question')}."
         )
     steps = ", then ".join(map(_describe_step, phase.steps))
     if phase.mastery:
         results = facts.practice[facts.practice["phase"] == phase.name]
         return (
-            f"Phase “{phase.name}” took new cases from the {' and '.join(phase.sets)} stimuli in "
-            f"random order, each trial showing {steps}. {describe_mastery(phase.mastery, results)}"
+            f"The phase “{phase.name}” showed new cases from {name_all('set', phase.sets)} in "
+            f"random order. Each trial showed {steps}. {describe_mastery(phase.mastery, results)}"
         )
-    dealt = " (dealt among the blocks, so that none was shown twice)" if phase.is_dealt else ""
+    dealt = (
+        ", which were divided among the blocks so that none was shown twice"
+        if phase.is_dealt
+        else ""
+    )
     return (
-        f"Phase “{phase.name}” had {format_count(phase.blocks, 'block')} of the "
-        f"{' and '.join(phase.sets)} stimuli{dealt}, each trial showing {steps}."
+        f"The phase “{phase.name}” had {format_count(phase.blocks, 'block')} of the images in "
+        f"{name_all('set', phase.sets)}{dealt}. Each trial showed {steps}."
     )
 
 
 def _describe_step(step: StepFacts) -> str:
     ends = {
-        "its last cue": step.ends_on_last_cue,
-        "a key": step.ends_on_key,
+        "its last cue had disappeared": step.ends_on_last_cue,
+        "a key was pressed": step.ends_on_key,
         "it was fixated": step.ends_on_gaze,
-        "an answer": step.ends_on_answer,
-        "a rating": step.ends_on_rating,
-        "a click on it or a key for nothing to mark": step.ends_on_click,
+        "an answer was given": step.ends_on_answer,
+        "a rating was given": step.ends_on_rating,
+        "the participant clicked on it or pressed the key for no finding": step.ends_on_click,
     }
     until = " or ".join(text for text, is_set in ends.items() if is_set)
     words = [_SHOWN[step.shows]]
     if step.duration_ms:
-        words += ["for up to" if until else "for", f"{step.duration_ms / 1000:g} s"]
+        words += ["for", f"{step.duration_ms / 1000:g} s"]
     if until:
-        words += ["until", until]
+        words += ["or until" if step.duration_ms else "until", until]
     if step.only_after:
-        words.append(f"(only after {' or '.join(f'“{each}”' for each in step.only_after)})")
+        words.append(f"(only after the answer {join_quoted(step.only_after, 'or')})")
     return " ".join(words)

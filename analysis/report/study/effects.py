@@ -1,12 +1,13 @@
 """The sections on what training did to gaze and to answers. Either may come first."""
 
-from dataclasses import replace
-
+from analysis.judgements.conclusion import CONTROL, WEAK
 from analysis.report.blocks import Section, Text
 from analysis.report.judgements.clicks import make_clicks_section
 from analysis.report.judgements.ratings import make_ratings_section
 from analysis.report.judgements.sections import make_answers_section, show_every_test
+from analysis.report.phrases import join_quoted
 from analysis.report.study.facts import StudyFacts
+from analysis.report.study.heading import describe_secondary_gaze, list_cautions_on_gaze
 from analysis.report.training.details import make_detail_sections
 from analysis.report.training.sections import make_effect_sections
 from highlighter.errors import itemise
@@ -19,7 +20,14 @@ def report_primary_test(facts: StudyFacts) -> list[Section]:
         return sections
     if OUTCOMES[facts.primary.measure].is_of_answers:  # The section on answers has said it all.
         return sections[1:]
-    return [replace(sections[0], title="Gaze before and after"), *sections[1:]]
+    blocks = [Text(describe_secondary_gaze(facts.primary)), *sections[0].blocks]
+    return [Section("Gaze before and after", blocks), *sections[1:]]
+
+
+def report_cautions_on_gaze(facts: StudyFacts) -> list[Section]:
+    cautions = [Text(each, "caution") for each in list_cautions_on_gaze(facts)]
+    scope = Text("These concern only the scores of gaze, and not the result on answers.")
+    return [Section("Cautions about gaze", [scope, *cautions])] if cautions else []
 
 
 def report_details_of_gaze(facts: StudyFacts) -> list[Section]:
@@ -53,11 +61,16 @@ def _report_answers(facts: StudyFacts) -> list[Section]:
 def _describe_plan(facts: StudyFacts) -> list[Text]:
     if not (plan := facts.plan):
         return []
-    weak, control = (itemise(each, 30) for each in (plan.weak_clusters, plan.control_clusters))
     people = itemise(each.observer for each in facts.roster.sessions)
-    return [
-        Text(
-            f"The study was planned for {plan.reader}, and taken by {people}. Trained clusters: "
-            f"{weak}. Control clusters: {control or 'none'}."
-        )
+    sentences = [
+        f"The study was planned for the reader {plan.reader}, and taken by {people}. A cluster is "
+        "a group of images that look alike. The weak clusters are those that were chosen for "
+        f"training: {join_quoted(plan.weak_clusters)}. The image set “{WEAK}” tests them with "
+        "lesions that the training did not show."
     ]
+    if plan.control_clusters:
+        sentences.append(
+            f"The image set “{CONTROL}” tests the control clusters, for comparison: "
+            f"{join_quoted(plan.control_clusters)}."
+        )
+    return [Text(" ".join(sentences))]

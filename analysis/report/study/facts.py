@@ -122,3 +122,4 @@ class StudyFacts:
     responses: ResponseFacts | None
     regions: RegionFacts | None
     notes: tuple[str, ...]  # What reading and scoring left out, assumed or doubted.
+    notes_on_gaze: frozenset[str]  # Those of them that concern only the scores of gaze.

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from analysis.judgements.conclusion import CONTROL, WEAK
 from analysis.report.blocks import SYNTHETIC
-from analysis.report.numbers import format_number
+from analysis.report.numbers import format_number, format_on_scale
 from analysis.report.study.facts import StudyFacts
 from analysis.report.study.predicted_cues import list_prediction_cautions
 from analysis.report.training.edits import describe_edits
@@ -34,9 +33,7 @@ def _state_result(facts: StudyFacts) -> Heading:
         return Heading(f"{facts.name}: did training {aim}?", primary.answer, primary.cautions)
 
     question = "did training improve answers?"
-    has_gaze = len(primary.pairs) and not OUTCOMES[primary.measure].is_of_answers
-    edits = [describe_edits(primary.edits)] if primary.edits else []
-    cautions = answers.cautions + (primary.cautions if has_gaze else edits)
+    cautions = answers.cautions + ([describe_edits(primary.edits)] if primary.edits else [])
     if plan:
         question = f"did accuracy rise in the clusters planned for {plan.reader}?"
         takers = [
@@ -45,12 +42,29 @@ def _state_result(facts: StudyFacts) -> Heading:
             if each.source == REAL and each.observer in facts.roster.in_answers
         ]
         if takers not in ([], [plan.reader]):
-            mismatch = f"These are the answers of {itemise(takers)}; the plan is {plan.reader}'s."
+            mismatch = (
+                f"These are the answers of {itemise(takers)}, but the plan was made for "
+                f"{plan.reader}."
+            )
             cautions = [mismatch, *cautions]
-    answer = f"{answers.answer} {_describe_secondary_gaze(primary)}"
-    if facts.reference.empty:
-        answer = answers.answer
+    answer = answers.answer
+    if len(facts.reference) and not _has_gaze_section(facts):
+        answer += f" {_explain_no_gaze(primary)}"
     return Heading(f"{facts.name}: {question}", answer, cautions)
+
+
+def _has_gaze_section(facts: StudyFacts) -> bool:
+    return bool(len(facts.primary.pairs)) and not OUTCOMES[facts.primary.measure].is_of_answers
+
+
+def list_cautions_on_gaze(facts: StudyFacts) -> list[str]:
+    """Return those that are kept from under the headline, because that is about answers."""
+    if not (facts.roster.is_about_answers or OUTCOMES[facts.primary.measure].is_of_answers):
+        return []
+    above = make_heading(facts).cautions
+    own = facts.primary.cautions if _has_gaze_section(facts) else []
+    notes = (note for note in facts.notes if note in facts.notes_on_gaze)
+    return [each for each in (*own, *notes) if each not in above]
 
 
 def list_remarks(facts: StudyFacts) -> list[str]:
@@ -61,22 +75,26 @@ def list_remarks(facts: StudyFacts) -> list[str]:
     return cautions
 
 
-def _describe_secondary_gaze(gaze: TrainingFindings) -> str:
+def _explain_no_gaze(gaze: TrainingFindings) -> str:
     if OUTCOMES[gaze.measure].is_of_answers:
-        return "Gaze was not scored, since the reference is marks."
+        return "Gaze was not scored, because the reference is an expert's clicks and not gaze."
+    return (
+        "There is no result on gaze, because no image has usable gaze in both tests. The section "
+        "Exclusions gives the reasons."
+    )
+
+
+def describe_secondary_gaze(gaze: TrainingFindings) -> str:
+    outcome = OUTCOMES[gaze.measure]
     own = gaze.pairs[gaze.pairs["condition"] == gaze.conclusion.condition]
     changes = own.groupby("set")["change"].mean()
-    found = [
-        f"{format_number(changes[name])} in the {clusters} clusters"
-        for name, clusters in ((WEAK, "trained"), (CONTROL, "control"))
-        if name in changes
-    ]
-    if not found:
-        return "There is no result on gaze: no image has it scored both times (see Exclusions)."
-    return (
-        f"In gaze, {OUTCOMES[gaze.measure].noun} changed by {' and by '.join(found)}; "
-        "that is a description, and no test."
+    first, *others = changes
+    sizes = [format_on_scale(first, outcome), *map(format_number, others)]
+    found = (
+        f"In the image set “{name}”, {outcome.noun} changed by {size}."
+        for name, size in zip(changes.index, sizes, strict=True)
     )
+    return " ".join(["Gaze is secondary to the answers in this study.", *found])
 
 
 def choose_label(facts: StudyFacts) -> str:

@@ -1,9 +1,10 @@
 """The Methods section. It covers the 14 items of Dunn et al.'s minimal reporting guideline."""
 
 from analysis.report.blocks import Section, Text
+from analysis.report.phrases import join_quoted
 from analysis.report.study import apparatus
 from analysis.report.study.cue_sources import describe_cue_sources
-from analysis.report.study.design import describe_design, describe_materials
+from analysis.report.study.design import describe_design, describe_materials, describe_procedure
 from analysis.report.study.facts import StudyFacts
 from analysis.report.study.predicted_cues import describe_prediction
 from analysis.report.study.reference import describe_reference
@@ -25,7 +26,8 @@ def write_methods(facts: StudyFacts) -> list[Section]:
             describe_sample(facts.roster),
             describe_visits(facts.protocol.visits, facts.roster.sessions),
         ],
-        [describe_design(facts), describe_materials(facts)],
+        [describe_design(facts)],
+        [describe_procedure(facts), describe_materials(facts)],
         [
             apparatus.describe_tracking(launches),
             apparatus.describe_screen(launches),
@@ -47,7 +49,10 @@ def write_methods(facts: StudyFacts) -> list[Section]:
         ]
     else:
         paragraphs += [
-            ["Nobody had gaze scored both before and after, so no test of gaze was run."]
+            [
+                "No participant's gaze was scored both before and after training, so no test of "
+                "gaze was run."
+            ]
         ]
     if facts.roster.in_gaze or OUTCOMES[facts.primary.measure].is_of_answers:
         paragraphs += [[_describe_statistics(facts)]]
@@ -58,36 +63,52 @@ def write_methods(facts: StudyFacts) -> list[Section]:
 
 def _advise(facts: StudyFacts) -> str:
     if facts.roster.analysed:
-        advice = "Filled in from the recordings of those analysed."
+        advice = (
+            "This text is for the Methods section of a paper. It was filled in from the recordings "
+            "of the participants who were analysed."
+        )
         if len(facts.protocol.visits) > 1:
-            advice += " The counts and gaps of visits are of all who are not withdrawn."
+            advice += " The sentences on visits cover all participants who were not withdrawn."
     else:
-        advice = "Filled in from the recordings so far, of which none could be analysed."
-    advice += " Where the rig differs, each value is given."
+        advice = (
+            "This text is for the Methods section of a paper. It was filled in from the recordings "
+            "so far, none of which could be analysed."
+        )
+    advice += (
+        " If the equipment differed between sessions, every value is given. Complete any part in "
+        "square brackets yourself."
+    )
+    if facts.answers:
+        advice += " The text on the tests of answers is under “How answers were tested”."
     if facts.has_protocol_changed:
-        advice += " The protocol changed during the study, and this describes only its first form."
+        advice += (
+            " The protocol changed during the study, and this text describes only its first "
+            "version."
+        )
     return advice
 
 
 def _describe_cleaning(facts: StudyFacts, *, has_two_eyes: bool) -> str:
     scored, trials = facts.scores.iloc[0], facts.roster.trials
-    eyes = "The eyes were averaged, and one stood in for both while the other was lost."
-    found, faults = "", "or it had no fixation"
+    eyes = (
+        "The positions of the two eyes were averaged, and one eye was used alone while the other "
+        "was lost."
+    )
+    found, faults = "", "or if it had no fixation"
     if "reference_filter" in scored:  # Marks have none.
         is_same = scored["reference_filter"] == scored["filter"]
         how = "were found in the same way" if is_same else "had been found by other means"
         found = f"The reference's fixations {how}."
-        faults = "it had no fixation, or a group of the reference had not viewed its image"
-    what = "A trial's gaze" if OUTCOMES[facts.primary.measure].is_of_answers else "A trial"
+        faults = "if it had no fixation, or if a group of the reference had not viewed its image"
     return f"""
-        In the {" and ".join(facts.primary.design.phases)} trials,
-        {1 - trials["share_valid"].mean():.1%} of the expected
-        samples were lost (an effective rate of {trials["effective_rate_hz"].mean():.1f} Hz), and
-        {trials["share_off"].mean():.1%} of the rest lay off the image and were removed.
+        In the phases {join_quoted(facts.primary.design.phases)},
+        {1 - trials["share_valid"].mean():.1%} of the expected gaze samples were lost, which left
+        an effective rate of {trials["effective_rate_hz"].mean():.1f} Hz. Of the remaining samples,
+        {trials["share_off"].mean():.1%} lay off the image and were removed.
         {eyes if has_two_eyes else ""} Fixations were found by
-        {load_filter(scored["filter"]).description}. {found} {what} was
-        dropped, with its partner in the other phase, if it was not completed, over half of its
-        samples were lost or off the image, {faults}:
+        {load_filter(scored["filter"]).description}. {found} A trial's gaze was excluded if the
+        trial was not completed, if over half of its samples were lost or off the image, {faults}.
+        The trial with the same image in the other phase was then excluded too. This applied to
         {facts.roster.dropped_trials} of {len(trials)} completed trials.
     """
 
@@ -101,8 +122,8 @@ def _describe_scoring(facts: StudyFacts) -> str:
         model = _describe_model(facts.primary.model)
         measures = f"its log likelihood ratio under {model}, and by {measures}"
     return (
-        f"Each fixation was scored by {measures}. These were averaged within and then over trials. "
-        f"{software}"
+        f"Each fixation was scored by {measures}. Scores were averaged within each trial, and then "
+        f"over trials. {software}"
     )
 
 
@@ -116,5 +137,8 @@ def _describe_statistics(facts: StudyFacts) -> str:
     if facts.plan and facts.roster.is_about_answers:
         if OUTCOMES[facts.primary.measure].is_of_answers:
             return ""
-        return f"Gaze was secondary to the answers. {facts.primary.method_of_measure}"
+        return (
+            "Gaze was secondary to the answers, and was measured as follows. "
+            f"{facts.primary.method_of_measure}"
+        )
     return facts.primary.method

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from analysis.report.blocks import Block, Section, Table
+from analysis.report.intervals import describe_effects
 from analysis.report.study.facts import StudyFacts
 from analysis.report.training.sections import EFFECT_HEADINGS
 from analysis.stats.design import CELL, Contrast, Design
@@ -12,7 +13,7 @@ from highlighter.expertise.paper.coarse_fine import add_coarse_fine_llr
 from highlighter.expertise.reference import EXPERT
 from highlighter.outcomes import OUTCOMES
 
-_WITHOUT_TRAINER = "Without each participant's trainer"
+_WITHOUT_TRAINER = "Without the observer who gave the cues"
 _OTHER_MEASURES = {
     "divergence": "Divergence from the experts",
     "distance_deg": "Distance to the experts",
@@ -39,28 +40,31 @@ def report_other_scorings(facts: StudyFacts) -> list[Section]:
         if measure != facts.primary.measure and facts.scores[measure].notna().any():
             parts.append(tabulate_main_effect(facts.scores, measure, design).assign(scoring=name))
     table = pd.concat(parts, ignore_index=True)
+    table["meaning"] = [OUTCOMES[name].axis for name in table["measure"]]
     if not table["n"].iloc[0]:
         return []
 
     condition, control = table[["condition", "control"]].iloc[0]
-    less = f" less that in “{control}”" if control else ""
-    caption = f"The change in “{condition}”{less}, with 95% intervals. "
+    less = f", minus that in “{control}”," if control else ""
+    caption = f"The change in “{condition}”{less} when gaze is scored in other ways. "
     if _WITHOUT_TRAINER in scorings:
         caption += (
-            "Leaving out the trainer shows whether gaze moved toward experts in general, or "
-            "only toward one. "
+            "Each participant's cues came from one observer. Scoring without that observer shows "
+            "whether gaze moved toward experts in general, or only toward that one person. "
         )
     caption += (
-        "More expert is higher in expertise, and lower in the other measures. "
-        "The paper's measures also reward gaze that only narrows."
+        "Gaze that is more like the experts' is higher in expertise, and lower in the other "
+        "measures. The paper is Roads, Mozer and Busey (2016), whose measures also reward gaze "
+        f"that only narrows. {describe_effects(table)}"
     )
-    shown = {"scoring": "Scoring", "measure": "Measure"} | EFFECT_HEADINGS
+    shown = {"scoring": "Scoring", "meaning": "Measure"} | EFFECT_HEADINGS
     shown = {name: text for name, text in shown.items() if name not in ("condition", "control")}
     blocks: list[Block] = [Table("other_scorings", table, caption, shown)]
     if len(fine := _compare_coarse_with_fine(facts)):
         caption = (
-            "The paper's coarse-against-fine LLR. A negative change is toward where experts looked "
-            "on that very image, and away from where they look on images in general."
+            "The log likelihood ratio of the paper's coarse and fine models. A negative change "
+            "means that gaze moved toward where experts looked on that very image, and away from "
+            f"where they look on images in general. {describe_effects(fine)}"
         )
         blocks.append(Table("coarse_fine", fine, caption, EFFECT_HEADINGS, is_folded=True))
     return [Section("Other ways to score", blocks)]
@@ -83,13 +87,13 @@ def report_other_measures(facts: StudyFacts) -> list[Section]:
     ]
     if not (parts := [part for part in parts if part["n"].iloc[0]]):
         return []
-    caption = (
-        f"The change from {' to '.join(facts.primary.design.phases)} in each other measure, "
-        "less that in any control, with 95% intervals. These describe the data and support no "
-        "claim: other causes of a gain are not allowed for, and no p value is corrected for their "
-        "number."
-    )
     table = pd.concat(parts, ignore_index=True)
+    less = ", minus that in the control condition" if table["control"].any() else ""
+    caption = (
+        f"The change from {' to '.join(facts.primary.design.phases)} in each other measure{less}. "
+        f"{describe_effects(table)} These rows only describe the data. They do not allow for "
+        "other causes of a gain, and they are not corrected for multiple comparisons."
+    )
     shown = {"meaning": "Measure"} | EFFECT_HEADINGS
     return [Section("Other measures", [Table("other_measures", table, caption, shown)])]
 

@@ -6,7 +6,7 @@ from analysis.report.blocks import Report, Section
 from analysis.report.study import data, effects, gaze_maps, methods, other_scorings, quality
 from analysis.report.study.cue_sources import report_cue_sources
 from analysis.report.study.facts import StudyFacts
-from analysis.report.study.heading import choose_label, make_heading
+from analysis.report.study.heading import choose_label, list_cautions_on_gaze, make_heading
 from analysis.report.study.history import list_changes
 from analysis.report.study.practice import report_practice
 from analysis.report.study.predicted_cues import report_predicted_cues
@@ -18,6 +18,7 @@ from analysis.report.study.visits import report_visits
 SECTIONS: list[Callable[[StudyFacts], list[Section]]] = [
     effects.report_answers_if_leading,
     effects.report_primary_test,
+    effects.report_cautions_on_gaze,
     other_scorings.report_other_scorings,
     effects.report_ratings_and_clicks,
     other_scorings.report_other_measures,
@@ -39,13 +40,13 @@ SECTIONS: list[Callable[[StudyFacts], list[Section]]] = [
 
 
 def make_page(facts: StudyFacts) -> Report:
-    heading = make_heading(facts)
+    heading, on_gaze = make_heading(facts), list_cautions_on_gaze(facts)
     return Report(
         title=heading.title,
         answer=heading.answer,
         sections=[section for make_sections in SECTIONS for section in make_sections(facts)],
         label=choose_label(facts),
-        cautions=[*heading.cautions, *facts.notes],
+        cautions=[*heading.cautions, *(note for note in facts.notes if note not in on_gaze)],
     )
 
 
@@ -55,6 +56,6 @@ def summarise_page(page: Report, facts: StudyFacts) -> Mapping[str, object]:
         **facts.primary.summary,
         "answer": page.answer,
         "judgements": facts.answers.summary if facts.answers else None,
-        "cautions": page.cautions,
+        "cautions": [*page.cautions, *list_cautions_on_gaze(facts)],
         "participants": len(facts.roster.analysed),
     }

@@ -13,9 +13,9 @@ _HEADINGS = {
     "phase": "Phase",
     "outcome": "Outcome",
     "new_cases": "New cases",
-    "new_right": "Right",
-    "returns": "Returns",
-    "returns_right": "Right on return",
+    "new_right": "New cases right",
+    "returns": "Repeats",
+    "returns_right": "Repeats right",
 }
 
 
@@ -28,10 +28,14 @@ def report_practice(facts: StudyFacts) -> list[Section]:
         for (phase, condition), rows in facts.practice.groupby(["phase", "condition"], sort=False)
     ]
     caution = (
-        "Mastery only says when practice ended, and a run of luck can bring it. The tests before "
-        "and after show what was learnt. They include those who did not reach mastery."
+        "Mastery means that a participant was accurate enough for the practice to end, which can "
+        "also happen by luck. Only the tests before and after show what was learnt. They include "
+        "the participants who did not reach mastery."
     )
-    caption = "Each participant's practice, by the true answers that the feedback showed."
+    caption = (
+        "Each participant's practice. A repeat is a case that was shown again after a wrong "
+        "answer. An answer counts as right if the feedback said so at the time."
+    )
     table = Table("practice", facts.practice, caption, _HEADINGS)
     return [Section("Practice", [Text(" ".join(counts)), Text(caution), table])]
 
@@ -41,26 +45,31 @@ def describe_mastery(mastery: MasteryFacts, results: pd.DataFrame) -> str:
     sentences = []
     if mastery.returns:
         again = (
-            f", and again after twice as many each time that it was missed, up to "
-            f"{mastery.returns} returns"
+            ". Each time that it was answered wrongly again, it was repeated after twice as many, "
+            f"up to {mastery.returns} repeats in all"
         )
         sentences.append(
-            f"A missed case returned after {format_count(mastery.return_after, 'new case')}"
-            f"{again if mastery.returns > 1 else ''}, if the phase lasted so long."
+            "A case that was answered wrongly was repeated after "
+            f"{format_count(mastery.return_after, 'new case')}, if the phase lasted so "
+            f"long{again if mastery.returns > 1 else ''}."
         )
     sentences.append(
         f"The phase ended at mastery, after {mastery.most_trials} trials, or when no new case was "
-        f"left. Mastery was at least {100 * mastery.level:g}% right for each true answer among "
-        f"the last {mastery.window} new cases, with at least {mastery.least_cases} cases of each; "
-        "cases that returned did not count."
+        f"left. Mastery required at least {100 * mastery.level:g}% right answers in each true "
+        f"class among the last {mastery.window} new cases, with at least "
+        f"{format_count(mastery.least_cases, 'case')} of each class. Repeated cases did not count "
+        "toward it."
     )
     if left := int((is_cut := results["outcome"].isin(["stopped", "unfinished"])).sum()):
-        sentences.append(f"{format_count(left, 'participant')} did not finish it.")
+        sentences.append(f"The phase was not finished by {format_count(left, 'participant')}.")
     if len(results := results[~is_cut]):
         trials = results["new_cases"] + results["returns"]
         done = format_count(trials.max(), "trial")
         if trials.nunique() > 1:
             done = f"{trials.min()} to {done} (median {trials.median():g})"
         mastered = (results["outcome"] == "mastered").sum()
-        sentences.append(f"It took {done}, and {mastered} of {len(results)} reached mastery.")
+        sentences.append(
+            f"The phase took {done}, and {mastered} of {format_count(len(results), 'participant')} "
+            "reached mastery."
+        )
     return " ".join(sentences)

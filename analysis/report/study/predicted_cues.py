@@ -2,9 +2,9 @@
 
 from analysis.report.blocks import Section, Text
 from analysis.report.numbers import format_count
+from analysis.report.phrases import join_quoted, name_all
 from analysis.report.study.facts import PredictionFacts, StudyFacts
 from analysis.report.study.protocol_facts import CueingFacts
-from highlighter.errors import itemise
 from highlighter.expertise.reference import describe_origin
 
 
@@ -12,7 +12,7 @@ def report_predicted_cues(facts: StudyFacts) -> list[Section]:
     if not (method := describe_prediction(facts)):
         return []
     meaning = (
-        "The model's quality says how well its maps foretell where these experts look. It does not "
+        "The model's quality says how well its maps predict where these experts look. It does not "
         "say whether a cue falls on what matters in an image, or whether anyone learns from it."
     )
     return [Section("Predicted cues", [Text(method), Text(meaning, "caution")])]
@@ -32,8 +32,9 @@ def list_prediction_cautions(facts: StudyFacts) -> list[str]:
         tests = (each for each in protocol.phases if each.name in facts.primary.design.phases)
         if both := cued.intersection(name for phase in tests for name in phase.sets):
             cautions.append(
-                f"Their tests differ too, in the set {itemise(sorted(both))}, where gaze on "
-                "images with predicted scanpaths has no score. Compare them on the other sets."
+                f"Their tests also differ, in {name_all('image set', sorted(both))}. Gaze has no "
+                "score there on the images that had predicted scanpaths. Compare the conditions on "
+                "the other image sets."
             )
     return cautions
 
@@ -58,25 +59,31 @@ def _follows_spread(cueing: CueingFacts) -> bool:
 
 def _name_conditions(facts: StudyFacts) -> str:
     predicted = (each for each in facts.protocol.conditions if each.is_predicted and not each.pace)
-    return itemise((f"“{each.name}”" for each in predicted), 50)
+    return join_quoted(each.name for each in predicted)
 
 
 def _describe_model(made: PredictionFacts) -> str:
     if not (quality := made.quality):
         return (
-            "They were made before the study by `highlighter expertise predict`, whose report "
-            "gives the model's quality on held-out images. The study has no record of it."
+            "They were made before the study with the command `highlighter expertise predict`. "
+            "[Please add the model's quality on held-out images, from the report of that command.]"
         )
     gain = quality.model_bits - quality.centre_bits
-    share = "The experts' agreement with each other, which is the ceiling, could not be measured."
+    share = (
+        "The experts' agreement with each other, which is the upper limit, could not be measured."
+    )
     if quality.explained is not None:
-        share = f"That is {quality.explained:.0%} of the gain of the experts' own agreement."
+        share = (
+            f"That is {quality.explained:.0%} of the gain that was reached by predicting each "
+            "expert from the other experts."
+        )
     return (
         f"The model learnt from the reference's experts ({describe_origin(made.learnt_from)} on "
         f"{format_count(quality.images, 'image')}), using the features of a frozen pretrained "
-        f"network ({made.network}). Each scanpath took its places from the model's map, and its "
-        "number of fixations and their times from one expert's viewing of another image. On "
-        f"images held out by cross-validation, the maps had {quality.model_bits:.2f} bits a "
-        f"fixation over a uniform map, and a centre map had {quality.centre_bits:.2f}: a gain of "
-        f"{gain:.2f} (95% CI {quality.gain_low_bits:.2f} to {quality.gain_high_bits:.2f}). {share}"
+        f"network ({made.network}). The positions in each scanpath were drawn from the model's "
+        "map. The number of fixations and their times were taken from one expert's trial with "
+        "another image. On images held out by cross-validation, the information gain over a "
+        f"uniform map was {quality.model_bits:.2f} bits per fixation for the predicted maps, and "
+        f"{quality.centre_bits:.2f} for a centre-bias map. The difference was {gain:.2f} bits (95% "
+        f"CI {quality.gain_low_bits:.2f} to {quality.gain_high_bits:.2f}). {share}"
     )

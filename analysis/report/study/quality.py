@@ -13,21 +13,31 @@ from highlighter.errors import itemise
 from highlighter.outcomes import OUTCOMES
 
 _TRIAL_HEADINGS = {"observer": "Participant", "phase": "Phase", "trial": "Trial"}
-_TRIAL_HEADINGS |= {"stimulus": "Stimulus", "reason": "Reason"}
+_TRIAL_HEADINGS |= {"stimulus": "Image", "reason": "Reason"}
 _QUALITY_HEADINGS = {
     "observer": "Participant",
     "condition": "Condition",
-    "share_valid": "Share valid",
-    "rms_s2s_deg": "RMS-S2S (°)",
+    "share_valid": "Share of valid samples",
+    "rms_s2s_deg": "Precision (°)",
     "validation_accuracy_deg": "Accuracy (°)",
     "brightness_shift_deg": "Shift by brightness (°)",
     "drift_deg": "Error at cross (°)",
-    "fixations": "Fixations a trial",
+    "fixations": "Fixations per trial",
     "timeouts_percent": "Timeouts (%)",
     "followed_percent": "Replay followed (%)",
     "lag_ms": "Lag (ms)",
-    "dropped": "Trials dropped",
+    "dropped": "Trials excluded",
     "verdict": "Verdict",
+}
+_MEANINGS = {
+    "rms_s2s_deg": "Precision is the root mean square of the distances between successive samples.",
+    "validation_accuracy_deg": "Accuracy is the mean error in the validations, so lower is better.",
+    "brightness_shift_deg": "The shift is how far measured gaze moved when the background was made "
+    "as bright as the images. The accuracy does not include it.",
+    "drift_deg": "The error at the cross is how far gaze was from the fixation cross.",
+    "timeouts_percent": "Timeouts are the cues in training that gaze did not reach in time.",
+    "followed_percent": "For replayed cues, the table gives the share that gaze reached, and the "
+    "median time that this took (the lag). Nobody is left out because of these two.",
 }
 
 
@@ -39,33 +49,38 @@ def report_exclusions(facts: StudyFacts) -> list[Section]:
     )
     is_of_answers = OUTCOMES[facts.primary.measure].is_of_answers
     lead = "Answers were analysed" if is_of_answers else "Gaze was analysed"
+    people = format_count(len(left_out), "participant") if len(left_out) else "Nobody"
     sentences = [
-        f"{lead} for {format_count(len(roster.in_primary), 'participant')}. "
-        f"Left out: {len(left_out) or 'nobody'}."
+        f"{lead} for {format_count(len(roster.in_primary), 'participant')}.",
+        f"{people} {'were' if len(left_out) > 1 else 'was'} left out.",
     ]
     trials = f"{len(roster.trials)} {' and '.join(facts.primary.design.phases)} trials"
     if roster.in_gaze and is_of_answers:
         sentences.append(
-            f"Gaze was analysed for {len(roster.in_gaze)}, and had to be dropped in "
-            f"{roster.dropped_trials} of the {trials} that they completed. Answers count whatever "
-            "the gaze was like."
+            f"Gaze was analysed for {format_count(len(roster.in_gaze), 'participant')}, and was "
+            f"excluded in {roster.dropped_trials} of the {trials} that they completed. Answers "
+            "count even where gaze was excluded."
         )
     elif roster.in_gaze:
         sentences.append(
-            f"Of the {trials} that those analysed completed, {roster.dropped_trials} had to be "
-            "dropped."
+            f"Of the {trials} that the analysed participants completed, "
+            f"{roster.dropped_trials or 'none'} had to be excluded."
         )
     if not is_of_answers and (still_counted := sorted(roster.in_answers - roster.in_primary)):
         sentences.append(f"The answers of {itemise(still_counted, 40)} still count.")
     blocks: list[Block] = [Text(" ".join(sentences))]
     if len(left_out):
         headings = {"observer": "Participant", "source": "Session", "reason": "Reason"}
-        blocks.append(Table("excluded_participants", left_out, "Participants.", headings))
+        blocks.append(
+            Table(
+                "excluded_participants", left_out, "The participants who were left out.", headings
+            )
+        )
     if len(dropped):
         is_long = len(dropped) > 12
         caption = (
-            "Test trials whose gaze was not scored. These include trials that broke off "
-            "or were never run, and those of participants who were left out."
+            "Test trials whose gaze was not scored. These include trials that were interrupted or "
+            "were never run, and those of participants who were left out."
         )
         blocks.append(
             Table("excluded_trials", dropped, caption, _TRIAL_HEADINGS, is_folded=is_long)
@@ -80,25 +95,12 @@ def report_data_quality(facts: StudyFacts) -> list[Section]:
     )
     table["analysed"] = table["observer"].isin(facts.roster.analysed)
     caption = (
-        "Means over each participant's test trials. Accuracy is the mean of the "
-        "validations, and timeouts are of the training's cues."
+        "The quality of each participant's data. The figures on gaze are means over the test "
+        "trials."
     )
-    headings = dict(_QUALITY_HEADINGS)
-    if table["brightness_shift_deg"].isna().all():
-        del headings["brightness_shift_deg"]
-    else:
-        caption += (
-            " The shift is how far measured gaze moved when the background was made as bright as "
-            "the images. The accuracy does not include it."
-        )
-    if table["followed_percent"].isna().all():
-        del headings["followed_percent"], headings["lag_ms"]
-    else:
-        caption += (
-            " A replay has no timeouts. For it, the table gives the share of cues that gaze "
-            "reached, and the median time that this took. Nobody is left out for these."
-        )
-    return [Section("Data quality", [Table("quality", table, caption, headings)])]
+    measured = (text for name, text in _MEANINGS.items() if table[name].notna().any())
+    caption = " ".join([caption, *measured])
+    return [Section("Data quality", [Table("quality", table, caption, _QUALITY_HEADINGS)])]
 
 
 def _tabulate_sessions(sessions: Sequence[SessionFacts]) -> pd.DataFrame:

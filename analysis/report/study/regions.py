@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _CELL = ["condition", "phase"]
 _MEASURES = {
-    "region_fixated": "Share fixated",
+    "region_fixated": "Share of trials with a fixation",
     "region_first_fixation_ms": "Time to first fixation (ms)",
     "region_dwell_ms": "Dwell (ms)",
     "region_fixations": "Fixations",
@@ -45,8 +45,10 @@ def report_regions(facts: StudyFacts) -> list[Section]:
     blocks: list[Block] = [Text(_introduce(facts, regions))]
     if "region_fixated" in facts.scores:
         caption = (
-            "Gaze in the regions in one trial, as means over participants and their sets. A region "
-            f"that was not fixated within {regions.search_limit_ms:,.0f} ms counts as that time."
+            "Gaze in the regions per trial, as means over participants and image sets. A visit is "
+            "a run of successive fixations in a region. If no region was fixated within "
+            f"{regions.search_limit_ms:,.0f} ms, that limit counts as the time to the first "
+            "fixation."
         )
         blocks.append(Table("region_means", _average(facts), caption, _HEADINGS | _MEASURES))
     if pictures := list(_draw_regions(facts, regions)):
@@ -67,21 +69,22 @@ def describe_regions(facts: StudyFacts) -> str:
         return ""
     near = _say_how_near(regions)
     text = f"""
-        {_count_regions(facts, regions)} For each trial on those images, we measured the time to
-        the first fixation {near} any region, and the total duration, the number and the runs
-        (visits) of such fixations. A fixation left over from the cross was not counted. The time
-        to first fixation was restricted to {regions.search_limit_ms:,.0f} ms, and a trial with no
-        such fixation was given that time.
+        {_count_regions(facts, regions)} For each trial with such an image, we measured the time to
+        the first fixation {near} any region, the total duration and the number of such fixations,
+        and the number of visits (runs of successive such fixations). A fixation that continued
+        from the fixation cross was not counted. The time to the first fixation was restricted to
+        {regions.search_limit_ms:,.0f} ms, and a trial with no such fixation was given that time.
     """
     if regions.misses is None:
         return text
     return f"""{text}
-        Misses were classed after Kundel, Nodine and Carmody (1978), by the total duration of the
-        fixations within {regions.radius_deg:g}° of the region's edge before the answer: as errors
-        of search (none), recognition (under {regions.decision_dwell_ms:g} ms) or decision (longer).
-        A miss was not classed if gaze was lost for over {regions.longest_loss_ms:g} ms on end or
-        for over {1 - LEAST_VALID:.0%} of the time, or if fixations filled under
-        {LEAST_FIXATING:.0%} of it.
+        Missed findings were classified following Kundel, Nodine and Carmody (1978), by the total
+        duration of the fixations within {regions.radius_deg:g}° of the region before the answer.
+        A miss was a search error if there was no such fixation, a recognition error if they lasted
+        under {regions.decision_dwell_ms:g} ms, and otherwise a decision error. A miss was not
+        classified if gaze was lost for over {regions.longest_loss_ms:g} ms at once or for over
+        {1 - LEAST_VALID:.0%} of the time, or if fixations filled under {LEAST_FIXATING:.0%} of the
+        time.
     """
 
 
@@ -98,9 +101,10 @@ def _count_regions(facts: StudyFacts, regions: RegionFacts) -> str:
 
 def _introduce(facts: StudyFacts, regions: RegionFacts) -> str:
     return (
-        f"{_count_regions(facts, regions)} Here all regions of an image count as one, and "
-        f"regions.csv has each of them apart. A fixation counts if it is {_say_how_near(regions)} "
-        "one. This section describes, and tests nothing."
+        f"{_count_regions(facts, regions)} Here all regions of an image count as one. The file "
+        "regions.csv has each region separately. A fixation counts if it is "
+        f"{_say_how_near(regions)} a region. This section only describes the data, and tests "
+        "nothing."
     )
 
 
@@ -141,19 +145,26 @@ def _report_misses(facts: StudyFacts, regions: RegionFacts, misses: pd.DataFrame
         .reset_index()
     )
     explanation = (
-        f"In an error of search, no fixation came within {regions.radius_deg:g}° of the region. In "
-        f"one of recognition, gaze stayed that near for under {regions.decision_dwell_ms:g} ms in "
-        "all, and in one of decision for longer. The kind is unknown where too much gaze was lost, "
-        "or the image has no region. These shares depend strongly on both settings."
+        f"In a search error, no fixation came within {regions.radius_deg:g}° of the region. In a "
+        f"recognition error, gaze was that near for under {regions.decision_dwell_ms:g} ms in all. "
+        "In a decision error, it was that near for longer. The kind of error is unknown if too "
+        "much gaze was lost, or if the image has no region. The counts depend strongly on these "
+        "two limits."
     )
     headings = {name: name.capitalize() for name in (*_CELL, *_KINDS)}
-    caption = "Missed findings, pooled over participants. misses.csv has a row for each."
+    caption = "Missed findings, pooled over participants. The file misses.csv has a row for each."
     size_in = (8, 1.2 + 0.3 * len(counts))
     return [
         heading,
         Text(explanation + _describe_chance(facts, regions)),
         Chart("misses", partial(_draw_misses, counts), caption, size_in),
-        Table("miss_counts", counts, "The same, in numbers.", headings, is_folded=True),
+        Table(
+            "miss_counts",
+            counts,
+            "The counts of the figure above, as numbers.",
+            headings,
+            is_folded=True,
+        ),
     ]
 
 
@@ -167,9 +178,9 @@ def _describe_chance(facts: StudyFacts, regions: RegionFacts) -> str:
     stimuli = np.resize(list(outlined.indices), len(plain))
     share = outlined.is_in_any(stimuli, plain["x"], plain["y"], regions.radius_deg).mean()
     return (
-        f" On images with no region, {share:.0%} of fixations fell that near to the place of "
-        "another image's region. The higher that share, the more often gaze that only passed by is "
-        "classed as an error of recognition or decision."
+        f" Gaze can also come near a finding by chance. On images with no region, {share:.0%} of "
+        "fixations fell that near to where another image has its region. The higher that share, "
+        "the more often a search error is wrongly counted as a recognition or decision error."
     )
 
 

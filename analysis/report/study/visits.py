@@ -8,6 +8,7 @@ import pandas as pd
 
 from analysis.report.blocks import Section, Table, Text
 from analysis.report.numbers import format_count
+from analysis.report.phrases import format_range, name_all
 from analysis.report.study.facts import StudyFacts
 from analysis.report.study.protocol_facts import PlannedVisit
 from analysis.report.study.roster import SessionFacts, VisitFacts
@@ -27,7 +28,7 @@ _HEADINGS = {
     "condition": "Condition",
     "visit": "Visit",
     "gap_hours": "Gap (h)",
-    "least_gap_hours": "Least gap (h)",
+    "least_gap_hours": "Minimum gap (h)",
     "minutes": "Length (min)",
     "verdict": "Verdict",
     "remarks": "Remarks",
@@ -51,13 +52,19 @@ def report_visits(facts: StudyFacts) -> list[Section]:
     )
     text = (
         "A gap is the time from the end of one visit to the start of the next. Compare the "
-        "conditions: if one waited longer, or lost more people, that can pass for an effect of "
-        "training. The visits that a participant finished count, whether or not they came back."
+        "conditions: if one had longer gaps, or lost more participants, that can look like an "
+        "effect of training. The visits that a participant finished are analysed, even if they did "
+        "not come back."
     )
-    caption = "Each participant's visits. A length includes any interruption."
+    caption = "Each participant's visits. The length of a visit includes any interruption."
     blocks = (
         Text(text),
-        Table("visits_by_condition", summary, "All who are not withdrawn.", _SUMMARY_HEADINGS),
+        Table(
+            "visits_by_condition",
+            summary,
+            "The visits of all participants who were not withdrawn.",
+            _SUMMARY_HEADINGS,
+        ),
         Table("visits", table, caption, _HEADINGS, is_folded=len(table) > _MOST_UNFOLDED_ROWS),
     )
     return [Section("Visits", blocks)]
@@ -67,7 +74,7 @@ def _make_row(session: SessionFacts, visit: VisitFacts) -> dict[str, object]:
     remarks = {
         "begun early by the operator": visit.was_early,
         "a computer's clock was wrong": visit.was_clock_wrong,
-        "on another rig than the visit before": visit.has_rig_changed,
+        "the equipment differed from that of the visit before": visit.has_rig_changed,
         "they chose to stop": visit.left_early,
     }
     unfinished = [f"{visit.trials_left} trials to do"] if visit.trials_left else []
@@ -92,7 +99,7 @@ def describe_visits(planned: Sequence[PlannedVisit], sessions: Sequence[SessionF
     sentences = [f"The study had {len(planned)} visits."]
     for number, plan in enumerate(planned, start=1):
         visits = [visit for each in sessions for visit in each.visits if visit.number == number]
-        phases = ", ".join(f"“{name}”" for name in plan.phases)
+        phases = name_all("phase", plan.phases)
         wait = f" was due {plan.least_gap_hours:g} h or more after visit {number - 1}, and"
         sentences.append(
             f"Visit {number} ({phases}){wait if plan.least_gap_hours else ''} was completed by "
@@ -105,14 +112,14 @@ def describe_visits(planned: Sequence[PlannedVisit], sessions: Sequence[SessionF
 
 def _describe_gaps(visits: Sequence[VisitFacts]) -> Iterator[str]:
     if gaps := [each.gap_hours for each in visits if not math.isnan(each.gap_hours)]:
-        spread = f" (range {min(gaps):.1f} to {max(gaps):.1f} h)" if len(gaps) > 1 else ""
-        yield f"The median gap before it was {median(gaps):.1f} h{spread}."
+        lead = "The median gap" if len(gaps) > 1 else "The gap"
+        yield f"{lead} before it was {median(gaps):.1f} h{format_range(gaps, 1, ' h')}."
     counts = {
         "It was begun early for {}.": sum(each.was_early for each in visits),
-        "The gap is not known for {}, since a clock was wrong.": sum(
+        "The gap is not known for {}, because a computer's clock was wrong.": sum(
             each.was_clock_wrong for each in visits
         ),
-        "The rig had changed for {}.": sum(each.has_rig_changed for each in visits),
+        "The equipment had changed for {}.": sum(each.has_rig_changed for each in visits),
     }
     for text, count in counts.items():
         if count:

@@ -3,6 +3,7 @@
 from functools import partial
 
 from analysis.report.blocks import Block, Chart, Section, Table
+from analysis.report.intervals import describe_bars, describe_tests
 from analysis.report.training import figures
 from analysis.report.training.findings import TrainingFindings
 from analysis.report.training.sections import CHANGE_HEADINGS, name_phases
@@ -20,35 +21,36 @@ def make_detail_sections(findings: TrainingFindings) -> list[Section]:
 
 
 def _show_distances(findings: TrainingFindings) -> list[Block]:
-    tests, before, after = (
-        findings.proximity,
-        name_phases(findings)["pre"],
-        findings.design.phases[1],
-    )
+    tests, (before, after) = findings.proximity, findings.design.phases
+    swapped = ""
+    if tests["p_swapped"].notna().any():
+        swapped = (
+            " Use the permutation p instead, which comes from swapping the two phases within "
+            "participants."
+        )
     return [
         Chart(
             "distances",
             partial(figures.draw_distances, findings),
-            "Each fixation's mean distance to all expert fixations on the same image, or half of a "
-            "pair. A curve further left is nearer to the experts. D is the Kolmogorov-Smirnov "
-            "statistic on every third fixation, and its p comes from swapping "
-            "the two phases within participants.",
+            "How far fixations were from the experts' fixations on the same image, or on the same "
+            "half of a pair of images. A curve that lies further left is nearer to the experts. D "
+            "is the largest gap between the two curves (the Kolmogorov-Smirnov statistic), on "
+            "every third fixation.",
             (max(8, 2.4 * tests["condition"].nunique()), 0.9 + 2.2 * tests["set"].nunique()),
         ),
         Table(
             "distances",
             tests,
-            f"{before} against {after}. The pooled p takes fixations as independent, which they "
-            "are not. The swapped p tests the same D over participants. The change is in their "
-            "mean distance, with its 95% interval and paired t test. None of them compares "
-            "conditions.",
-            {"condition": "Condition", "set": "Set"}
+            f"The distances in {before} and {after}, within each condition. The pooled p of D "
+            f"treats all fixations as independent, which they are not.{swapped} The change is that "
+            f"of each participant's mean distance. {describe_tests(tests)}",
+            {"condition": "Condition", "set": "Image set"}
             | {
-                "fixations_pre": f"Fixations {findings.design.phases[0]}",
-                "fixations_post": f"Fixations {after}",
+                "fixations_pre": f"Fixations in {before}",
+                "fixations_post": f"Fixations in {after}",
                 "D": "D",
             }
-            | {"p_pooled": "p pooled", "p_swapped": "p swapped"}
+            | {"p_pooled": "Pooled p", "p_swapped": "Permutation p"}
             | CHANGE_HEADINGS
             | {"change": "Change (°)", "p": "p"},
         ),
@@ -59,13 +61,12 @@ def _show_gaze_statistics(findings: TrainingFindings) -> list[Block]:
     gaze, labels = findings.gaze, {"condition": "Condition", "statistic": "Statistic"}
     before, after = name_phases(findings).values()
     pooled = {"pooled_pre": before, "pooled_post": after, "total": "N", "chi2": "χ²(1)"}
-    pooled |= {"p_pooled": "p pooled"}
+    pooled |= {"p_pooled": "Pooled p"}
     blocks: list[Block] = [
         Table(
             "gaze_statistics",
             gaze.drop(columns=list(pooled), errors="ignore"),
-            "Means and SDs over participants, on all sets, with the 95% interval and paired t test "
-            "of each change.",
+            f"Means over participants, on all image sets together. {describe_tests(gaze)}",
             labels
             | {"pre": before, "pre_sd": "SD", "post": after, "post_sd": "SD"}
             | CHANGE_HEADINGS
@@ -74,11 +75,15 @@ def _show_gaze_statistics(findings: TrainingFindings) -> list[Block]:
     ]
     if "total" in gaze:
         headings = labels | pooled | {"p": "p over participants"}
-        caption = (
-            "Shares of all fixations on the left impression, and of all saccades that stay within "
-            "one. The χ² test takes them as independent, so trust the p over participants."
-        )
         shares = gaze.loc[gaze["total"].notna(), list(headings)]
+        trust = "so its p is too small"
+        if shares["p"].notna().any():
+            trust = "so trust the p over participants instead"
+        caption = (
+            "“Left fixations” are those on the left image of a pair. “Within saccades” are those "
+            "that stay on one image of the pair. Here all participants are pooled. The χ² test "
+            f"treats all fixations and saccades as independent, which they are not, {trust}."
+        )
         blocks.append(Table("pooled_shares", shares, caption, headings))
     return blocks
 
@@ -87,22 +92,30 @@ def _show_course(findings: TrainingFindings) -> list[Block]:
     measures = list_measures(findings.course)
     headings = {"condition": "Condition", "phase": "Phase", "block": "Block", "n": "n"} | measures
     caption = (
-        "Training by block: means over participants, with 95% intervals. Time to hit is "
-        "each trial's median. Many timeouts mean that cues were not followed, or gaze was off."
+        "The training, block by block, as means over participants. "
+        f"{describe_bars(findings.course['trial_s_margin'])} The time to reach a cue is the median "
+        "in each trial. A timeout is a cue that gaze did not reach in time. Many timeouts mean "
+        "that participants did not follow the cues, or that the calibration was poor."
     )
     if measures != COURSE:
         caption += (
-            " A replay waits for nobody, so it has neither. It has the share of its cues that gaze "
-            "reached, and each trial's median time to reach them."
+            " Replayed cues do not wait for gaze, so they have no timeouts. For them, the figure "
+            "shows the share of cues that gaze reached, and the median time that this took (the "
+            "lag)."
         )
-    times = {"condition": "Condition", "n": "n", "trials": "Trials", "trial_s": "A trial (s)"}
-    times |= {"total_s": "In all (s)", "total_sd_s": "SD"}
+    times = {
+        "condition": "Condition",
+        "n": "n",
+        "trials": "Trials",
+        "trial_s": "Time per trial (s)",
+    }
+    times |= {"total_s": "Total time (s)", "total_sd_s": "SD of the total (s)"}
     return [
         Table(
             "viewing_times",
             findings.viewing_times,
-            "How long participants saw the images in training, on average. Where conditions differ "
-            "in this, so does their exposure.",
+            "How long participants saw the images in training, on average. If conditions differ in "
+            "this, a difference in their results may come from the viewing time alone.",
             times,
         ),
         Chart(
@@ -111,5 +124,11 @@ def _show_course(findings: TrainingFindings) -> list[Block]:
             caption,
             (8, 1.2 * len(measures)),
         ),
-        Table("training", findings.course, "The same in numbers.", headings, is_folded=True),
+        Table(
+            "training",
+            findings.course,
+            "The means of the figure above, as numbers.",
+            headings,
+            is_folded=True,
+        ),
     ]

@@ -14,6 +14,6 @@ def describe_edits(edits: Sequence[Edit]) -> str:
     )
     return (
         f"The primary test was edited after data were collected: {changes}. The results follow the "
-        "edited test. If it was chosen with the data in view, they are exploratory, and the 5% "
-        "limit on false claims does not hold."
+        "edited test. If that test was chosen after looking at the data, the results are "
+        "exploratory, and the chance of a false claim may be above 5%."
     )

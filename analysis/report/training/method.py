@@ -1,5 +1,6 @@
 """The sentences of a report's Methods on the main measure and on the test that was run."""
 
+from analysis.report.phrases import join_quoted, join_words
 from analysis.report.training.edits import describe_edits
 from analysis.training.checks import Check
 from analysis.training.statistics import TrainingStatistics
@@ -7,55 +8,72 @@ from highlighter.expertise.coverage import MAP_SIGMA_DEG
 from highlighter.expertise.cross import EARLIEST_RESPONSE_MS
 from highlighter.expertise.manner import STARE_MS
 from highlighter.expertise.model import list_models, load_model
-from highlighter.expertise.scales import LEAST_FOR_FULL_CREDIT, MOST_FOR_FULL_CREDIT
+from highlighter.expertise.scales import LEAST_FOR_FULL_CREDIT, MOST_FOR_FULL_CREDIT, USUAL_RUNS
 from highlighter.expertise.ways import STARE_STEP_DEG
 from highlighter.outcomes import OUTCOMES
 
-_SPREAD = "the mean distance between a trial's fixations on the same image, or half of a pair"
+_SPREAD = (
+    "the mean distance between a trial's fixations on the same image, or on the same half of a "
+    "pair of images"
+)
 _FULL_CREDIT = (
-    "The credit was 1 at or above the level of the reference's lowest observer (kept between "
-    f"{LEAST_FOR_FULL_CREDIT:.0%} and {MOST_FOR_FULL_CREDIT:.0%} of the lower group's mean), and "
-    "below that level it was the cube of the share that was reached."
+    "Such a factor was 1 at or above a threshold, and otherwise the cube of the participant's "
+    "value divided by the threshold. The threshold was the lowest value of any reference observer, "
+    f"limited to between {LEAST_FOR_FULL_CREDIT:.0%} and {MOST_FOR_FULL_CREDIT:.0%} of the mean of "
+    "the reference group that had the lower mean."
+)
+_RUNS = (
+    f"Stares within a trial were discounted too. Successive fixations within {STARE_STEP_DEG:g}° "
+    f"of each other formed a run, and the usual length of a run was its {100 * USUAL_RUNS:g}th "
+    "percentile over the reference's fixations. In a longer run, each fixation's advantage over "
+    "the average novice was multiplied by the cube of the usual length divided by the run's length."
 )
 _CROSS = (
-    f"A fixation that began within {EARLIEST_RESPONSE_MS} ms of an image that followed a cross was "
-    "not scored, unless the trial had no other."
+    "Where an image followed a fixation cross, a fixation that began in its first "
+    f"{EARLIEST_RESPONSE_MS} ms was not scored, unless the trial had no other fixation."
 )
 _MANNER = (
-    "The model also scored how the eye moved, leaving out lost gaze and stares of over "
-    f"{STARE_MS:,} ms. The credit also fell, by the same rule, for a low geometric mean number of "
-    "fixations."
+    "The model also scored how the eyes moved, leaving out periods of lost gaze and stares of over "
+    f"{STARE_MS:,} ms. A low number of fixations per trial (geometric mean) reduced the factor by "
+    "the same rule."
 )
 PACED_BY_CUES = (
-    "The chosen model also scores how the eye moves. Cues pace the eye, so training can change "
-    "that with no gain in skill, as can another tracker or time limit than the reference's. The "
-    "default model scores only where people look: use it to test whether training worked."
+    "The chosen model also scores how the eyes move. Cues pace the eye, so training can change "
+    "this score without any gain in skill. So can a tracker or a time limit that differs from the "
+    "reference's. To test whether training worked, use the default model, which scores only where "
+    "people look."
 )
 _WITH_CREDIT = {
-    "expertise": "The main measure was expertise. Each participant's mean log likelihood ratio was "
-    "standardised on the reference's held-out observers, passed through the logistic function, "
-    "multiplied by a credit for looking as much as they did, and rescaled so that held-out novices "
-    "averaged 0 and experts 1. The credit was the lower of two, each relative to the reference on "
-    f"the same images: for the spread of gaze ({_SPREAD}), and for the density of the reference's "
-    f"gaze at the participant's fixations. {_FULL_CREDIT} Before the mean was taken, a trial with "
-    f"under {LEAST_FOR_FULL_CREDIT:.0%} of the lower group's spread lost its lead over the mean "
-    "novice by the same cube.",
-    "divergence": "The main measure was the divergence from the experts: 1 less the squared "
-    "Morisita-Horn overlap between a trial's map of fixations and the experts' "
-    f"(σ = {MAP_SIGMA_DEG:g}°). A trial with more fixations than the experts' mean was taken at "
-    "their number. The squared overlap was averaged over trials and multiplied by a credit for the "
-    f"spread of gaze ({_SPREAD}, relative to the reference on the same images). {_FULL_CREDIT}",
+    "expertise": "The main measure was expertise, on a scale where the reference's novices "
+    "averaged 0 and its experts 1 when each was scored without their own fixations. Each "
+    "participant's mean log likelihood ratio was standardised on those reference scores, passed "
+    "through the logistic function, multiplied by a factor, and rescaled. The factor kept "
+    "participants from gaining by looking at less of the image. It was the lower of two factors, "
+    f"each relative to the reference on the same images: one for the spread of gaze ({_SPREAD}), "
+    "and one for the density of the reference's gaze at the participant's fixations. "
+    f"{_FULL_CREDIT} Before trials were averaged, the same cubic rule reduced the advantage over "
+    f"the average novice of any trial whose spread was under {LEAST_FOR_FULL_CREDIT:.0%} of that "
+    f"group's mean. {_RUNS}",
+    "divergence": "The main measure was the divergence from the experts, on a scale from 0 to 1. "
+    "It was 1 minus the squared Morisita-Horn overlap between a trial's map of fixations and the "
+    f"experts' map (σ = {MAP_SIGMA_DEG:g}°). If a trial had more fixations than the experts' mean, "
+    "its overlap was estimated at the experts' number. The squared overlap was averaged over "
+    f"trials, and multiplied by a factor for the spread of gaze ({_SPREAD}), relative to the "
+    f"reference on the same images. {_FULL_CREDIT}",
 }
 _OF_ANY = {
     "expertise": "The main measure was expertise: the log likelihood ratio, rescaled so that the "
-    "reference's held-out novices averaged 0 and its experts 1.",
-    "llr": "The main measure was the log likelihood ratio.",
+    "reference's novices averaged 0 and its experts 1 when each was scored without their own "
+    "fixations.",
+    "llr": "The main measure was the log likelihood ratio, which is lower for gaze that is more "
+    "like the experts'.",
     "divergence": "The main measure was the divergence from the experts.",
-    "distance_deg": "The main measure was the distance to the experts' fixations.",
+    "distance_deg": "The main measure was the distance to the experts' fixations, in degrees of "
+    "visual angle.",
 }
 _WITHOUT_MODEL = {
     "accuracy": "the share of right answers",
-    "auc": "the area under each participant's empirical ROC curve, from their ratings",
+    "auc": "the area under each participant's empirical ROC curve",
     "localisation": "the share of positive cases on which the click fell in a region",
     "region_first_fixation_ms": "the time to the first fixation on a region",
     "region_dwell_ms": "the dwell time on regions",
@@ -66,11 +84,12 @@ _WITHOUT_MODEL = {
 
 def describe_measure(measure: str, model: str) -> str:
     if measure in _WITHOUT_MODEL:
-        pooled = ", and for all sets together" if OUTCOMES[measure].is_of_answers else ""
+        pooled = ", and for all image sets together" if OUTCOMES[measure].is_of_answers else ""
         return (
-            f"The main measure was {_WITHOUT_MODEL[measure]}. It was worked out for each "
-            f"participant, phase and set{pooled}, on the stimuli that counted in both phases. "
-            "Participants thus saw the same images in each test, and may have remembered them."
+            f"The main measure was {_WITHOUT_MODEL[measure]}. It was computed for each "
+            f"participant, phase and image set{pooled}, on the images that had usable data in both "
+            "phases. Participants saw the same images in both tests, so they may have remembered "
+            "them."
         )
     if model not in list_models():  # A user's own table of scores may name any.
         return _OF_ANY[measure]
@@ -97,45 +116,63 @@ def _describe_comparison(statistics: TrainingStatistics) -> str:
     main, control = conclusion.main, conclusion.control
     if not main.n:
         return "No test was run, since nobody had a score both before and after training."
-    sets = (
-        "all sets together" if OUTCOMES[statistics.measure].is_of_answers else "averaged over sets"
-    )
-    change = f"change from {first} to {second} in “{conclusion.condition}”, {sets}"
+    sets = "averaged over the image sets"
+    if OUTCOMES[statistics.measure].is_of_answers:
+        sets = "with the image sets pooled"
+    change = f"change from “{first}” to “{second}” in the condition “{conclusion.condition}”"
     if not main.is_tested:
         # The page may still test the change within a condition that has enough participants.
-        what = f"The participants' {change},"
+        what = f"The participants' {change}"
         if control:
-            what = f"The difference between the participants' {change}, and that in “{control}”"
-        why = (
-            "a condition had under two participants" if main.is_few else "the changes did not vary"
-        )
-        return f"{what} was described and not tested, since {why}."
+            what = f"The difference between the participants' {change} and that in “{control}”"
+        why = "the changes did not vary"
+        if main.is_few:
+            why = "a condition had fewer than two participants"
+        return f"{what} was described and not tested, because {why}."
     against = f"that in “{control}” (the condition × phase interaction)" if control else "zero"
     test = "The primary test" if conclusion.tests_training else "A descriptive test"
-    sentences = [f"{test} compared the participants' {change}, with {against}, by Student's t."]
+    sentences = [
+        f"{test} was Student's t test, {sets}. It compared the participants' {change} with "
+        f"{against}."
+    ]
     if conclusion.tests_training and statistics.checks:
         sentences.append(_describe_checks(statistics.checks))
-    later = [f"“{each.phase}”" for each in statistics.other_tests if each.since_second is not None]
+    later = [each.phase for each in statistics.other_tests if each.since_second is not None]
     if conclusion.tests_training and later:
         sentences.append(
-            f"The same test from {first} to {', and then to '.join(later)}, on the stimuli that "
-            "counted in both, showed whether a gain lasted. It counted only if each test before it "
-            "had passed, which kept the chance of any false claim within 5%."
+            f"To see whether a gain lasted, the same test was applied to the change from “{first}” "
+            f"to {join_quoted(later, 'and then to')}, on the images that had usable data in both "
+            "phases. Each such test counted only if all tests before it were significant, which "
+            "kept the chance of any false claim within 5%."
         )
-    return " ".join([*sentences, "Tests were two-sided, and intervals are 95%."])
+    return " ".join(
+        [
+            *sentences,
+            "Tests were two-sided at the 5% level, and 95% confidence intervals are reported.",
+        ]
+    )
 
 
 def _describe_checks(checks: list[Check]) -> str:
     if not checks[0].is_of_narrowing:
-        ways = "; ".join(f"for {each.cause}, by {each.description}" for each in checks)
-        return (
-            "An effect was claimed only if the same test also passed after each of these "
-            f"allowances that reduced the effect: {ways}."
+        causes: dict[str, list[str]] = {}
+        for check in checks:
+            causes.setdefault(check.cause, []).append(check.description)
+        ways = (
+            f"To allow for {cause}, the test was repeated after {', and again after '.join(how)}."
+            for cause, how in causes.items()
         )
+        rule = (
+            "An effect was claimed only if the test was still significant after every correction "
+            "for another cause that reduced the effect."
+        )
+        return " ".join([rule, *ways])
     return (
-        "An effect was claimed only if the same test also passed after each participant's two "
-        "phases had been made equally narrow, in each of these ways that reduced the effect: "
-        f"{', '.join(each.description for each in checks)}. Gaze was pulled, or a stare added, in "
-        "the wider phase, until its mean distance from that place was the other phase's. "
-        f"Successive fixations within {STARE_STEP_DEG:g}° counted as a stare."
+        "Gaze that merely narrows can also improve the score. We therefore made each participant's "
+        f"gaze equally narrow in both phases, in {len(checks)} separate ways: "
+        f"{join_words(each.description for each in checks)}. Gaze was pulled, or a stare was "
+        "added, in the phase with the wider gaze, until its mean distance from that place equalled "
+        f"that of the other phase. Successive fixations within {STARE_STEP_DEG:g}° of each other "
+        "counted as a stare. An effect was claimed only if the test was still significant after "
+        "each correction that reduced the effect."
     )

@@ -3,27 +3,23 @@
 from functools import partial
 
 from analysis.report.blocks import Block, Chart, Section, Table, Text
+from analysis.report.intervals import (
+    AGAINST_HEADINGS,
+    INTERVAL_HEADINGS,
+    describe_bars,
+    describe_effects,
+    describe_tests,
+)
+from analysis.report.phrases import join_quoted
 from analysis.report.training import figures
 from analysis.report.training.findings import TrainingFindings
 from analysis.stats.design import list_sets
 from analysis.training.lasting import tabulate_lasting
 from highlighter.outcomes import OUTCOMES
 
-EFFECT_HEADINGS = {
-    "condition": "Condition",
-    "control": "Against",
-    "set": "Set",
-    "n": "n",
-    "n_control": "n against",
-    "change": "Change",
-    "low": "CI from",
-    "high": "to",
-    "d": "d",
-    "d_low": "CI from",
-    "d_high": "to",
-    "p": "p",
-}
-CHANGE_HEADINGS = {"n": "n", "change": "Change", "low": "CI from", "high": "to"}
+CHANGE_HEADINGS = {"n": "n", "change": "Change"} | INTERVAL_HEADINGS
+EFFECT_HEADINGS = {"condition": "Condition", "control": "", "set": "Image set"} | AGAINST_HEADINGS
+EFFECT_HEADINGS |= CHANGE_HEADINGS | {"d": "d", "d_low": "95% CI from", "d_high": "to", "p": "p"}
 _ANOVA = {
     "conditions": "Conditions",
     "n": "n",
@@ -48,51 +44,74 @@ def make_effect_sections(findings: TrainingFindings) -> list[Section]:
     return sections
 
 
+def _introduce(findings: TrainingFindings) -> str:
+    """Explain the words that the tables and figures use."""
+    outcome, (first, second) = OUTCOMES[findings.measure], findings.design.phases
+    sentences = [
+        f"The measure here is {outcome.noun}. A change is its value in the phase “{second}” minus "
+        f"its value in the phase “{first}”."
+    ]
+    if outcome.is_of_model:
+        sentences.append(
+            "Gaze is scored against the reference: the fixations of other observers, of known "
+            "expertise, on the same images."
+        )
+    sentences.append("An image set is a part of the images that the protocol names.")
+    if untrained := findings.untrained_sets:
+        sentences.append(f"The images of {join_quoted(untrained)} were not shown in training.")
+    return " ".join(sentences)
+
+
 def _state_rule(findings: TrainingFindings) -> str:
     design = findings.design
     if not design.tests_training:
         return (
-            "This study does not set experts' own scanpaths against a control, so it describes "
-            "changes and claims no effect of training. No p value is corrected for their number."
+            "The design has no test of training against a control condition for this measure. So "
+            "this section only describes changes, and claims no effect of training. Any p values "
+            "are not corrected for multiple comparisons."
         )
-    test = (
-        f"whether participants in “{design.first}” changed more than those in “{design.control}” "
-        f"in {OUTCOMES[findings.measure].noun.rstrip(',')}, from {' to '.join(design.phases)} and "
-        "over all sets (condition × phase, two-sided at 5%)"
-    )
     fixes = "now names" if findings.edits else "fixes"
-    is_of_model = OUTCOMES[findings.measure].is_of_model
-    allowed = "narrower gaze is" if is_of_model else "other causes of a gain are"
-    then = "are transfer and any later phase" if findings.other_tests else "is transfer"
+    test = (
+        f"The protocol {fixes} one primary test: whether participants in “{design.first}” changed "
+        f"more than those in “{design.control}”, over all image sets. This is the condition × "
+        "phase interaction, tested two-sided at the 5% level."
+    )
     if not findings.conclusion.tests_training:
         return (
-            f"The protocol {fixes} one test: {test}. It has not been run, since it needs two "
-            "participants in each of those conditions, whose changes differ."
+            f"{test} It has not been run, because it needs at least two participants in each of "
+            "those conditions, whose changes are not all the same."
         )
+    is_of_model = OUTCOMES[findings.measure].is_of_model
+    allowed = "narrower gaze is" if is_of_model else "other causes of a gain are"
+    later = ", and any later phase" if findings.other_tests else ""
     return (
-        f"The conclusion rests on one test, which the protocol {fixes}: {test}. If that passes, it "
-        f"must also pass when {allowed} allowed for, and only then {then} tested. Every "
-        "other p value describes the data, and is not corrected for their number. Fix the number "
-        "of participants beforehand: stopping at the first significant report makes false claims "
-        "far likelier."
+        f"{test} If it is significant, it must stay so when {allowed} allowed for. Only then does "
+        f"the report test transfer to untrained images{later}. All other p values only describe "
+        "the data, and are not corrected for multiple comparisons. Decide the number of "
+        "participants beforehand. If you stop as soon as a report is significant, a false claim "
+        "is far more likely."
     )
 
 
 def _show_effect(findings: TrainingFindings) -> list[Block]:
     design, between = findings.design, findings.between
     span = " to ".join(design.phases)
-    bars = (
-        " Bars are 95% within-participant intervals (Masson and Loftus): they compare the two "
-        "phases, and not one condition with another."
-        if findings.means["margin"].notna().any()
-        else ""
-    )
+    bars = describe_bars(margins := findings.means["margin"])
+    means = "The mean in each phase."
+    if margins.notna().any():
+        bars += (
+            " They are within-participant intervals (Masson and Loftus), so use them to compare "
+            "the two phases, and not to compare conditions."
+        )
+        means += " ± is half the width of its 95% within-participant confidence interval."
     blocks: list[Block] = [
+        Text(_introduce(findings)),
         Text(_state_rule(findings)),
         Chart(
             "pre_post",
             partial(figures.draw_means, findings),
-            f"Before and after training, on each set. Thin lines are participants.{bars}",
+            "Scores before and after training, on each image set. Thin lines are participants, and "
+            f"thick lines are their means. {bars}",
             (max(8, 1.25 * len(findings.means)), 4),
         ),
     ]
@@ -102,21 +121,21 @@ def _show_effect(findings: TrainingFindings) -> list[Block]:
             Chart(
                 "differences",
                 partial(figures.draw_differences, findings),
-                f"How much more “{design.first}” changed than each other condition, with 95% "
-                "intervals over participants.",
+                f"How much more “{design.first}” changed than each other condition. "
+                f"{describe_bars(between['low'])}",
                 (8, 1.2 + 0.3 * len(between)),
             ),
             Table(
                 "between_conditions",
                 between,
-                f"Differences in the change from {span}, with 95% intervals. d is the "
-                "difference over the pooled SD of the participants' changes.",
+                f"The change from {span} in one condition, minus the change in the condition that "
+                f"it is compared with. {describe_effects(between)}",
                 EFFECT_HEADINGS,
             ),
         ]
     show_checks = _show_narrowing if OUTCOMES[findings.measure].is_of_model else _show_checks
     blocks += show_checks(findings)
-    complete = "on participants who have every set."
+    complete = "on the participants who have scores on every image set."
     if len(list_sets(findings.pairs)) > 2:
         complete += " p has the Greenhouse-Geisser correction."
     mixed = f"Mixed ANOVAs, with type III sums of squares, {complete}"
@@ -126,22 +145,22 @@ def _show_effect(findings: TrainingFindings) -> list[Block]:
         Table(
             "within_conditions",
             findings.within.drop(columns=["control", "n_control", "p_welch"]),
-            f"Changes from {span}, with 95% intervals. Mere exposure can cause them. d is the "
-            "mean change over its SD.",
+            f"The change from {span} in each condition. Merely seeing the images can cause such a "
+            f"change. {describe_effects(findings.within)}",
             {name: text for name, text in EFFECT_HEADINGS.items() if "control" not in name},
         ),
         Table(
             "repeated_anovas",
             findings.repeated_anovas,
-            f"Repeated-measures ANOVAs of phase and set, {complete}",
+            f"Repeated-measures ANOVAs of phase and image set, {complete}",
             _ANOVA,
             is_folded=True,
         ),
         Table(
             "means",
             findings.means,
-            "Means, with the half-width of their within-participant intervals.",
-            {"condition": "Condition", "set": "Set", "n": "n"}
+            means,
+            {"condition": "Condition", "set": "Image set", "n": "n"}
             | name_phases(findings)
             | {"margin": "±"},
             is_folded=True,
@@ -158,32 +177,34 @@ def name_phases(findings: TrainingFindings) -> dict[str, str]:
 
 def _name_change(findings: TrainingFindings) -> str:
     conclusion = findings.conclusion
-    against = f", less that in “{conclusion.control}”," if conclusion.control else ""
+    against = f", minus that in “{conclusion.control}”," if conclusion.control else ""
     return f"The change in “{conclusion.condition}”{against}"
 
 
 def _show_other_tests(findings: TrainingFindings) -> list[Block]:
+    table = tabulate_lasting(findings.other_tests, findings.design)
     first, second = findings.design.phases
     rule = (
-        f"A gain has lasted if it is still significant from {first} to a later phase. That is "
-        "tested only if the primary test and each later one before it passed. Every other row is "
-        f"marked “described”. A change since {second} that is not significant does not show that "
-        "nothing was lost: its interval says how much may have been. These tests show the same "
-        "images again, so what lasts may be memory of an image or an answer, and not only skill."
+        f"A gain has lasted if the change from {first} to a later phase is still significant. This "
+        "is tested only if the primary test and all earlier tests were significant. Every other "
+        f"row has the verdict “described”. If the change since {second} is not significant, some "
+        "of the gain may still have been lost. These tests show the same images again, so "
+        "participants may remember an image or an answer without having more skill."
     )
-    counts = {"n_control": "n against"} if findings.conclusion.control else {}
+    counts = {"n_control": "n (other)"} if findings.conclusion.control else {}
     return [
         Text(rule),
         Chart(
             "other_tests",
             partial(figures.draw_lasting, findings),
-            f"Each condition's change since {first}, over all sets, with 95% intervals. Each point "
-            "rests on the participants and stimuli that have both phases.",
+            f"Each condition's change since {first}, over all image sets. Each point uses the "
+            "participants and images that have data in both phases. A point from two or more "
+            "participants has its 95% confidence interval.",
         ),
         Table(
             "other_tests",
-            tabulate_lasting(findings.other_tests, findings.design),
-            f"{_name_change(findings)} with 95% intervals.",
+            table,
+            f"{_name_change(findings)} between two phases. {describe_tests(table)}",
             {"from": "From", "to": "To", "n": "n"}
             | counts
             | CHANGE_HEADINGS
@@ -201,7 +222,7 @@ def _show_checks(findings: TrainingFindings) -> list[Block]:
             "other_causes",
             findings.checked,
             f"{_name_change(findings)} when another cause is allowed for. A gain that is still "
-            "there does not come from that cause alone.",
+            f"there does not come from that cause alone. {describe_tests(findings.checked)}",
             {"cause": "Other cause", "allowed_for_by": "Allowed for by"}
             | CHANGE_HEADINGS
             | {"p": "p"},
@@ -217,9 +238,9 @@ def _show_narrowing(findings: TrainingFindings) -> list[Block]:
         Table(
             "spread",
             findings.spread,
-            "The spread of gaze, in degrees: the mean distance between a trial's fixations on the "
-            "same image, or half of a pair. With two participants or more, the change has its 95% "
-            "interval.",
+            "The spread of gaze, in degrees of visual angle. It is the mean distance between a "
+            "trial's fixations on the same image, or on the same half of a pair of images. "
+            f"{describe_tests(findings.spread)}",
             {"condition": "Condition", "n": "n"}
             | name_phases(findings)
             | CHANGE_HEADINGS
@@ -230,9 +251,10 @@ def _show_narrowing(findings: TrainingFindings) -> list[Block]:
             findings.checked.drop(columns="cause", errors="ignore").rename(
                 columns={"allowed_for_by": "narrowed_by"}
             ),
-            f"{_name_change(findings)} when each participant's wider phase "
-            "is narrowed to the spread of their other one. Gaze can narrow in several ways. A gain "
-            "that is still there in every row does not come from looking at less.",
+            f"{_name_change(findings)} after each participant's gaze has been made equally narrow "
+            "in both phases. Each row does this in a different way. A gain that is still there in "
+            "every row does not come from looking at less of the image. "
+            f"{describe_tests(findings.checked)}",
             {"narrowed_by": "Made equally narrow by"} | CHANGE_HEADINGS | {"p": "p"},
         ),
     ]

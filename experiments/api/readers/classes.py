@@ -10,6 +10,7 @@ from analysis.readers.classes.routing import list_classes
 from analysis.readers.classes.tallies import tally_answers
 from analysis.report.blocks import SYNTHETIC
 from analysis.report.readers.classes import build_class_report
+from analysis.report.readers.inputs import Inputs
 from analysis.report.writing import write_report
 from experiments.readers.diagnoses import LoadedDiagnoses
 from highlighter.errors import InputError, itemise
@@ -54,12 +55,17 @@ def refuse_options(given: LoadedDiagnoses[Any], **options: object) -> None:
 
 
 def report_classes(
-    given: LoadedDiagnoses[Any], folder: Path, command: str, seed: int, why_no_ratings: str
+    given: LoadedDiagnoses[Any],
+    inputs: Inputs,
+    folder: Path,
+    command: str,
+    seed: int,
+    why_no_ratings: str,
 ) -> ClassesReport:
     folder.mkdir(parents=True, exist_ok=True)  # If it cannot be made, say so before the long work.
     findings = analyse_classes(given.answers, given.clusters, seed)
     page = build_class_report(
-        findings, tally_answers(given.answers, given.clusters), why_no_ratings
+        findings, tally_answers(given.answers, given.clusters), why_no_ratings, inputs
     )
     if not page.label and given.study and given.study.manifest.synthetic_images:
         page = replace(page, label=SYNTHETIC)

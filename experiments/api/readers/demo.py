@@ -81,7 +81,8 @@ def run_readers_demo(folder: str | Path = DEFAULT_DEMO_FOLDER, *, seed: int = 0)
         weaknesses = compare_with_planted(simulated.planted, findings.profiles)
         files = locate_photographs(images, draft / CLUSTERS_FILE, None)
         risk = analyse_risk(diagnoses, images)
-        page = build_reader_report(findings, files, planted=weaknesses, risk=risk)
+        inputs = {"the diagnoses": draft / "diagnoses.csv", "the clusters": draft / CLUSTERS_FILE}
+        page = build_reader_report(findings, files, planted=weaknesses, risk=risk, inputs=inputs)
         write_report(page, draft, COMMAND)
     return ReadersDemo(
         report=folder / PAGE,

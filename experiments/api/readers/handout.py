@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from analysis.readers.analyse import conform_tables, profile_readers
+from analysis.readers.analyse import conform_tables, profile_and_test_readers
 from analysis.readers.clustering import EMBEDDINGS, read_embeddings
 from analysis.readers.own_results import split_results
 from analysis.readers.photographs import locate_photographs
@@ -13,7 +13,7 @@ from analysis.readers.scored_reads import score_reads
 from analysis.report.blocks import SYNTHETIC
 from analysis.report.handout.page import MARK, HandoutMaker, name_file
 from analysis.report.handout.wording import Answers, list_cautions
-from analysis.report.readers.verdict import label_origin
+from analysis.report.readers.verdict import describe_failed_control, label_origin
 from experiments.readers.diagnoses import DiagnosisSources, load_diagnoses, match_reader
 from highlighter.arguments import (
     as_column_names,
@@ -104,7 +104,9 @@ def write_handouts(
 
     given = load_diagnoses(sources, lambda _: None, [(features, EMBEDDINGS)] if features else [])
     study, table = given.study, given.diagnoses
-    profiles = profile_readers(table, given.clusters)
+    profiles, test = profile_and_test_readers(table, given.clusters)
+    if doubt := describe_failed_control(test):
+        add_note(doubt)
     with mute_notes():  # They have just been given.
         reads = score_reads(*conform_tables(table, given.clusters)).reads
     readers = list(profiles["reader"].unique())
@@ -124,7 +126,8 @@ def write_handouts(
 
     described = read_embeddings(features, sources.columns, encoding) if features else None
     cautions = list_cautions(check_holding(table, given.clusters, described))
-    maker = HandoutMaker(Answers(*table["truth"].cat.categories), photographs, label, cautions)
+    answers = Answers(*table["truth"].cat.categories)
+    maker = HandoutMaker(answers, photographs, label, cautions, is_doubtful=bool(doubt))
     pages = {name: folder / name_file(name) for name in readers}
     for path in filter(Path.exists, pages.values()):
         require_marked_output(path, ".html", MARK)

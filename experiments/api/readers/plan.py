@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from analysis.report.readers.holding import caution_training
-from analysis.report.readers.verdict import describe_origin
+from analysis.report.readers.verdict import describe_failed_control, describe_origin
 from experiments.create.sources import Sources
 from experiments.protocol.files import read_whole_protocol
 from experiments.protocol.mastery_settings import Mastery
@@ -218,12 +218,14 @@ def _list_cautions(planned: PlannedStudy, *, predicts: bool) -> Iterator[str]:
     choice = planned.choice
     if caution := describe_origin(planned.origin):
         yield caution
+    if caution := describe_failed_control(planned.test):
+        yield caution
     if caution := caution_training(planned.holding):
         yield caution
     if TRAINED in choice.sets and len(choice.sets[TRAINED]) < _ENOUGH_TRAINED:
         can_record = len(choice.lacking) and not predicts
         fix = "Record an expert on those that lack one" if can_record else "Add images"
-        yield f"That is very few images to learn from. {fix}, and plan again."
+        yield f"There are very few images to learn from. {fix}, and plan again."
     if seen := choice.select(PRACTISED)["is_seen"].sum():
         yield (
             f"The reader has seen {seen} of the {len(choice.sets[PRACTISED])} lesions to practise "
@@ -237,7 +239,7 @@ def _list_cautions(planned: PlannedStudy, *, predicts: bool) -> Iterator[str]:
     elif len(choice.sets[WEAK]) < _ENOUGH_TESTED:
         yield (
             f"With under {_ENOUGH_TESTED} test lesions in the weak clusters, even a large gain is "
-            "seldom proved."
+            "seldom significant."
         )
     if count := len(choice.to_predict):
         yield f"On {count} of the trained images the cues are predicted by a model."

@@ -196,11 +196,14 @@ def report_readers(
     gaze_sources.check(is_study=sources.diagnoses.is_dir())
 
     given = load_diagnoses_with_gaze(sources, gaze_sources, risk_sources.tables)
+    inputs = {"the diagnoses": sources.diagnoses, "the true answers": sources.truth}
+    if given.clusters["cluster"].nunique() > 1:
+        inputs["the clusters"] = given.clusters_path
     ratings, why_no_ratings = attempt(lambda: find_ratings(given.answers, rating_of))
     if has_several_classes(given.answers):
         refuse_options(given, images=images, fixations=fixations, reference=reference)
         refuse_options(given, embeddings=embeddings, predict=predict)
-        return report_classes(given, folder, COMMAND, seed, why_no_ratings)
+        return report_classes(given, inputs, folder, COMMAND, seed, why_no_ratings)
     images = images or (given.study.images if given.study else None)
     files = locate_photographs(given.clusters, given.clusters_path, images)
     gaze, why_no_gaze = None, ""
@@ -213,7 +216,14 @@ def report_readers(
     folder.mkdir(parents=True, exist_ok=True)  # If it cannot be made, say so before the long work.
     risk, predicted = model_risk(given.diagnoses, given.clusters, risk_sources)
     findings = analyse_readers(given.diagnoses, given.clusters, seed)
-    page = build_reader_report(findings, files, gaze, why_no_gaze, risk=risk, predicted=predicted)
+    inputs |= {
+        "the embeddings": risk_sources.embeddings,
+        "the readers' gaze": gaze_sources.fixations,
+        "the reference for gaze": gaze_sources.reference,
+    }
+    page = build_reader_report(
+        findings, files, gaze, why_no_gaze, risk=risk, predicted=predicted, inputs=inputs
+    )
     if list_never_right(given.answers):
         page = add_never_right(page, tally_answers(given.answers, given.clusters))
     if ratings:

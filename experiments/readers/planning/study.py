@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from analysis.readers.analyse import profile_readers
+from analysis.readers.analyse import profile_and_test_readers
+from analysis.readers.findings import Idiosyncrasy
 from analysis.readers.risk.holding import Holding
 from experiments.create.creation import create_study
 from experiments.create.materials import Materials
@@ -71,6 +72,7 @@ class PlannedStudy(NamedTuple):
     plan: Plan
     choice: PlannedSets
     holding: Holding
+    test: Idiosyncrasy | None  # Of all readers, with its shuffled control.
     origin: str  # Of the diagnoses, which may be simulated or rehearsed.
 
 
@@ -110,7 +112,7 @@ def plan_study(
 
         diagnosed = load_diagnoses(answers, extract, [*_list_tables(sources), *request.risk.tables])
         reader = match_reader(request.reader, diagnosed.diagnoses)
-        profiles = profile_readers(diagnosed.diagnoses, diagnosed.clusters)
+        profiles, test = profile_and_test_readers(diagnosed.diagnoses, diagnosed.clusters)
         profile = profiles[profiles["reader"] == reader]
         weak = choose_weak_clusters(profile, reader, request.clusters)
         kinds = find_kinds(profile, weak)
@@ -160,7 +162,7 @@ def plan_study(
     )
     if len(choice.lacking):
         write_table(choice.lacking[["stimulus", "cluster", "truth"]], folder / LACKING)
-    return PlannedStudy(study, plan, choice, risk.holding, find_origin(reads))
+    return PlannedStudy(study, plan, choice, risk.holding, test, find_origin(reads))
 
 
 def _list_tables(sources: Sources) -> list[tuple[Path, Schema]]:

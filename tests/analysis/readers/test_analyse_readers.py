@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import norm
 
 from analysis.readers import agreement, calibrated
-from analysis.readers.analyse import analyse_readers, profile_readers
+from analysis.readers.analyse import analyse_readers, profile_and_test_readers
 from analysis.readers.simulation import ReaderStudyDesign, simulate_readers
 from tests.support.bias_studies import SIZES, panel_of, readers_of, study
 
@@ -48,8 +48,9 @@ def test_the_shortcut_of_the_calibration_tests_gives_the_verdicts_p():
 @pytest.mark.parametrize("readers", [20, 3])
 def test_profiles_alone_are_those_of_the_whole_analysis(readers):
     simulated = study(**SMALL | {"readers": readers}, weaknesses_per_reader=1)
-    alone = profile_readers(simulated.diagnoses, simulated.clusters)
+    alone, test = profile_and_test_readers(simulated.diagnoses, simulated.clusters)
     whole = analyse_readers(simulated.diagnoses, simulated.clusters)
+    assert test == whole.idiosyncrasy
     pd.testing.assert_frame_equal(alone, whole.profiles, check_exact=True)
     assert alone["bias_points"].notna().any() == (readers == 20)
 

@@ -94,6 +94,8 @@ def test_a_verdict_that_names_nobody_says_why(findings, images, cause):
     profiles = findings.profiles.assign(flag="", images=images, weak_probability=0.43)
     nobody = replace(findings, profiles=profiles, readers=findings.readers.assign(weak_clusters=0))
     assert re.search(f"No reader is flagged.*43%.*{cause}", list_cautions(nobody)[0])
+    inconclusive = replace(nobody, idiosyncrasy=replace(findings.idiosyncrasy, p=0.5))
+    assert list_cautions(inconclusive)[0].startswith("No reader is flagged")
     assert not any("No reader is flagged" in caution for caution in list_cautions(findings))
 
 
@@ -125,7 +127,9 @@ def test_no_significance_reads_inconclusive_with_what_could_be_found(findings):
     sizes = {"sd_points": 1.2, "sd_points_low": 0, "sd_points_high": 3.4}
     test = replace(findings.idiosyncrasy, p=0.06, detectable_sd_points=4.5, **sizes)
     sentence = describe_verdict(replace(findings, idiosyncrasy=test))
-    assert re.match(r"Inconclusive.* 1\.2 points.*0\.0 to 3\.4, p = \.060.* 4\.5 points", sentence)
+    assert re.match(
+        r"Inconclusive.* 1\.2 percentage points.*0\.0 to 3\.4, p = \.060.* 4\.5 points", sentence
+    )
     negative = replace(test, tau2=-0.2, tau2_low=-0.3, tau2_high=-0.1)
     assert "(95% CI −0.30 to −0.10)" in describe_verdict(replace(findings, idiosyncrasy=negative))
 
@@ -202,3 +206,8 @@ def test_the_page_has_each_rule_for_pairs_and_warns_of_the_thesis_tests(findings
     assert "Do not trust a p over images" in page
     pairs = pd.read_csv(path.parent / "tables" / "pairs.csv")
     assert {"'=1+1", "</script>"} <= set(pairs["reader"]) & set(pairs["second_reader"])
+
+
+def test_a_report_without_a_map_says_why(findings):
+    unmapped = replace(findings, images=findings.images.drop(columns=["x", "y"]))
+    assert "columns x and y" in build_reader_report(unmapped, {}).sections[0].blocks[-1].text

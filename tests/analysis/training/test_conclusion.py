@@ -108,7 +108,10 @@ def test_every_stage_of_a_study_has_a_plain_answer(stage, tmp_path):
     scores, verdict = STAGES[stage]
     found = findings_of(scores, PAPER)
     assert json.loads(json.dumps(found.summary, allow_nan=False))["verdict"] == verdict
-    assert not re.search(r"\bnan\b|\bNone\b|  |\. [A-Z]", found.answer)
+    assert not re.search(r"\bnan\b|\bNone\b|  ", found.answer)
+    first, *rest = re.split(r"\. (?=[A-Z])", found.answer)
+    assert len(rest) <= 1
+    assert ("on a scale where" in first) == (" changed " in found.answer)
     assert (
         tabulate_main_effect(scores, "expertise", found.design)["n"][0]
         == found.summary["effect"]["n"]

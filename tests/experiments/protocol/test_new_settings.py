@@ -59,7 +59,7 @@ def test_a_labs_own_file_gets_the_papers_removal_and_methods_say_which(template,
     assert "50 ms and its first flash was over" in describe_cues(
         gather_protocol_facts(old, template)
     )
-    assert "first flash was over if gaze was there when it came" in describe_cues(
+    assert "first flash was over if gaze was already there when it appeared" in describe_cues(
         gather_protocol_facts(new, template)
     )
 
@@ -117,6 +117,6 @@ def test_an_older_study_keeps_its_order_of_conditions(template):
 def test_methods_mention_a_stated_pace_only_where_it_can_be_used(template, tmp_path):
     new, old = as_new(tmp_path, THREE), parse_protocol(THREE, "old")
     assert "650" not in describe_pace(gather_protocol_facts(new, template).conditions[2].pace)
-    assert "650 ms before any had" in describe_pace(
+    assert "650 ms if nobody had finished" in describe_pace(
         gather_protocol_facts(old, template).conditions[2].pace
     )

@@ -52,6 +52,8 @@ def test_a_study_too_small_for_any_test_still_gets_its_report(cli, tiny, tmp_pat
     with opened(tmp_path / "out" / "report.html", 390) as page:
         assert "accuracy 0.50" in page.text_content(".picker .summary")
         assert "The map" not in page.text_content("nav")
+        assert "The diagnoses came from the file “" in page.inner_text("main")
+        assert tmp_path.name not in page.content()
         assert not page.is_visible("canvas")
         assert "imulated" not in page.inner_text("body")
     check_layout(tmp_path / "out" / "report.html")

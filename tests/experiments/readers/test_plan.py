@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from analysis.readers import calibrated
 from experiments.study.folder import Study
 from stimuli.saving import is_synthetic, mark_synthetic
 from tests.support.layout import check_layout
@@ -141,3 +142,15 @@ def test_a_handout_is_about_one_reader_alone(folder, cli, monkeypatch, tmp_path)
 
     Path(paths["Bertram"]).write_text("My notes")
     assert "no earlier output" in cli("readers", "handout", tmp_path / "reads.csv", *options).err
+
+
+def test_a_failed_shuffled_control_is_a_caution_in_plans_and_handouts(
+    folder, cli, monkeypatch, tmp_path
+):
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr(calibrated, "compute_shuffled_p", lambda *_: 0.001)
+    plan = json.loads(cli(*PLAN[:5], tmp_path / "s", *PLAN[6:], *SOURCES, "--json").out)
+    assert any("doubtful" in each and "100 of 100" in each for each in plan["cautions"])
+    made = cli("readers", "handout", "reads.csv", "r0", "-o", tmp_path / "h", *PLAN[6:])
+    assert "doubtful" in made.err
+    assert "This is doubtful" in (tmp_path / "h/handout-r0.html").read_text("utf-8")

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from experiments.report import assembly
+from experiments.report import assembly, gathering
 from experiments.simulation.sessions import simulate_session
 from experiments.study.folder import Study
 from experiments.study.manifest import Plan
-from highlighter.expertise import held_out
+from highlighter.expertise import held_out, scorer
 from highlighter.expertise.reference_files import write_reference
 from highlighter.recording.model import REAL
 from highlighter.trackers.none import NoTracker
@@ -57,9 +57,15 @@ def test_a_planned_study_leads_with_answers_though_no_gaze_can_be_scored(
     run_with(Study.open(study.folder), lambda devices: devices, "R7", REAL)
 
     permutations = counted(monkeypatch, "assess_separation", held_out)
+    read_history = gathering.read_history
+    monkeypatch.setattr(
+        gathering,
+        "read_history",
+        lambda study: scorer.add_note("A doubt about gaze") or read_history(study),
+    )
     result = json.loads(cli("report", study.folder, "--json").out)
     assert len(permutations) == 2  # Our model, and the paper's.
-    assert result["answer"].startswith("The reader's accuracy in the trained clusters")
+    assert result["answer"].startswith("The reader's accuracy in the weak clusters")
     assert {name: row["n"] for name, row in result["judgements"]["sets"].items()} == {
         "all sets": 5,
         "control": 3,
@@ -69,6 +75,14 @@ def test_a_planned_study_leads_with_answers_though_no_gaze_can_be_scored(
     assert "did accuracy rise in the clusters planned for R7" in page
     assert "all of one true class" in page
     check_layout(study.results / "report.html")
+    assert "trained clusters" not in page
+    assert set(pd.read_csv(study.results / "tables/accuracy.csv")["n_counts"]) == {
+        "pairs of answers"
+    }
+    header, rest = page.split("</header>")
+    assert "A doubt about gaze" in rest.partition("Cautions about gaze")[2]
+    assert "A doubt about gaze" not in header
+    assert "A doubt about gaze" in result["cautions"]
 
     (study.results / "judgements.csv").unlink()
     assert cli("score", study.folder).status == 0

@@ -112,7 +112,9 @@ def test_the_training_and_the_methods_come_from_the_recordings(reported):
     for fact in ("both eyes was recorded at 60 Hz", "1920 × 1200 pixels", "on 5 shrinking dots"):
         assert fact in methods
     assert "Chin rest: [not recorded" in methods
-    assert "showing a cross for 1 s, then the image until its last cue." in methods
+    assert (
+        "showed a fixation cross for 1 s, then the image until its last cue had disappeared."
+    ) in methods
 
 
 def test_it_works_from_the_first_interrupted_session_on(study_with, cli):

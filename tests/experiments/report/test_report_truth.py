@@ -8,7 +8,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from analysis.report.blocks import Text
+from analysis.report.blocks import Chart, Table, Text
 from analysis.report.study.apparatus import describe_calibration
 from experiments.lab.rig import save_rig
 from experiments.report.assembly import write_study_report
@@ -123,7 +123,31 @@ def test_different_learning_is_labelled_wherever_it_is_pooled(mixed, cli, tmp_pa
 def test_methods_describe_a_t_test_only_if_one_was_run(mixed, study):
     assert "Student's t" in said(mixed[1], "Methods")
     simulate_session(study, "only")
-    assert "Student's t" not in said(write_study_report(study), "Methods")
+    alone = write_study_report(study)
+    assert "Student's t" not in said(alone, "Methods")
+
+    # One participant gives no interval, so the page has no room for one and promises none.
+    assert list_blank_columns(alone.path) == []
+    blocks = [block for each in alone.report.sections for block in each.blocks]
+    captions = [block.caption for block in blocks if isinstance(block, Table | Chart)]
+    assert not [each for each in captions if re.search("95%|CI is", each)]
+    assert "on a scale where the average novice scores 0" in alone.report.answer
+    assert not re.search(r"\(range|\b1 (participants|blocks|images)", said(alone, "Methods"))
+
+
+def list_blank_columns(path):
+    blank = []
+    for table in re.findall("<table.*?</table>", path.read_text("utf-8"), re.S):
+        rows = [re.findall(r"<t[hd]\b[^>]*>(.*?)</t", row, re.S) for row in table.split("<tr")[1:]]
+        blank += [heading for heading, *cells in zip(*rows, strict=True) if not any(cells)]
+    return blank
+
+
+def test_methods_are_sentences_that_a_paper_could_print(mixed):
+    methods = said(mixed[1], "Methods")
+    assert "assigned 2 images in the set “trained” and 1 image in the set “transfer”." in methods
+    assert "1 was excluded for not finishing the session" in methods
+    assert not re.search(r"(^|\. )\d|\b(trainer|launch|slot|rig|dealt)\b| [,.] |  ", methods)
 
 
 def test_a_screen_counts_as_measured_only_in_sessions_after_it_was_stated(study):
@@ -137,9 +161,9 @@ def test_a_screen_counts_as_measured_only_in_sessions_after_it_was_stated(study)
 @pytest.mark.parametrize(
     ("has_dots", "calibrations", "words"),
     [
-        (True, 2, "on 5 shrinking dots at the start and halfway,"),
-        (False, 2, "by its maker's procedure at the start and halfway,"),
-        (False, 0, "by its maker's procedure before the session,"),
+        (True, 2, "on 5 shrinking dots at the start and halfway."),
+        (False, 2, "by its maker's procedure at the start and halfway."),
+        (False, 0, "by its maker's procedure before the session."),
     ],
 )
 def test_methods_claim_no_calibration_that_was_not_made(mixed, has_dots, calibrations, words):

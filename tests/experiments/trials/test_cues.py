@@ -222,8 +222,8 @@ def test_a_swapped_scanpath_is_judged_on_the_image_that_it_is_shown_on(new):
         ("expert", "tint of RGB (255, 0, 0), lit for 300 of every 1000 ms. A cue's SD was 0.25°"),
         ("spread", "within 2.5° of it, kept between 0.25° and 1.25°"),
         ("colour", "coloured by “duration_ms” (RGB (0, 90, 255) at 200,"),
-        ("progressive", "blocks 5 to 6 of “training”, cues marked that observer's fixations in"),
-        ("progressive", "There, a cue's SD was 0.5°. A cue went once"),
+        ("progressive", "blocks 5 to 6 of “training”, cues marked the scanpath's fixations one"),
+        ("progressive", "There, a cue's SD was 0.5°. A cue disappeared once"),
     ],
 )
 def test_the_methods_describe_the_cue(template, name, words):
