@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from highlighter.errors import InputError
-from highlighter.formats.headings import FLAG, expand_eyes
+from highlighter.formats.headings import FLAG, TOBII_STUDIO_ONLY, expand_eyes
 from highlighter.formats.log_lines import Lines, SortedLines, SortLines
 from highlighter.formats.logs import Log, LogFormat, read_log, sort_tobii_lines
 from highlighter.formats.model import RawGaze
@@ -77,6 +77,7 @@ _CONTROLLER = LogFormat(
     FLAG,
     needs=("left_validity", "right_validity"),
     marks=("PupilLeft", "PupilRight"),
+    foreign=TOBII_STUDIO_ONLY,
     read=_read_controller,
     top="Session Start|Event recording mode|PsychoPy units",
 )

@@ -2,7 +2,13 @@
 
 from dataclasses import replace
 
-from highlighter.formats.headings import CERTAINTY, FLAG, expand_eyes, expand_point
+from highlighter.formats.headings import (
+    CERTAINTY,
+    FLAG,
+    TOBII_STUDIO_ONLY,
+    expand_eyes,
+    expand_point,
+)
 from highlighter.formats.log_lines import Lines, SortedLines
 from highlighter.formats.logs import LogFormat, read_log, sort_tobii_lines
 from highlighter.formats.model import RawGaze
@@ -59,7 +65,7 @@ _LEGACY = replace(
     name="PyGaze legacy Tobii log",
     validity=CERTAINTY,
     marks=(),
-    foreign="PupilLeft|PupilSizeLeft",
+    foreign=f"PupilLeft|PupilSizeLeft|{TOBII_STUDIO_ONLY}",
     priority=-1,
     top=r'pygaze initiation|Recording resolution[\s,;"]+\d',  # Tobii Studio puts a colon there.
 )

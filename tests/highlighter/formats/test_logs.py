@@ -297,3 +297,8 @@ def test_the_line_above_the_header_gives_the_screen(read):
     for text in (PYGAZE, write_smi((0, "a.png"), (10, 1, 105, 1), (20, 1, 105, 1))):
         export = read(text, image_at="centre", images={"a b.png": (600, 600), "a.png": (600, 600)})
         assert export.table["x"][0] == 5
+
+
+def test_pygaze_without_its_report_is_not_read_from_the_centre(read):
+    export = read(PYGAZE[PYGAZE.index("TimeStamp") :])
+    assert (export.format, export.table["x"][0]) == ("PyGaze Tobii log", 105)
