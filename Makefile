@@ -12,11 +12,14 @@ endif
 # Containers often set this, and then every process that a test starts compiles all its imports anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test pytest torch old-tobii old-pyglet lint installable bench system
+.PHONY: demo docs test pytest torch old-tobii old-pyglet lint installable bench system
 
 demo: $(VENV)/installed
 	rm -rf build/demo
 	$(SCREEN) $(BIN)/highlighter demo build/demo
+
+docs: $(VENV)/installed
+	$(BIN)/python -m sphinx --quiet --fail-on-warning --fresh-env docs build/docs
 
 test: torch lint pytest
 

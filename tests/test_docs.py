@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -49,14 +51,37 @@ def test_the_protocol_examples_are_valid(tmp_path):
     assert 4 in [protocol.cued_count for protocol in protocols]
 
 
-def test_every_link_leads_to_a_page_and_a_heading_and_the_readme_lists_every_page():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+def test_every_link_leads_to_a_page_and_a_heading_and_the_index_lists_every_page():
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
     texts = {page: page.read_text(encoding="utf-8") for page in pages}
+    broken = []
     for page, text in texts.items():
         for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", text):
-            target = page.parent / name if name else page
-            assert target.exists(), (page, name)
+            target = (page.parent / name).resolve() if name else page
             headings = re.findall(r"^#+ (.*)", texts.get(target, ""), re.M)
             anchors = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
-            assert anchor in ["", *anchors], (page, name, anchor)
-    assert [page.name for page in pages[1:] if f"docs/{page.name}" not in texts[pages[0]]] == []
+            if not target.exists() or anchor not in ["", *anchors]:
+                broken.append(f"{page.relative_to(ROOT)}: {name}#{anchor}")
+    assert broken == []
+    listed = re.findall(r"^\| \[.*?\]\((.*?)\)", texts[ROOT / "docs/index.md"], re.M)
+    assert sorted(ROOT / "docs" / name for name in listed) == sorted(ROOT.glob("docs/*/*.md"))
+
+
+def test_the_code_names_only_pages_that_exist():
+    packages = ("highlighter", "experiments", "analysis", "stimuli", "benchmarks")
+    files = [path for name in packages for path in (ROOT / name).rglob("*.*")]
+    texts = [path.read_text(encoding="utf-8") for path in files if path.suffix in (".py", ".toml")]
+    named = set(re.findall(r"docs/[\w/-]+\.md", "\n".join(texts)))
+    assert named
+    assert [name for name in named if not (ROOT / name).exists()] == []
+
+
+def test_the_site_builds_and_its_search_finds_what_comes_from_the_code(tmp_path):
+    sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning"]
+    built = subprocess.run([*sphinx, ROOT / "docs", tmp_path], capture_output=True, text=True)
+    assert built.returncode == 0, built.stderr
+    commands = (tmp_path / "reference/commands.html").read_text(encoding="utf-8")
+    assert "highlighter readers plan" in commands
+    index = (tmp_path / "searchindex.js").read_text(encoding="utf-8")
+    assert "score_study" in index
+    assert "Glossary" in index

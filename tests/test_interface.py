@@ -38,7 +38,7 @@ def polled(*samples, **info):
 
 
 def test_the_manual_lists_each_public_name_and_importing_them_loads_no_library():
-    page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/functions.md").read_text(encoding="utf-8")
     for package in (highlighter, analysis, experiments):
         for name in package.__all__:
             assert getattr(package, name).__name__ == name

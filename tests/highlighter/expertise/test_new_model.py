@@ -16,7 +16,7 @@ from highlighter.expertise.scorer import Scorer
 from highlighter.expertise.validation import cross_validate
 from tests.support import oracles
 from tests.support.drop_in import drop_in
-from tests.support.manual import examples
+from tests.support.manual import example_with
 from tests.support.references import simulated
 from tests.support.studies import make_study
 
@@ -25,7 +25,7 @@ MODEL = "--model", "durations"
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    (source,) = examples("python", "model")
+    source = example_with("MODEL =")
     folder = tmp_path_factory.mktemp("program")
     return drop_in(folder, "highlighter/expertise/models/durations.py", source)
 

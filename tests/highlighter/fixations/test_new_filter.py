@@ -9,13 +9,13 @@ import pytest
 from experiments.simulation.sessions import simulate_session
 from tests.support.drop_in import drop_in
 from tests.support.gaze import PX_PER_DEG, held
-from tests.support.manual import examples
+from tests.support.manual import example_with
 from tests.support.studies import make_study
 
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    (source,) = examples("python", "fixations")
+    source = example_with("FILTER =")
     folder = tmp_path_factory.mktemp("program")
     return drop_in(folder, "highlighter/fixations/filters/simple.py", source)
 
