@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import typer
 
 from analysis.readers.simulation import ReaderStudyDesign, simulate_readers
+from experiments.cli import app
 from experiments.protocol.files import parse_protocol, read_whole_protocol
 from experiments.simulation.sessions import simulate_session
 from tests.support.manual import examples, examples_with_a_window
@@ -41,6 +43,26 @@ def test_the_scoring_examples_run(cli, capsys, tmp_path, monkeypatch):
     printed = capsys.readouterr().out
     for words in ("expertise", "duration_ms", "left_x", "no evidence of training", "bias_points"):
         assert words in printed
+
+
+def parse_command(line):
+    """Check a command's name, options and arguments, without running it."""
+    command, words = typer.main.get_command(app), shlex.split(line, comments=True)[1:]
+    while words and words[0] in getattr(command, "commands", ()):
+        command, words = command.commands[words[0]], words[1:]
+    if not {"--help", "--version"} & set(words):
+        assert not hasattr(command, "commands"), line
+        command.make_context(line, words)
+
+
+def test_every_command_in_the_manual_is_one_that_the_program_takes():
+    blocks = "".join(examples("sh") + examples(""))
+    lines = re.findall(r"^highlighter [a-z-].*", blocks, re.M)
+    for line in lines:
+        parse_command(line)
+    assert len(lines) > 50
+    with pytest.raises(Exception, match="No such option"):
+        parse_command("highlighter readers plan my-study --colour red")
 
 
 def test_the_protocol_examples_are_valid(tmp_path):
