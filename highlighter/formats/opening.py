@@ -28,7 +28,7 @@ _AS_FRACTION = {Units.SCREEN_PX: Units.SCREEN_FRACTION, Units.IMAGE_PX: Units.IM
 
 
 def read_raw_gaze(path: Path, options: ImportOptions) -> RawGaze:
-    Recogniser(str(path), options.columns or {})  # Refuses a name that is none of ours.
+    Recogniser(str(path), options.columns or {})  # Refuses a --column that is none of ours.
     if gaze := _read_container(path, options):
         refuse_table_options(gaze, options)
         return gaze

@@ -92,14 +92,11 @@ def find_placement(gaze: RawGaze, options: ImportOptions) -> Placement:
     names_images = (runs["stimulus"][used] != "").any() or np.isfinite(corner[used]).any()
     may_be_no_images = gaze.is_plain or gaze.format.names_scenes
     wants_images = names_images and not (may_be_no_images and options.images is None)
-    is_placed = (
-        bool(where) and is_on_image if options.keep_all else where or wants_images or is_on_image
-    )
-    if not is_placed:
+    is_kept_as_it_is = options.keep_all and not (where and is_on_image)
+    if is_kept_as_it_is or not (where or wants_images or is_on_image):
         pixels: Pixels = "image" if is_on_image else "screen"
-        return Placement(
-            pixels, scale, shift, known.ones[:, 0], np.zeros_like(used), known.unfollowed
-        )
+        zoom, unplaced = known.ones[:, 0], np.zeros_like(used)
+        return Placement(pixels, scale, shift, zoom, unplaced, known.unfollowed)
 
     if is_on_image:
         corner = known.zeros

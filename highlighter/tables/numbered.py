@@ -35,7 +35,8 @@ class _NumberedSearch:
     def holds_data(self, row: Sequence[str]) -> bool:
         cells = [row[number - 1] for number in self.numbers if 0 < number <= len(row)]
         filled = [cell for cell in cells if cell.strip().lower() not in NO_NUMBER]
-        return len(cells) == len(self.numbers) and bool(filled) and all(map(is_number, filled))
+        # A first row with one damaged cell is still a row, and will be refused by its line.
+        return len(cells) == len(self.numbers) and 2 * sum(map(is_number, filled)) > len(filled)
 
     def find_missing(self, headings: Sequence[str]) -> list[str]:
         return [] if self.holds_data(headings) else ["numbers"]

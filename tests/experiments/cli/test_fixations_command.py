@@ -126,6 +126,13 @@ def test_a_recording_gives_the_fixations_that_are_scored(cli, tmp_path, name):
     assert set(found["source"]) == {"simulated"}
 
 
+def test_a_recording_refuses_the_options_of_an_export(cli, tmp_path):
+    given = ["--trial-start", "go", "--valid", "a=1", "--all", "-o", tmp_path / "out.csv"]
+    done = cli("fixations", SESSIONS / "sim001.h5", *given)
+    assert done.status != 0
+    assert "Leave out --all, --valid, --trial-start." in " ".join(done.err.split())
+
+
 def test_an_export_is_read(cli, shared, tmp_path):
     export = shared / "data/gaze/formats/prolab_300hz_comma.tsv"
     done = cli("fixations", export, "--all", "--px-per-deg", 36, "-o", tmp_path / "a.csv", "--json")

@@ -56,6 +56,11 @@ def test_a_first_row_is_not_taken_for_the_header(read, first, x):
     np.testing.assert_equal(imported.table["x"].tolist(), [x] + [row[0] for row in ROWS[1:]])
 
 
+def test_a_damaged_first_row_is_refused(read):
+    with pytest.raises(InputError, match="line 1: x is '#DIV/0!'"):
+        read(["#DIV/0!,300,0", *make_lines()[1:]], column=NUMBERED)
+
+
 def test_the_numbers_that_pandas_writes_stay_headings(read):
     assert (
         list_rows(read(["0,1,2", *make_lines()], column={"x": "0", "y": "1", "t_ms": "2"})) == ROWS
