@@ -49,7 +49,7 @@ def fixations(
     origin: gaze_options.Origin = None,
     trial_start: gaze_options.TrialStart = None,
     trial_end: gaze_options.TrialEnd = None,
-    column: options.Columns = None,
+    column: gaze_options.Columns = None,
     encoding: options.Encoding = None,
     as_json: options.Json = False,
 ) -> None:

@@ -26,6 +26,14 @@ Units = Annotated[
 LostAt = Annotated[
     str | None, Option(metavar="X,Y", help="What the file writes for lost gaze, such as 0,0.")
 ]
+Columns = Annotated[
+    list[str] | None,
+    Option(
+        "--column",
+        metavar="OURS=THEIRS",
+        help="A column's other name, or its number, as in x=GazeX or x=1. Repeatable.",
+    ),
+]
 Valid = Annotated[
     list[str] | None,
     Option(metavar="TEST", help='Which gaze is good, such as "confidence>=0.6". Repeatable.'),

@@ -48,7 +48,7 @@ def import_files(
         float | None, Option(metavar="N", help="A reference keeps each trial from this time on.")
     ] = None,
     to_ms: Annotated[float | None, Option(metavar="N", help="And up to this time.")] = None,
-    column: options.Columns = None,
+    column: gaze_options.Columns = None,
     encoding: options.Encoding = None,
     as_json: options.Json = False,
 ) -> None:

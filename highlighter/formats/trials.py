@@ -42,6 +42,7 @@ def label_runs(gaze: RawGaze, options: ImportOptions) -> RawGaze:
             runs.loc[unnamed, "reason"] = "rows between trials"
     if options.stimulus:
         unnamed = (stimuli == "") & (runs["reason"] == "")
+        runs["is_named_by_option"] = unnamed
         stimuli = stimuli.mask(unnamed, tidy_name(options.stimulus))
     runs["stimulus"] = stimuli
     if not gaze.is_plain:

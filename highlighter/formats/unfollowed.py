@@ -37,11 +37,11 @@ def list_unfollowed(gaze: RawGaze, options: ImportOptions) -> list[Unfollowed]:
 
 
 def list_unused_stimulus(gaze: RawGaze, options: ImportOptions) -> list[Unfollowed]:
-    """Return --stimulus if no trial of the labelled runs is of that image."""
-    names = gaze.runs["stimulus"][gaze.runs["reason"] == ""].unique()
-    if not options.stimulus or not len(names):
+    """Return --stimulus if it named none of the labelled runs, unless all are of that image."""
+    if not options.stimulus or gaze.runs["is_named_by_option"].any():
         return []
-    if options.stimulus in names or any(respell_stimuli([options.stimulus], names).values()):
+    names = gaze.runs["stimulus"][gaze.runs["reason"] == ""].unique()
+    if all(respell_stimuli([options.stimulus], [name])[options.stimulus] for name in names):
         return []
     return [Unfollowed("--stimulus", f"{gaze.source} names its own images ({itemise(names)})")]
 

@@ -36,7 +36,7 @@ def titta(tmp_path):
     [
         ("pro_lab", {"trial_start": "go"}, "--trial-start"),
         ("plain", {"trial_end": "stop", "all": True}, "--trial-end"),
-        ("pro_lab", {"stimulus": "c"}, "--stimulus"),
+        ("pro_lab", {"stimulus": "a"}, "--stimulus"),
         ("pro_lab", {"screen": "800x600", "image_at": "fill"}, "--screen"),
         ("pro_lab", {"all": True, "image_at": "fill"}, "--image-at"),
         ("pro_lab", {"column": {"px_per_deg": "Ungrouped"}}, "--column px_per_deg"),
@@ -49,7 +49,8 @@ def test_an_option_that_a_file_cannot_follow_is_refused(request, file, options, 
         import_gaze(request.getfixturevalue(file), **options)
 
 
-def test_an_option_may_agree_with_the_file(pro_lab):
+def test_an_option_may_agree_with_the_file(tmp_path):
+    pro_lab = exports.write(tmp_path / "lab.tsv", exports.pro_lab_rows(stimuli=["a"]))
     agreeing = {"screen": "1920x1080", "stimulus": "A", "origin": "top-left"}
     assert import_gaze(pro_lab, **agreeing).table.equals(import_gaze(pro_lab).table)
 
