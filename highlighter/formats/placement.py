@@ -162,9 +162,10 @@ def _find_conversion(units: Units, known: _Geometry, options: ImportOptions) -> 
         return known.ones, known.zeros
     if units is Units.IMAGE_FRACTION:
         size = _fill_unknown(known.shown, known.original)
-        return known.require_original_px() if np.isnan(
-            size[known.used]
-        ).all() else size, known.zeros
+        if np.isnan(size[known.used]).all():
+            fix = f"{_SIZES} If they filled the screen, give --image-at fill and --screen instead."
+            known.require(size, "the images' sizes", fix)
+        return size, known.zeros
     screen = known.require_screen_px()
     if units is Units.SCREEN_FRACTION:
         return screen, known.zeros
@@ -212,6 +213,8 @@ def _check_zoom(
 
 
 def convert_positions(gaze: RawGaze, place: Placement) -> RawGaze:
+    if (place.scale == 1).all() and not place.shift.any():
+        return gaze
     rows, run, moved = gaze.rows, gaze.rows["run"].to_numpy(), {}
     for axis in (0, 1):
         scale, shift = place.scale[:, axis].take(run), place.shift[:, axis].take(run)

@@ -46,9 +46,9 @@ class Condition:
         words, numbers = _read([*map(as_text, distinct.tolist()), ""])
         wanted_words, wanted_numbers = _read(self.value.split("|"))
         if self.sign in _ORDERS:
-            return np.asarray(_ORDERS[self.sign](numbers, wanted_numbers[0]))[codes]
+            return np.asarray(_ORDERS[self.sign](numbers, wanted_numbers[0])[codes])
         is_equal = words.isin(wanted_words).to_numpy() | np.isin(numbers, wanted_numbers)
-        return np.asarray(is_equal == (self.sign == "="))[codes]
+        return np.asarray((is_equal == (self.sign == "="))[codes])
 
 
 def parse_condition(typed: str, option: str, example: str) -> Condition:
