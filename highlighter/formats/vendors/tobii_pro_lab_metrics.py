@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from highlighter.aliases import Flags
+from highlighter.errors import InputError
 from highlighter.formats.headings import MICROSECOND_MS, expand_point
 from highlighter.formats.model import Format, RawGaze
 from highlighter.formats.options import ImportOptions, Units
@@ -25,6 +26,11 @@ def _count_once(gaze: RawGaze, options: ImportOptions, _preamble: str) -> RawGaz
     if gaze.rows["duration_ms"].median() > _LONGEST_MS:
         gaze = gaze.assign(**gaze.rows.filter(["onset_ms", "duration_ms"]) * MICROSECOND_MS)
     labels = gaze.runs.reindex(columns=_LABELS, fill_value="")
+    if (labels["toi"] == "").any():
+        raise InputError(
+            f"Some fixations in {gaze.source} have nothing in the column TOI, so their repeats "
+            "cannot be found. Use the original export."
+        )
     labels["person"] = labels.groupby(["observer", "recording"]).ngroup()
     labels["interval"] = labels.groupby(["person", "toi", "interval"]).ngroup()
     # Onsets count from the interval's start, which is the trial's if it showed one medium.

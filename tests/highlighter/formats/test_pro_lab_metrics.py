@@ -63,3 +63,8 @@ def test_metrics_with_no_fixations_are_named(tmp_path, more, message):
     row = dict.fromkeys(f"Recording Participant TOI Interval Media {more}".split(), 1)
     with pytest.raises(InputError, match=message):
         read_export(write(tmp_path / "metrics.tsv", [row]))
+
+
+def test_fixations_of_no_time_of_interest_are_refused(tmp_path):
+    with pytest.raises(InputError, match="nothing in the column TOI"):
+        read_export(save(tmp_path, [("", *cells[1:]) for cells in OWN + WHOLE]), **SHOWN)
