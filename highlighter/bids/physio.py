@@ -8,7 +8,7 @@ import pandas as pd
 from highlighter.aliases import Floats
 from highlighter.bids.files import JsonObject, describe_column, write_json, write_numbers
 from highlighter.bids.run import Run
-from highlighter.bids.terms import CYCLOPEAN, EYETRACK, ON_SCREEN, TIMESTAMP, X, Y
+from highlighter.bids.terms import CYCLOPEAN, EYETRACK, NOMINAL_RATE, ON_SCREEN, TIMESTAMP, X, Y
 from highlighter.bids.timing import RegularRows
 from highlighter.eyes import select_eye_px
 from highlighter.notes import notes_for
@@ -78,7 +78,7 @@ def write_physio(run: Run, eyes: list[str]) -> None:
             "RecordedEye": eye if eye in _SIDES else CYCLOPEAN,
             "SampleCoordinateSystem": ON_SCREEN,
             "SamplingFrequency": round(rows.rate_hz, 6),
-            "NominalSamplingFrequency": run.launch.tracker_rate_hz,
+            NOMINAL_RATE: run.launch.tracker_rate_hz,
             "SamplingFrequencyChanges": changes or None,
             "MaximalTimestampDeviation": round(rows.slip_ms / 1000, 6),
             # After a change of rate, the rows of n/a are no count of what was omitted.
@@ -100,7 +100,7 @@ def _list_rate_changes(run: Run) -> list[JsonObject]:
     steps = complete_steps(run.recording)
     changed = steps[steps["tracker_rate_hz"].diff().fillna(0) != 0]
     return [
-        {"Onset": round(run.to_seconds(onset_ms), 6), "NominalSamplingFrequency": rate_hz}
+        {"Onset": round(run.to_seconds(onset_ms), 6), NOMINAL_RATE: rate_hz}
         for onset_ms, rate_hz in zip(changed["onset_ms"], changed["tracker_rate_hz"], strict=True)
     ]
 

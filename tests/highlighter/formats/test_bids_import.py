@@ -157,7 +157,7 @@ def test_messages_give_trials(root, clock, onsets):
 
 
 def test_overlapping_events_give_trials_only_by_their_type(root):
-    rows = [("onset", "duration", "trial_type"), (0, 1, "look"), (0.5, 0.1, "beep")]
+    rows = [("Onset", "Duration", "Trial type"), (0, 1, "look"), (0.5, 0.1, "beep")]
     write(root / f"{RUN}_events.tsv", rows)
     assert "overlap" in import_gaze(root).notes[-1]
     assert import_gaze(root, trial_start="look").rows == 100
@@ -249,6 +249,9 @@ def test_a_study_of_visits_comes_back_whole_and_still_simulated(tmp_path):
     # The first exports had no tables, so the images themselves give their sizes.
     shutil.rmtree(tmp_path / "bids" / "derivatives")
     assert import_gaze(tmp_path / "bids").table.equals(read.table)
+    next((tmp_path / "bids").rglob("*_events.json")).unlink()
+    with pytest.raises(InputError, match="whether it is simulated"):
+        import_gaze(tmp_path / "bids")
 
 
 def test_images_that_were_shrunk_come_back_as_shown_or_at_their_own_size(tmp_path):

@@ -23,7 +23,7 @@ from highlighter.formats.vendors.bids.columns import (
 )
 from highlighter.formats.vendors.bids.samples import Run
 from highlighter.notes import notes_for
-from highlighter.tables.header import SchemaSearch
+from highlighter.tables.header import SchemaSearch, fold_heading
 from highlighter.tables.image_names import is_image_file
 from highlighter.tables.schema import Kind, Schema
 from highlighter.tables.sheets import open_sheet
@@ -48,8 +48,9 @@ def read_events(
         search = SchemaSearch(Schema({"onset": Kind.NUMBER}), str(path))
         cells = open_sheet(path, search, encoding).read_whole()
         headings = [str(name) for name in cells.frame]
-        used = {name: name for name in (*numbers, *texts) if name in headings}
-        cells = replace(cells, frame=cells.frame.iloc[:, list(map(headings.index, used))])
+        used = _match_headings([*numbers, *texts], headings)
+        places = sorted({*map(headings.index, used.values())})
+        cells = replace(cells, frame=cells.frame.iloc[:, places])
         block = CellBlock(blank_missing(cells), used, {"."})
         found = {name: block.read_numbers(name) for name in numbers if name in block}
         found |= {name: block.read_texts(name) for name in texts if name in block}
@@ -72,16 +73,22 @@ def label_trials(run: Run, options: ImportOptions) -> RawGaze:
     given = {role: name for role, name in (options.columns or {}).items() if role in ROLES}
     names = ROLES | given
     events = read_events(run, [*{*names.values(), "trial_type"}], [], options.encoding)
-    if missing := [name for name in given.values() if name not in events.attrs["headings"]]:
+    headings = events.attrs["headings"]
+    if missing := [name for name in given.values() if not _match_headings([name], headings)]:
         raise InputError(
             f"The events of {run.path} have no column {missing[0]}. They have "
-            f"{itemise(events.attrs['headings'], 20) or 'no table'}. Correct --column."
+            f"{itemise(headings, 20) or 'no table'}. Correct --column."
         )
     events = events.assign(**{role: events[name].to_numpy() for role, name in names.items()})
     events["stimulus"] = [
         name if "stimulus" in given or is_image_file(name) else "" for name in events["stimulus"]
     ]
     return label_spans(run.gaze, _choose_spans(run, events, options, has_columns=bool(given)))
+
+
+def _match_headings(names: Sequence[str], headings: Sequence[str]) -> dict[str, str]:
+    by_key = {fold_heading(heading): heading for heading in reversed(headings)}
+    return {name: by_key[key] for name in names if (key := fold_heading(name)) in by_key}
 
 
 def _choose_spans(

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from highlighter.aliases import Floats
 from highlighter.bids import layout
 from highlighter.bids.files import JsonObject
-from highlighter.bids.participants import read_participants
+from highlighter.bids.participants import is_own_export, read_participants
 from highlighter.bids.terms import REFERENCE_TASK, SESSION_SOURCE, STIMULI_TABLE, TABLES
 from highlighter.errors import InputError
 from highlighter.expertise.cross import AFTER_CROSS
@@ -30,6 +31,7 @@ add_note = notes_for(__name__)
 _TEXTS = ("trial_type", "trial", "attempt", "status", "phase", "set", "stimulus", "stim_file")
 _CORNER = ["image_left_px", "image_top_px"]
 _PERIODS = {"image": WHOLE_IMAGE_PERIOD, "left": "left", "right": "right"}
+_WITHIN_STEPS = ("cue_", "response", "drift")  # These events have the number of a step too.
 _ROUNDING_MS = 0.0015  # An onset and a duration are each written to the microsecond.
 
 
@@ -41,18 +43,19 @@ def label_viewings(run: Run, of_events: JsonObject, options: ImportOptions) -> R
             f"{gaze.source} is highlighter's own export, which names its trials and images. "
             "Leave out --trial-start, --trial-end and --column."
         )
-    if not layout.list_inherited(run.path, "events", "tsv"):
-        raise InputError(f"The events.tsv of {gaze.source} is missing. Copy it beside that file.")
+    if not (is_own_export(of_events) and layout.list_inherited(run.path, "events", "tsv")):
+        raise InputError(
+            f"{gaze.source} is highlighter's own export, whose events.tsv and events.json give its "
+            "trials and say whether it is simulated. Copy both beside it."
+        )
     steps = read_events(run, _TEXTS, ["step", *_CORNER], options.encoding).dropna(subset="step")
     viewings = _select_viewings(steps, of_events)
     sizes_px = _find_sizes_px(viewings, root)
     labels = viewings.filter(["trial", "phase", "set", "stimulus", "period", "start_ms"])
     labels["media"] = viewings["stim_file"]
     labels[CORNER], labels[SHOWN], labels[ORIGINAL] = viewings[_CORNER], sizes_px, sizes_px
-    runs = pd.concat(
-        [gaze.runs.assign(**dict.fromkeys(labels.select_dtypes(exclude="number"), "")), labels],
-        ignore_index=True,
-    )
+    between = {str(name): "" for name in labels.select_dtypes(exclude="number")}
+    runs = pd.concat([gaze.runs.assign(**between), labels], ignore_index=True)
     everywhere = gaze.runs.iloc[0].to_dict()
     everywhere |= read_participants(root).get(everywhere.get("observer", ""), {}) if root else {}
 
@@ -75,7 +78,7 @@ def label_viewings(run: Run, of_events: JsonObject, options: ImportOptions) -> R
 def _select_viewings(steps: pd.DataFrame, of_events: JsonObject) -> pd.DataFrame:
     """Return the first step of each completed trial that showed its image. Practice is none."""
     key = ["trial", "attempt"]
-    steps = steps.drop_duplicates([*key, "step"])  # A step's cues and keys come after it.
+    steps = steps[~steps["trial_type"].astype(str).str.startswith(_WITHIN_STEPS)]
     before = steps.groupby(key)["trial_type"].shift()
     next_ms = steps["start_ms"].shift(-1)
     steps = steps.assign(
@@ -96,7 +99,7 @@ def _select_viewings(steps: pd.DataFrame, of_events: JsonObject) -> pd.DataFrame
     return steps[is_viewing].drop_duplicates([*key, "trial_type"]).reset_index(drop=True)
 
 
-def _find_sizes_px(viewings: pd.DataFrame, root: Path | None) -> np.ndarray:
+def _find_sizes_px(viewings: pd.DataFrame, root: Path | None) -> Floats:
     """Return each image's width and height. The first exports had the images, but no table."""
     sizes: dict[str, tuple[float, float]] = {}
     if root and (table := root / TABLES / STIMULI_TABLE).is_file():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -160,7 +160,7 @@ def _join_eyes(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
         rows = pd.concat([left, right.drop(columns="t_ms")], axis="columns")
     else:
         left, right = (each.sort_values("t_ms", kind="stable") for each in (left, right))
-        within_ms = 500 / (estimate_rate_hz(left["t_ms"]) or np.inf)
+        within_ms: Any = 500 / (estimate_rate_hz(left["t_ms"]) or np.inf)  # Half a period.
         right = right.assign(row=right.index)
         rows = pd.merge_asof(left, right, on="t_ms", direction="nearest", tolerance=within_ms)
         rows = pd.concat([rows, right[~right["row"].isin(rows["row"])]]).drop(columns="row")
