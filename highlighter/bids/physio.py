@@ -8,7 +8,16 @@ import pandas as pd
 from highlighter.aliases import Floats
 from highlighter.bids.files import JsonObject, describe_column, write_json, write_numbers
 from highlighter.bids.run import Run
-from highlighter.bids.terms import CYCLOPEAN, EYETRACK, NOMINAL_RATE, ON_SCREEN, TIMESTAMP, X, Y
+from highlighter.bids.terms import (
+    CYCLOPEAN,
+    EYETRACK,
+    NOMINAL_RATE,
+    OMITTED,
+    ON_SCREEN,
+    TIMESTAMP,
+    X,
+    Y,
+)
 from highlighter.bids.timing import RegularRows
 from highlighter.eyes import select_eye_px
 from highlighter.notes import notes_for
@@ -82,7 +91,7 @@ def write_physio(run: Run, eyes: list[str]) -> None:
             "SamplingFrequencyChanges": changes or None,
             "MaximalTimestampDeviation": round(rows.slip_ms / 1000, 6),
             # After a change of rate, the rows of n/a are no count of what was omitted.
-            "OmittedSamples": None if changes else len(rows.t_ms) - len(run.gaze),
+            OMITTED: None if changes else len(rows.t_ms) - len(run.gaze),
             "UnfilledGaps": rows.open_gaps or None,
             "StartTime": 0,
             "RawDataFilters": "Mean of the eyes; one stands in for two" if is_mean else None,

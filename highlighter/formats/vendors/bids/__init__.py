@@ -6,7 +6,7 @@ from pathlib import Path
 
 from highlighter.bids import layout
 from highlighter.bids.participants import is_own_export
-from highlighter.bids.terms import NOMINAL_RATE
+from highlighter.bids.terms import NOMINAL_RATE, OMITTED
 from highlighter.errors import InputError, itemise
 from highlighter.formats.containers import Container
 from highlighter.formats.model import SCREEN, NoExport, RawGaze
@@ -41,7 +41,7 @@ def _read(path: Path, options: ImportOptions) -> RawGaze | None:
     gaze = convert_to_screen(run, screen, options)
     runs = gaze.runs.assign(**_label_run(path), **dict(zip(SCREEN, screen.size_px, strict=True)))
     run = replace(run, gaze=replace(gaze, runs=runs))
-    if is_own_export(of_events) or (NOMINAL_RATE in run.sidecar and not of_events):
+    if is_own_export(of_events) or ({NOMINAL_RATE, OMITTED} <= {*run.sidecar} and not of_events):
         return label_viewings(run, of_events, options)
     return events.label_trials(run, options)
 

@@ -56,7 +56,7 @@ def label_viewings(run: Run, of_events: JsonObject, options: ImportOptions) -> R
     labels[CORNER], labels[SHOWN], labels[ORIGINAL] = viewings[_CORNER], sizes_px, sizes_px
     between = {str(name): "" for name in labels.select_dtypes(exclude="number")}
     runs = pd.concat([gaze.runs.assign(**between), labels], ignore_index=True)
-    everywhere = gaze.runs.iloc[0].to_dict()
+    everywhere = {str(name): value for name, value in gaze.runs.iloc[0].items()}
     everywhere |= read_participants(root).get(everywhere.get("observer", ""), {}) if root else {}
 
     # Times are compared as they were written, since a sample may fall on an image's very onset.
