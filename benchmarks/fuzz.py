@@ -1,10 +1,12 @@
 """Damages files at random. A reader must take each, or refuse it with an InputError."""
 
 import argparse
+import gzip
 import io
 import logging
 import random
 import re
+import shutil
 import tempfile
 import time
 import traceback
@@ -30,9 +32,15 @@ ODD = (
 )
 CHOICES = {"screen_px": (1920, 1080), "keep_all": True, "image_at": "fit", "stimulus": "a"}
 CHOICES |= {"images": {"a": (800, 600)}, "lost_at": (0, 0), "px_per_deg": 40}
+# Most files refuse these, so they are given seldom.
+RARE_CHOICES = {"trial_start": "start", "trial_end": "stop", "units": "fraction", "time_unit": "s"}
+RARE_CHOICES |= {"origin": "bottom-left", "columns": {"stimulus": "image"}}
+NUMBERED = {"x": "1", "y": "2", "t_ms": "3"}
 
 
 def damaged(data, rng):
+    if data.startswith(b"\x1f\x8b") and rng.random() < 0.9:
+        return gzip.compress(damaged(gzip.decompress(data), rng))
     if data.startswith(b"PK") and rng.random() < 0.8:  # Else its checksums would catch it all.
         old, new = zipfile.ZipFile(io.BytesIO(data)), io.BytesIO()
         chosen = rng.choice([name for name in old.namelist() if "theme" not in name])
@@ -71,6 +79,9 @@ def read(reader, path, rng):
         read_table(path, FIXATIONS)
     elif reader == "export":
         choices = {name: value for name, value in CHOICES.items() if rng.random() < 0.5}
+        choices |= {name: value for name, value in RARE_CHOICES.items() if rng.random() < 0.04}
+        if path.name.startswith("xyt"):
+            choices["columns"] = NUMBERED if "no_header" in path.name else {"t_ms": "time"}
         export = read_export(path, ImportOptions(**choices))
         export.summarise(), join_exports([export, export])
     elif reader == "protocol":
@@ -94,6 +105,12 @@ def samples(reader, folder):
     return sorted(folder.iterdir())
 
 
+def list_companions(source):
+    """Return the files that are read together. In BIDS, they are all those of a participant."""
+    is_bids = source.name.startswith("sub-")
+    return sorted(source.parent.glob(f"{source.name.split('_')[0]}_*")) if is_bids else [source]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reader", choices=["table", "export", "protocol", "recording"])
@@ -110,8 +127,9 @@ def main():
     end_s, faults, cases, refused = time.process_time() + asked.minutes * 60, set(), 0, 0
     while time.process_time() < end_s:
         source, cases = rng.choice(sources), cases + 1
-        path = folder / "case" / source.name
-        path.write_bytes(damaged(source.read_bytes(), rng))
+        copies = [Path(shutil.copy(file, folder / "case")) for file in list_companions(source)]
+        path, victim = folder / "case" / source.name, rng.choice(copies)
+        victim.write_bytes(damaged(victim.read_bytes(), rng))
         try:
             read(asked.reader, path, rng)
         except InputError:
@@ -124,9 +142,10 @@ def main():
             place = next(f"{f.filename}:{f.lineno}" for f in ours[::-1] if str(ROOT) in f.filename)
             if (fault := f"{type(error).__name__} at {place}") not in faults:
                 faults.add(fault)
-                kept = path.replace(folder / f"{cases}-{path.name}")
+                kept = shutil.copytree(folder / "case", folder / str(cases))
                 print(f"{fault}: {str(error)[:150]!r} {kept.name}", flush=True)
-        path.unlink(missing_ok=True)
+        for copy in copies:
+            copy.unlink()
     print(f"{cases:,} cases, {refused:,} refused, {len(faults)} kinds of fault")
     return bool(faults)
 

@@ -22,7 +22,9 @@ _PARTICIPANTS_KEYS = {*string.ascii_lowercase, *string.digits, "space", "return"
 
 def write_german_protocol():
     """Return the manual's German protocol, cut short."""
-    document = tomlkit.parse((ROOT / "docs/how-to/german.toml").read_text(encoding="utf-8")).unwrap()
+    document = tomlkit.parse(
+        (ROOT / "docs/how-to/german.toml").read_text(encoding="utf-8")
+    ).unwrap()
     document |= {"based_on": "quick", "stop_key": STOP_KEY}
     document["calibration"] |= {"halfway": False, "crosses_in_a_row": 1, "timeouts_in_a_row": 1}
     document["phases"]["training"] |= {"blocks": 3, "breaks_after_blocks": [1]}
