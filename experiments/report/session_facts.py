@@ -88,8 +88,8 @@ def _gather_launches(recording: Recording, manifest: Manifest) -> Iterator[Launc
     steps = complete_steps(recording)
     for number, launch in read_launches(recording).items():
         screen, details, rate_hz = launch.screen, launch.tracker_details, launch.tracker_rate_hz
-        samples = recording.samples[recording.samples["launch"] == number]
-        flips = recording.flips[recording.flips["launch"] == number]
+        own = recording.select_launches([number])
+        samples, flips = own.samples, own.flips
         step_rates_hz = steps["tracker_rate_hz"][steps["launch"] == number]
         # Every launch in a window is checked first, and only a simulation can do without one.
         is_checked = number in set(recording.checks["launch"])

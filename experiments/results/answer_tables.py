@@ -17,7 +17,7 @@ from analysis.stats.design import CELL
 from experiments.protocol.settings import Protocol
 from experiments.results.corrections import Correction, find_correction, note_corrections
 from experiments.results.ratings_and_clicks import find_suspicion, judge_clicks
-from experiments.results.recorded_answers import tabulate_responses
+from experiments.results.recorded_answers import has_responses, tabulate_responses
 from experiments.results.recorded_session import RecordedSession
 from experiments.study.folder import Study
 from experiments.study.truths import look_up_cases
@@ -69,8 +69,8 @@ class SessionAnswers(NamedTuple):
 
 def read_answers(session: RecordedSession, study: Study) -> SessionAnswers | None:
     """Return a session's responses, judged by today's true answers, or None if it has none."""
-    table = tabulate_responses(session.recording)
-    if table.empty:
+    recording = session.recording
+    if not has_responses(recording) or (table := tabulate_responses(recording)).empty:
         return None
     if correction := find_correction(session, study):
         table = correction.apply_to_answers(table)

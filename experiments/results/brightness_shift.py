@@ -1,18 +1,20 @@
 """How far measured gaze moved when the background changed to the images' brightness."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
+from highlighter.aliases import Floats
 from highlighter.eyes import select_eye_px
 from highlighter.recording.calibrations import BRIGHTNESS, MAX_VALIDATION_LOSS, UNDECIDED
 from highlighter.recording.launches import read_launches
-from highlighter.recording.model import Recording
+from highlighter.recording.model import Recording, Row, list_rows
 from highlighter.tracking.base import GAZE_COLUMNS
 
 _LEAST_DOTS = 2  # An eye that was seen on fewer does not count.
+_OF_DOTS = ("launch", "calibration", "kind", "target", "eye", "onset_ms", "offset_ms", "data_loss")
 
 
 @dataclass(frozen=True)
@@ -30,39 +32,41 @@ class BrightnessShift:
 
 def measure_brightness_shift(recording: Recording) -> BrightnessShift | None:
     """Compare the validation at the images' brightness, if there is one, with the one before it."""
-    attempts = recording.calibrations[recording.calibrations["decision"] != UNDECIDED]
-    is_bright = attempts["reason"] == BRIGHTNESS
-    if not is_bright.any():
+    attempts = [row for row in list_rows(recording.calibrations) if row["decision"] != UNDECIDED]
+    places = [place for place, row in enumerate(attempts) if row["reason"] == BRIGHTNESS]
+    if not places:
         return None
-    bright = attempts[is_bright].iloc[-1]
-    before = attempts[~is_bright].loc[: bright.name].iloc[-1]
+    bright = attempts[places[-1]]
+    before = [row for row in attempts[: places[-1]] if row["reason"] != BRIGHTNESS][-1]
+    dots = list_rows(recording.targets, *_OF_DOTS)
+    bright_px, before_px = (_locate_gaze_px(recording, dots, each) for each in (bright, before))
     # Dot by dot and eye by eye, or losing one of them would pass for a shift.
-    shifts_px = (_locate_gaze_px(recording, bright) - _locate_gaze_px(recording, before)).dropna()
-    shifts_px = shifts_px.groupby("eye").filter(lambda dots: len(dots) >= _LEAST_DOTS)
+    shifts_px = defaultdict(list)
+    for eye, target in sorted(bright_px.keys() & before_px.keys()):
+        shifts_px[eye].append(bright_px[eye, target] - before_px[eye, target])
+    means_px = [np.mean(each, axis=0) for each in shifts_px.values() if len(each) >= _LEAST_DOTS]
     grey = int(bright["background_grey"])
-    if shifts_px.empty:
+    if not means_px:
         return BrightnessShift(grey)
     px_per_deg = read_launches(recording)[bright["launch"]].screen.px_per_deg
-    x_deg, y_deg = shifts_px.groupby("eye").mean().mean() / px_per_deg
-    return BrightnessShift(
-        grey, float(bright["accuracy_deg"]), math.hypot(x_deg, y_deg), x_deg, y_deg
-    )
+    x_deg, y_deg = (np.mean(means_px, axis=0) / px_per_deg).tolist()
+    return BrightnessShift(grey, bright["accuracy_deg"], math.hypot(x_deg, y_deg), x_deg, y_deg)
 
 
-def _locate_gaze_px(recording: Recording, attempt: pd.Series) -> pd.DataFrame:
-    """Return each eye's median gaze on each dot of a validation."""
-    targets, samples = recording.targets, recording.samples
-    dots = targets[
-        (targets["launch"] == attempt["launch"])
-        & (targets["calibration"] == attempt["calibration"])
-        & (targets["kind"] == "validation")
-        & (targets["eye"] != "both")
-    ]
-    is_near = samples["t_ms"].between(dots["onset_ms"].min(), dots["offset_ms"].max())
-    gaze = samples.loc[is_near & (samples["launch"] == attempt["launch"]), list(GAZE_COLUMNS)]
-    medians_px = np.full((len(dots), 2), math.nan)
-    for row, dot in enumerate(dots.to_dict("records")):
-        if dot["data_loss"] <= MAX_VALIDATION_LOSS:
-            during = gaze[gaze["t_ms"].between(dot["onset_ms"], dot["offset_ms"])].to_numpy()
-            medians_px[row] = np.nanmedian(select_eye_px(during, dot["eye"]), axis=0)
-    return pd.DataFrame(medians_px, pd.MultiIndex.from_frame(dots[["eye", "target"]]))
+def _locate_gaze_px(
+    recording: Recording, dots: list[Row], attempt: Row
+) -> dict[tuple[str, int], Floats]:
+    """Return the median gaze in a validation, by eye and dot, wherever that eye was seen."""
+    own = attempt["launch"], attempt["calibration"], "validation"
+    dots = [dot for dot in dots if (dot["launch"], dot["calibration"], dot["kind"]) == own]
+    dots = [dot for dot in dots if dot["eye"] != "both" and dot["data_loss"] <= MAX_VALIDATION_LOSS]
+    if not dots:
+        return {}
+    span_ms = min(dot["onset_ms"] for dot in dots), max(dot["offset_ms"] for dot in dots)
+    gaze, medians_px = recording.select_samples(attempt["launch"], GAZE_COLUMNS, span_ms), {}
+    for dot in dots:
+        is_during = (gaze[:, 0] >= dot["onset_ms"]) & (gaze[:, 0] <= dot["offset_ms"])
+        eye_px = select_eye_px(gaze[is_during], dot["eye"])
+        if len(seen_px := eye_px[~np.isnan(eye_px).any(axis=1)]):
+            medians_px[dot["eye"], dot["target"]] = np.median(seen_px, axis=0)
+    return medians_px

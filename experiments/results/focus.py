@@ -9,9 +9,9 @@ from highlighter.recording.model import FOCUS_BACK, FOCUS_LOST, Recording
 def describe_lost_focus(recording: Recording) -> str:
     """Return a remark for the verdict. It is empty if the window kept the focus."""
     log = recording.log
-    losses, returns = (log[log["event"] == event] for event in (FOCUS_LOST, FOCUS_BACK))
-    if losses.empty:
+    if FOCUS_LOST not in log["event"].tolist():
         return ""
+    losses, returns = (log[log["event"] == event] for event in (FOCUS_LOST, FOCUS_BACK))
     completed = select_completed_trials(recording)
     steps = recording.steps.merge(completed[ATTEMPT])
     affected: set[int] = set()

@@ -29,6 +29,8 @@ def tabulate_cues(events: pd.DataFrame) -> pd.DataFrame:
 
 
 def measure_following(events: pd.DataFrame) -> Following:
+    if not (events["event"] == "cue_replayed").any():
+        return Following(0, 0, None)
     cues = tabulate_cues(events)
     lags_ms = cues["lag_ms"].dropna()
     lag_ms = float(lags_ms.median()) if len(lags_ms) else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from experiments.results.practice import PracticeResult, read_practice
-from experiments.results.recorded_answers import tabulate_answers
+from experiments.results.recorded_answers import has_responses, tabulate_answers
 from experiments.results.recorded_session import RecordedSession
 from experiments.results.verdict import Verdict
 from experiments.results.visit_lines import describe_next_visit, describe_visit
@@ -77,7 +77,7 @@ def judge_session(recording: Recording, path: Path, *, withdrawn: bool = False) 
         verdict=recorded.verdict,
         visits=recorded.visits,
         visit_verdicts=recorded.visit_verdicts,
-        answers=len(tabulate_answers(recording)),
+        answers=len(tabulate_answers(recording)) if has_responses(recording) else 0,
         practice=read_practice(recorded),
         withdrawn=withdrawn,
         declined=withdrawn and _has_declined(recording),

@@ -11,7 +11,7 @@ from experiments.protocol.settings import Protocol
 from experiments.results.primary_test import list_scored_phases
 from experiments.results.recorded_session import RecordedSession
 from experiments.results.simulated_learning import read_learning
-from experiments.results.validations import measure_drift
+from experiments.results.validations import measure_drift_deg
 from experiments.results.viewings import MARKS, Viewing, find_viewings
 from highlighter.recording.model import NOT_RUN
 
@@ -54,7 +54,7 @@ def find_pre_post_viewings(
         for each in find_viewings(session.finder, trials, filter_name)
     ]
     learning = read_learning(recording)
-    drift_deg = measure_drift(recording).set_index(["trial", "attempt"])["drift_deg"].to_dict()
+    drift_deg = measure_drift_deg(recording)
     return [
         PrePostViewing(
             each,

@@ -2,7 +2,15 @@
 
 import pandas as pd
 
-from highlighter.recording.model import ANSWER, CLICK, COMPLETED, PLAIN_KEY, RATING, Recording
+from highlighter.recording.model import (
+    ANSWER,
+    CLICK,
+    COMPLETED,
+    PLAIN_KEY,
+    RATING,
+    Recording,
+    list_rows,
+)
 from highlighter.recording.old_formats import complete_trials, read_group
 
 _TRIAL = ["phase", "set", "block", "trial", "attempt", "stimulus", "truth"]
@@ -14,6 +22,13 @@ def tabulate_answers(recording: Recording) -> pd.DataFrame:
     """Return the rows of `tabulate_responses` that have a true answer."""
     rows = tabulate_responses(recording)
     return rows[rows["truth"] != ""].reset_index(drop=True)
+
+
+def has_responses(recording: Recording) -> bool:
+    """Say quickly whether `tabulate_responses` can have any row."""
+    trials = list_rows(complete_trials(recording.trials), "trial", "kind", "truth")
+    responded = {r["trial"] for r in list_rows(recording.responses, "trial", "step") if r["step"]}
+    return any(t["kind"] == "stimulus" and (t["truth"] or t["trial"] in responded) for t in trials)
 
 
 def tabulate_responses(recording: Recording) -> pd.DataFrame:

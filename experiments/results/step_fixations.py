@@ -1,15 +1,15 @@
 """The fixations of the steps that showed an image. Each step is filtered once for each filter."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from highlighter.aliases import Floats
 from highlighter.fixations.trial import ShownImage, find_trial_fixations
-from highlighter.recording.model import Recording
+from highlighter.recording.model import Recording, list_rows
 from highlighter.recording.old_formats import complete_launches, complete_steps
 from highlighter.tracking.base import GAZE_COLUMNS
 from highlighter.tracking.rate import find_wandering_rate_hz
@@ -47,29 +47,24 @@ class FixationFinder:
         self._found: dict[tuple[StepKey, str], StepGaze] = {}
 
     @cached_property
-    def _steps(self) -> pd.DataFrame:
-        """The steps that showed an image and have an end, with the image's size."""
-        return (
-            complete_steps(self.recording).dropna(subset="offset_ms").merge(self.recording.images)
-        )
-
-    @cached_property
     def shown(self) -> dict[StepKey, ShownImage]:
-        """The samples, the time and the place of each step that showed an image."""
+        """The samples, the time and the place of each step that showed an image and has an end."""
         recording = self.recording
-        launches = complete_launches(recording.launches).set_index("launch").to_dict("index")
-        samples = {
-            launch: np.asfortranarray(rows.sort_values("t_ms", kind="stable")[list(GAZE_COLUMNS)])
-            for launch, rows in recording.samples[["launch", *GAZE_COLUMNS]].groupby("launch")
-        }
-        shown = {}
-        for step in self._steps.to_dict("records"):
-            launch = launches[step["launch"]]
+        launches = {row["launch"]: row for row in list_rows(complete_launches(recording.launches))}
+        images = list_rows(recording.images, "stimulus", "width", "height")
+        sizes_px = {row["stimulus"]: (row["width"], row["height"]) for row in images}
+        samples, shown = {}, {}
+        for step in list_rows(complete_steps(recording)):
+            if step["stimulus"] not in sizes_px or math.isnan(step["offset_ms"]):
+                continue
+            launch = launches[number := step["launch"]]
+            if number not in samples:
+                samples[number] = recording.select_samples(number, GAZE_COLUMNS)
             image = ShownImage(
-                samples.get(step["launch"], np.empty((0, len(GAZE_COLUMNS)))),
+                samples[number],
                 (step["onset_ms"], step["offset_ms"]),
                 (step["image_left_px"], step["image_top_px"]),
-                (step["width"], step["height"]),
+                sizes_px[step["stimulus"]],
                 launch["px_per_deg"],
                 step["tracker_rate_hz"],
             )

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -11,17 +13,18 @@ from experiments.results.focus import describe_lost_focus
 from experiments.results.following import Following, measure_following
 from experiments.results.step_fixations import FixationFinder
 from experiments.results.validations import (
-    ATTEMPT,
     Validations,
-    measure_drift,
+    is_of_completed_trial,
+    measure_drift_deg,
     select_completed_trials,
     select_validations,
 )
-from experiments.results.viewings import NO_GAZE, find_viewings
-from experiments.study.visits import read_visits
+from experiments.results.viewings import NO_GAZE, Viewing, find_viewings, measure_shares_valid
+from experiments.study.visits import count_visits, read_visits
 from highlighter.geometry import is_at_distance
 from highlighter.recording.calibrations import MAX_VALIDATION_LOSS
-from highlighter.recording.model import COMPLETED, REAL, Recording
+from highlighter.recording.launches import read_launches
+from highlighter.recording.model import COMPLETED, REAL, Recording, list_rows
 from highlighter.recording.old_formats import complete_launches, complete_steps, complete_trials
 from highlighter.tracking.rate import MOST_WANDER
 
@@ -67,16 +70,16 @@ def judge(recording: Recording) -> Verdict:
 def judge_visits(finder: FixationFinder) -> dict[int, Verdict]:
     """Give the verdict on the first visit and on each other that has begun, by their numbers."""
     recording = finder.recording
-    visits = read_visits(recording)
-    if len(visits) == 1:  # There is no need to copy its samples.
+    if count_visits(recording) == 1:
         return {1: _judge_trials(recording, finder)}
+    visits = read_visits(recording)
     begun = [each.number for each in visits if each.began_utc or each.number == 1]
     return {number: _judge_trials(_select_visit(recording, number), finder) for number in begun}
 
 
 def combine_verdicts(verdicts: Mapping[int, Verdict], finder: FixationFinder) -> Verdict:
     """Give the figures over all visits, with each visit's faults, which an average could hide."""
-    if complete_trials(finder.recording.trials)["visit"].max() == 1:
+    if count_visits(finder.recording) == 1:
         return verdicts[1]
     return replace(
         _judge_trials(finder.recording, finder),
@@ -96,23 +99,23 @@ def _judge_trials(recording: Recording, finder: FixationFinder) -> Verdict:
     validated = select_validations(recording)
     validations = validated.table
     done = select_completed_trials(recording)
-    viewings = find_viewings(finder, done)
-    done = done.assign(
-        share_valid=[viewing.quality.share_valid for viewing in viewings],
-        is_dropped=[viewing.reason not in ("", NO_GAZE) for viewing in viewings],
-    ).merge(measure_drift(recording), how="left")
-    events = recording.events.merge(done[ATTEMPT])["event"]
-    cues, timeouts = (int((events == name).sum()) for name in ("cue_shown", "cue_timeout"))
-    frames, dropped = _count_frames(recording, done)
+    shares_valid = pd.Series(measure_shares_valid(finder, done), dtype=float)
+    events = recording.events[is_of_completed_trial(recording, recording.events)]
+    cues, timeouts = (int((events["event"] == name).sum()) for name in ("cue_shown", "cue_timeout"))
+    frames, dropped = _count_frames(recording)
 
     is_real = recording.session["source"] == REAL  # A rehearsal waives the rig.
-    faults = [
-        *find_validation_faults(
-            validations.merge(recording.launches, on="launch"), is_real=is_real
-        ),
-        *_find_gaze_faults(done, validations),
-        *_find_rate_faults(recording),
-    ]
+    stated_cm = dict(
+        zip(recording.launches["launch"], recording.launches["screen_distance_cm"], strict=True)
+    )
+    seated = validations.assign(screen_distance_cm=[stated_cm[n] for n in validations["launch"]])
+    faults = list(find_validation_faults(seated, is_real=is_real))
+    if (share_valid := float(shares_valid.mean())) < MIN_SHARE_VALID:
+        faults.append(f"under {MIN_SHARE_VALID:.0%} of samples are valid")
+    uncued = find_viewings(finder, done[done["scanpath_of"] == ""])
+    # With no validation there was no tracker to drift: a mouse need not visit the cross.
+    drift_deg = measure_drift_deg(recording) if len(validations) else {}
+    faults += [*_find_phase_faults(uncued, drift_deg), *_find_rate_faults(recording)]
     has_stimuli = (recording.trials["kind"] == "stimulus").any()  # A visit may be a form alone.
     if done.empty and has_stimuli and not recording.unfinished_trials:
         faults.append("no trial that counts was completed")
@@ -127,13 +130,11 @@ def _judge_trials(recording: Recording, finder: FixationFinder) -> Verdict:
         samples=len(recording.samples),
         trials=len(done),
         trials_left=len(recording.unfinished_trials),
-        share_valid=float(done["share_valid"].mean())
-        if done["share_valid"].notna().any()
-        else None,
+        share_valid=None if np.isnan(share_valid) else share_valid,
         accuracy_deg=list(zip(validations["reason"], errors_deg, strict=True)),
         cues=cues,
         timeouts=timeouts,
-        following=measure_following(recording.events.merge(done[ATTEMPT])),
+        following=measure_following(events),
         frames=frames,
         dropped_frames=dropped,
         faults=faults,
@@ -154,15 +155,16 @@ def find_validation_faults(validations: pd.DataFrame, *, is_real: bool) -> Itera
         yield "the eyes were not at the stated distance, so degrees are wrong"
 
 
-def _find_gaze_faults(trials: pd.DataFrame, validations: pd.DataFrame) -> Iterator[str]:
-    if trials["share_valid"].mean() < MIN_SHARE_VALID:
-        yield f"under {MIN_SHARE_VALID:.0%} of samples are valid"
-    for phase, rows in trials[trials["scanpath_of"] == ""].groupby("phase", sort=False):
-        most, of_all = MAX_SHARE_BAD * len(rows), f"of the {len(rows)} {phase} trials"
-        if (count := rows["is_dropped"].sum()) > most:
+def _find_phase_faults(
+    viewings: list[Viewing], drift_deg: Mapping[tuple[int, int], float]
+) -> Iterator[str]:
+    for phase in dict.fromkeys(each.labels.phase for each in viewings):
+        own = [each for each in viewings if each.labels.phase == phase]
+        most, of_all = MAX_SHARE_BAD * len(own), f"of the {len(own)} {phase} trials"
+        if (count := sum(each.reason not in ("", NO_GAZE) for each in own)) > most:
             yield f"{count} {of_all} cannot be scored"
-        # With no validation there was no tracker to drift: a mouse need not visit the cross.
-        if (count := (rows["drift_deg"] > MAX_ERROR_DEG).sum()) > most and len(validations):
+        errors_deg = (drift_deg.get((each.labels.trial, each.labels.attempt), 0) for each in own)
+        if (count := sum(error_deg > MAX_ERROR_DEG for error_deg in errors_deg)) > most:
             yield f"gaze was over {MAX_ERROR_DEG:g}° off at the cross in {count} {of_all}"
 
 
@@ -171,28 +173,32 @@ def _find_rate_faults(recording: Recording) -> Iterator[str]:
 
     A slower one needs no check here, since it shows as lost samples.
     """
-    stated_hz = complete_launches(recording.launches).set_index("launch")["tracker_stated_rate_hz"]
+    stated_hz = {n: each.tracker_stated_rate_hz for n, each in read_launches(recording).items()}
+    steps = list_rows(
+        complete_steps(recording), "launch", "stimulus", "tracker_rate_hz", "onset_ms", "offset_ms"
+    )
     # Only the images count, so nothing that happens after the last of them can spoil a session.
-    for launch, steps in complete_steps(recording).query("stimulus != ''").groupby("launch"):
-        t_ms = recording.samples["t_ms"][recording.samples["launch"] == launch]
-        # A calibration can change the rate, so each stretch with one rate is taken alone.
-        for _, stretch in steps.groupby(steps["tracker_rate_hz"].diff().ne(0).cumsum()):
-            rate_hz = stretch["tracker_rate_hz"].iloc[0]
-            within_ms = t_ms[t_ms.between(stretch["onset_ms"].min(), stretch["offset_ms"].max())]
-            most_hz = np.unique(within_ms // 5000, return_counts=True)[1].max(initial=0) / 5
-            # Off its stated rate, a tracker is timed in each viewing, so its wander hides nothing.
-            tolerance = _RATE_TOLERANCE if rate_hz == stated_hz[launch] else MOST_WANDER
-            if most_hz > (1 + tolerance) * rate_hz:
-                yield f"the tracker went to {most_hz:.0f} Hz from {rate_hz:g} Hz"
+    shown = (step for step in steps if step["stimulus"])
+    # A calibration can change the rate, so each stretch with one rate is taken alone.
+    for (launch, rate_hz), stretch in groupby(shown, itemgetter("launch", "tracker_rate_hz")):
+        onsets_ms, offsets_ms = np.array([(s["onset_ms"], s["offset_ms"]) for s in stretch]).T
+        span_ms = onsets_ms.min(), np.fmax.reduce(offsets_ms)
+        within_ms = recording.select_samples(launch, ["t_ms"], span_ms)
+        most_hz = np.unique(np.floor(within_ms / 5000), return_counts=True)[1].max(initial=0) / 5
+        # Off its stated rate, a tracker is timed in each viewing, so its wander hides nothing.
+        tolerance = _RATE_TOLERANCE if rate_hz == stated_hz[launch] else MOST_WANDER
+        if most_hz > (1 + tolerance) * rate_hz:
+            yield f"the tracker went to {most_hz:.0f} Hz from {rate_hz:g} Hz"
 
 
 def _list_remarks(recording: Recording, validations: Validations) -> Iterator[str]:
-    trials = recording.trials[recording.trials["kind"] == "stimulus"]
-    for phase, rows in trials[trials["scanpath_of"] == ""].groupby("phase", sort=False):
-        is_over = (
-            COMPLETED in set(rows["status"])
-            and not set(rows["trial"]) & recording.unfinished_trials
-        )
+    trials = list_rows(recording.trials, "kind", "scanpath_of", "phase", "trial", "status")
+    uncued = [each for each in trials if each["kind"] == "stimulus" and not each["scanpath_of"]]
+    unfinished = recording.unfinished_trials
+    for phase in dict.fromkeys(each["phase"] for each in uncued):
+        own = [each for each in uncued if each["phase"] == phase]
+        has_begun = any(each["status"] == COMPLETED for each in own)
+        is_over = has_begun and unfinished.isdisjoint(each["trial"] for each in own)
         if is_over and len(validations.table) and phase not in validations.accuracy_after_deg:
             yield f"Accuracy was not validated after {phase}."
     if remark := describe_lost_focus(recording):
@@ -214,14 +220,15 @@ def _describe_shift(shift: BrightnessShift | None) -> Iterator[str]:
         yield f"That error is over {MAX_ERROR_DEG:g} deg, so gaze on the images may be as far off."
 
 
-def _count_frames(recording: Recording, trials: pd.DataFrame) -> tuple[int, int]:
-    """Count the refreshes in these trials, and those for which no new frame was ready."""
-    steps = recording.steps.merge(trials[ATTEMPT])
-    steps = steps[steps["shows"] != "text"]
+def _count_frames(recording: Recording) -> tuple[int, int]:
+    """Count the refreshes in the completed trials, and those for which no new frame was ready."""
+    steps, flips = recording.steps, recording.flips
+    is_counted = is_of_completed_trial(recording, steps) & (steps["shows"] != "text").to_numpy()
     frames = dropped = 0
-    for launch in recording.launches.to_dict("records"):
-        t_ms = recording.flips["t_ms"][recording.flips["launch"] == launch["launch"]].to_numpy()
-        spans_ms = steps[steps["launch"] == launch["launch"]][["onset_ms", "offset_ms"]].to_numpy()
+    for launch in list_rows(recording.launches, "launch", "refresh_hz"):
+        t_ms = flips["t_ms"].to_numpy()[flips["launch"].to_numpy() == launch["launch"]]
+        is_own = is_counted & (steps["launch"].to_numpy() == launch["launch"])
+        spans_ms = np.column_stack([steps["onset_ms"], steps["offset_ms"]])[is_own]
         for first, last in np.searchsorted(t_ms, spans_ms):
             periods = np.diff(t_ms[first : last + 1]) * launch["refresh_hz"] / 1000
             refreshes = int(np.maximum(np.rint(periods), 1).sum())

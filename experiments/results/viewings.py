@@ -17,7 +17,7 @@ from highlighter.eyes import select_eye_px
 from highlighter.fixations.filtering import COLUMNS
 from highlighter.fixations.filters import DEFAULT_FILTER
 from highlighter.fixations.trial import stack_fixations
-from highlighter.recording.model import COMPLETED, Recording
+from highlighter.recording.model import COMPLETED, Recording, Row, list_rows
 from highlighter.recording.old_formats import read_group
 from highlighter.tracking.base import GAZE_COLUMNS
 
@@ -84,6 +84,13 @@ def find_viewings(
     return viewings
 
 
+def measure_shares_valid(finder: FixationFinder, trials: pd.DataFrame) -> list[float]:
+    """Return the share of valid samples of each trial that has gaze, without finding fixations."""
+    labelled = _label_viewings(finder.recording, trials, "image")
+    images = (finder.shown[key] for _, key in labelled if key)
+    return [image.clean_samples(image.select_samples()).share_valid for image in images]
+
+
 def tabulate_fixations(viewings: Sequence[Viewing], columns: Sequence[str]) -> pd.DataFrame:
     """Return one row for each fixation of the viewings that count, with these labels in front."""
     if not viewings:
@@ -120,12 +127,16 @@ def _label_viewings(
 ) -> Iterator[tuple[ViewingLabels, StepKey | None]]:
     """Yield each trial's labels, and its step if it was completed with a tracker."""
     session = recording.session
-    rates_hz = recording.launches.set_index("launch")["tracker_rate_hz"].to_dict()
-    key = ["trial", "attempt"]
-    steps = recording.steps.assign(follows=recording.steps.groupby(key)["shows"].shift())
-    steps = steps[steps["shows"] == shows].drop_duplicates(key)
-    step_of = steps.set_index(key).to_dict("index")
-    for trial in trials[trials["kind"] == "stimulus"].to_dict("records"):
+    launches = list_rows(recording.launches, "launch", "tracker_rate_hz")
+    rates_hz = {row["launch"]: row["tracker_rate_hz"] for row in launches}
+    step_of: dict[tuple[int, int], Row] = {}
+    last_shown: dict[tuple[int, int], str] = {}
+    for step in list_rows(recording.steps, "trial", "attempt", "step", "shows"):
+        attempt = step["trial"], step["attempt"]
+        if step["shows"] == shows:
+            step_of.setdefault(attempt, step | {"follows": last_shown.get(attempt)})
+        last_shown[attempt] = step["shows"]
+    for trial in (row for row in list_rows(trials) if row["kind"] == "stimulus"):
         step = step_of.get((trial["trial"], trial["attempt"]), {})
         labels = ViewingLabels(
             observer=session["participant"],

@@ -1,14 +1,13 @@
 """A participant's visits, as their recording shows them, and when the next one is due."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 
-import pandas as pd
-
 from experiments.protocol.files import parse_protocol
 from highlighter.recording.launches import read_launches
-from highlighter.recording.model import NOT_RUN, SKIPPED, Recording
+from highlighter.recording.model import NOT_RUN, SKIPPED, Recording, list_rows
 from highlighter.recording.old_formats import complete_trials
 
 Calendar = Callable[[], datetime]  # It returns the date and time, in UTC.
@@ -74,19 +73,26 @@ class RecordedVisit:
         return bool(self.least_gap_hours and self.due_utc and time_utc < self.due_utc)
 
 
+def count_visits(recording: Recording) -> int:
+    return int(complete_trials(recording.trials)["visit"].max())
+
+
 def read_visits(recording: Recording) -> list[RecordedVisit]:
     """Return every visit of the plan, in order. The recording's samples are not needed."""
-    trials, unfinished = complete_trials(recording.trials), recording.unfinished_trials
+    trials = list_rows(
+        complete_trials(recording.trials), "visit", "kind", "trial", "launch", "status"
+    )
+    unfinished = recording.unfinished_trials
     visits: list[RecordedVisit] = []
-    for number in range(1, int(trials["visit"].max()) + 1):
-        own = trials[(trials["visit"] == number) & (trials["kind"] != "message")]
-        reached = own["launch"][own["status"] != NOT_RUN].tolist()
-        trials_left = len(unfinished.intersection(own["trial"]))
+    for number in range(1, count_visits(recording) + 1):
+        own = [each for each in trials if each["visit"] == number and each["kind"] != "message"]
+        reached = [each["launch"] for each in own if each["status"] != NOT_RUN]
+        trials_left = len(unfinished.intersection(each["trial"] for each in own))
         is_over = bool(reached) and not trials_left
         visit = RecordedVisit(
             number=number,
             trials_left=trials_left,
-            left_early=SKIPPED in set(own["status"]),
+            left_early=any(each["status"] == SKIPPED for each in own),
             least_gap_hours=_read_least_gap_hours(recording, number) if visits else 0,
             last_ended_utc=visits[-1].ended_utc if visits else None,
             began_utc=find_start_utc(recording, min(reached)) if reached else None,
@@ -107,11 +113,16 @@ def find_start_utc(recording: Recording, launch: int) -> datetime:
 
 def find_end_utc(recording: Recording, launch: int) -> datetime:
     """Add the launch's length to its start, so that a clock set during it changes nothing."""
-    started_ms = read_launches(recording)[launch].started_ms
-    steps, log = (table[table["launch"] == launch] for table in (recording.steps, recording.log))
-    times_ms = pd.concat([steps["onset_ms"], steps["offset_ms"], log["t_ms"]]).dropna()
-    length = timedelta(milliseconds=max(times_ms, default=started_ms) - started_ms)
-    return find_start_utc(recording, launch) + length
+    own = read_launches(recording)[launch]
+    steps, log = recording.steps, recording.log
+    times_ms = [
+        t_ms
+        for table, name in ((steps, "onset_ms"), (steps, "offset_ms"), (log, "t_ms"))
+        for row in list_rows(table, "launch", name)
+        if row["launch"] == launch and not math.isnan(t_ms := row[name])
+    ]
+    length = timedelta(milliseconds=max(times_ms, default=own.started_ms) - own.started_ms)
+    return datetime.fromisoformat(own.started_utc) + length
 
 
 def _read_least_gap_hours(recording: Recording, number: int) -> float:

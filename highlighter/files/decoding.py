@@ -4,8 +4,6 @@ import io
 import re
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
-
 from highlighter.errors import InputError
 from highlighter.limits import require_at_most
 from highlighter.notes import notes_for
@@ -20,6 +18,10 @@ _OTHER_ALPHABET = re.compile("[À-ÿ]{4}")  # How Cyrillic or Greek looks in Win
 
 def choose_encoding(data: bytes) -> str | None:
     """Return the encoding that a byte-order mark names, or else the first that fits, or None."""
+    if data.isascii():  # As most files are, and the library takes long to load.
+        return UTF_8
+    from bs4.dammit import UnicodeDammit
+
     found = UnicodeDammit(data, user_encodings=[UTF_8, WINDOWS_1252, _ANY_BYTES])
     encoding = found.detector.sniffed_encoding or found.original_encoding or UTF_8
     is_garbled = encoding == WINDOWS_1252 and _OTHER_ALPHABET.search(found.unicode_markup or "")

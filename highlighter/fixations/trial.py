@@ -40,6 +40,10 @@ class ShownImage(NamedTuple):
         moved: Floats = self.samples[first:stop] - (self.window_ms[0], *self.origin_px * 2)
         return moved
 
+    def clean_samples(self, samples: Floats) -> CleanGaze:
+        """Clean what `select_samples` gave."""
+        return clean(samples, self.image_px, int(self.duration_ms * self.rate_hz / 1000))
+
 
 def find_trial_fixations(
     showings: Sequence[ShownImage], filter_name: str = DEFAULT_FILTER
@@ -47,8 +51,7 @@ def find_trial_fixations(
     """Return each showing's clean gaze and fixations, in the image's pixels and from its onset."""
     samples = [shown.select_samples() for shown in showings]
     found: list[tuple[CleanGaze, Floats]] = [
-        (clean(rows, shown.image_px, int(shown.duration_ms * shown.rate_hz / 1000)), _NONE)
-        for shown, rows in zip(showings, samples, strict=True)
+        (shown.clean_samples(rows), _NONE) for shown, rows in zip(showings, samples, strict=True)
     ]
     if not (sampled := [index for index, rows in enumerate(samples) if len(rows)]):
         return found

@@ -1,15 +1,16 @@
 """The HDF5 file: a group for each table, and in it a plain one-dimensional dataset a column."""
 
+import math
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
 import pandas as pd
 
 from highlighter.errors import InputError
-from highlighter.limits import require_small_datasets
+from highlighter.limits import require_small_arrays
 from highlighter.recording import old_formats, seal
 from highlighter.recording.journal import FORMAT_VERSION
 from highlighter.recording.model import (
@@ -117,26 +118,48 @@ def _parse(path: Path, *, with_streams: bool, is_sealed: bool) -> Recording:
             old_formats.require_unsealed_format(version)
         absent = old_formats.list_absent_tables(version)
         skipped = () if with_streams else STREAMS
-        stored = {
-            name: {} if name in skipped else dict(file[name])
-            for name in Recording.__dataclass_fields__
-            if name not in absent
-        }
-        columns = [dataset for group in stored.values() for dataset in group.values()]
-        require_small_datasets(columns, path)
-        if not is_sealed:
-            old_formats.require_sound_lengths(columns, path)
-        groups = {
-            name: {column: _read(dataset) for column, dataset in datasets.items()}
-            for name, datasets in stored.items()
-        }
+        names = [name for name in Recording.__dataclass_fields__ if name not in absent]
+        groups = _read_groups(
+            file, [n for n in names if n not in skipped], path, is_sealed=is_sealed
+        )
+    groups |= {name: {} for name in skipped}
     session = groups.pop("session")
     tables = {name: pd.DataFrame(group, copy=False) for name, group in groups.items()}
     tables["responses"] = old_formats.complete_responses(tables["responses"])
     return Recording(session, **tables, **{name: make_table(name, []) for name in absent})
 
 
-def _read(dataset: Any) -> Any:
-    if h5py.check_string_dtype(dataset.dtype):
-        return dataset.asstr()[()]
-    return dataset[()] if dataset.shape else dataset[()].item()
+class _Column(NamedTuple):
+    """A dataset, as h5py's low-level object. On short columns, its usual one is far slower."""
+
+    id: Any
+    shape: tuple[int, ...]
+    dtype: "np.dtype[Any]"
+
+    @classmethod
+    def open(cls, group: Any, name: bytes) -> "_Column":
+        dataset = h5py.h5d.open(group, name)
+        return cls(dataset, dataset.shape, dataset.dtype)
+
+    def read(self) -> Any:
+        values = np.empty(self.shape, self.dtype)
+        if values.size:
+            self.id.read(h5py.h5s.ALL, h5py.h5s.ALL, values)
+        if text := h5py.check_string_dtype(self.dtype):
+            texts = [each.decode(text.encoding) for each in values.flat]
+            values = np.array(texts, object).reshape(self.shape)
+        return values if self.shape else values.item()
+
+
+def _read_groups(
+    file: Any, names: list[str], path: Path, *, is_sealed: bool
+) -> dict[str, dict[str, Any]]:
+    stored = {}
+    for name in names:
+        group = h5py.h5g.open(file.id, name.encode())
+        stored[name] = {column.decode(): _Column.open(group, column) for column in group}
+    columns = [column for group in stored.values() for column in group.values()]
+    require_small_arrays((math.prod(each.shape) * each.dtype.itemsize for each in columns), path)
+    if not is_sealed:
+        old_formats.require_sound_lengths([each.id for each in columns], path)
+    return {name: {key: each.read() for key, each in stored[name].items()} for name in names}

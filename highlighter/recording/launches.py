@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from highlighter.geometry import Screen
-from highlighter.recording.model import Recording
+from highlighter.recording.model import Recording, list_rows
 from highlighter.recording.old_formats import complete_launches
 
 
@@ -48,5 +48,5 @@ def read_launches(recording: Recording) -> dict[int, RecordedLaunch]:
             tracker_details=json.loads(row["tracker_details"]),
             software=json.loads(row["software"]),
         )
-        for row in complete_launches(recording.launches).to_dict("records")
+        for row in list_rows(complete_launches(recording.launches))
     }

@@ -1,12 +1,14 @@
 """A recording in memory. docs/recording.md describes each table."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from highlighter.aliases import Floats
 from highlighter.errors import InputError
 from highlighter.recording.journal import FORMAT_VERSION
 
@@ -64,6 +66,13 @@ def make_table(name: str, rows: list[Row]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(COLUMNS[name])).astype(COLUMNS[name])
 
 
+def list_rows(table: pd.DataFrame, *columns: str) -> list[Row]:
+    """Return the rows, with these columns or all. pandas' `to_dict` is slow on text."""
+    names = columns or tuple(table.columns)
+    cells = zip(*(table[name].tolist() for name in names), strict=True)
+    return [dict(zip(names, row, strict=True)) for row in cells]
+
+
 @dataclass(frozen=True, eq=False)
 class Recording:
     """A session: its single values in `session`, and a DataFrame for each table."""
@@ -90,8 +99,9 @@ class Recording:
 
     @property
     def settled_trials(self) -> set[int]:
-        is_settled = self.trials["status"].isin([COMPLETED, SKIPPED, NOT_NEEDED])
-        return set(self.trials["trial"][is_settled])
+        settled = COMPLETED, SKIPPED, NOT_NEEDED
+        rows = list_rows(self.trials, "trial", "status")
+        return {row["trial"] for row in rows if row["status"] in settled}
 
     @property
     def first_answers(self) -> dict[int, str]:
@@ -102,10 +112,27 @@ class Recording:
     @property
     def unfinished_trials(self) -> set[int]:
         """The trials with a stimulus or of a form that are still to be run. No message counts."""
-        return set(self.trials["trial"][self.trials["kind"] != "message"]) - self.settled_trials
+        rows = list_rows(self.trials, "trial", "kind")
+        return {row["trial"] for row in rows if row["kind"] != "message"} - self.settled_trials
+
+    def select_samples(
+        self, launch: int, columns: Sequence[str], within_ms: Sequence[float] = (-np.inf, np.inf)
+    ) -> Floats:
+        """Return these columns of a launch's samples, in order of time. The limits are included."""
+        t_ms, (first_ms, last_ms) = self.samples["t_ms"].to_numpy(), within_ms
+        is_own = self.samples["launch"].to_numpy() == launch
+        rows = np.flatnonzero(is_own & (t_ms >= first_ms) & (t_ms <= last_ms))
+        if (t_ms[1:] < t_ms[:-1]).any():
+            rows = rows[np.argsort(t_ms[rows], kind="stable")]
+        values = np.empty((len(columns), len(rows)))
+        for name, own in zip(columns, values, strict=True):
+            self.samples[name].to_numpy(np.float64).take(rows, out=own, mode="clip")
+        return values.T
 
     def select_launches(self, numbers: Collection[int]) -> "Recording":
         """Return the recording with only these launches' rows."""
+        if set(self.launches["launch"]) <= set(numbers):
+            return self
         tables: dict[str, Any] = {
             name: table[table["launch"].isin(numbers)]
             for name, table in self.tables.items()

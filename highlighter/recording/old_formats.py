@@ -8,6 +8,7 @@ ValueError with its cause. Format 5 added the table `forms`, and a response's `a
 """
 
 import json
+import math
 import mmap
 import struct
 from collections.abc import Iterable
@@ -70,8 +71,9 @@ def complete_launches(launches: pd.DataFrame) -> pd.DataFrame:
 
 def complete_steps(recording: Recording) -> pd.DataFrame:
     """Return the steps, each with the tracker's rate. Once, only the launch had a rate."""
+    if _is_filled(steps := recording.steps, "tracker_rate_hz"):
+        return steps
     launch_hz = recording.launches.set_index("launch")["tracker_rate_hz"]
-    steps = recording.steps
     return _fill_numbers(steps, "tracker_rate_hz", steps["launch"].map(launch_hz))
 
 
@@ -94,20 +96,30 @@ def list_stand_ins(recording: Recording) -> list[str]:
     return list(json.loads(recording.session["assignment"]).get("stand_ins", {}).values())
 
 
+def _is_filled(table: pd.DataFrame, column: str) -> bool:
+    return column in table and not pd.isna(table[column].array).any()
+
+
 def _fill_numbers(table: pd.DataFrame, column: str, otherwise: pd.Series) -> pd.DataFrame:
+    if _is_filled(table, column):
+        return table
     return table.assign(**{column: table.get(column, otherwise).fillna(otherwise)})
 
 
 def _fill_visits(table: pd.DataFrame) -> pd.DataFrame:
     """Before format 5, every session was one visit."""
-    return table.assign(visit=table["visit"].fillna(1).astype(int) if "visit" in table else 1)
+    if "visit" not in table:
+        return table.assign(visit=1)
+    visits = table["visit"]
+    return table if visits.dtype.kind == "i" else table.assign(visit=visits.fillna(1).astype(int))
 
 
 def _fill_texts(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
-    """Return a copy with an empty text wherever these columns, or their cells, were not stored."""
-    return table.assign(
-        **{name: table[name].fillna("") if name in table else "" for name in columns}
-    )
+    """Put an empty text wherever these columns, or their cells, were not stored."""
+    for name in columns:
+        if not _is_filled(table, name):
+            table = table.assign(**{name: table[name].fillna("") if name in table else ""})
+    return table
 
 
 def require_unsealed_format(version: int) -> None:
@@ -142,9 +154,10 @@ def require_sound_lengths(datasets: Iterable[Any], path: Path) -> None:
     total_bytes = 0
     with path.open("rb") as file:
         for dataset in datasets:
-            if dataset.dtype.kind == "O" and (offset := dataset.id.get_offset()):
+            if dataset.dtype.kind == "O" and (offset := dataset.get_offset()):
                 file.seek(offset)
-                pointers = _TEXT_POINTER.iter_unpack(file.read(dataset.size * _TEXT_POINTER.size))
+                count = math.prod(dataset.shape)
+                pointers = _TEXT_POINTER.iter_unpack(file.read(count * _TEXT_POINTER.size))
                 total_bytes += sum(length for (length,) in pointers)
     if total_bytes > path.stat().st_size:
         raise ValueError(_DAMAGED_TEXTS)
