@@ -45,7 +45,7 @@ if TYPE_CHECKING:
     from experiments.api.exporting import export_study
     from experiments.api.fixations import find_fixations
     from experiments.api.marking import mark_images
-    from experiments.api.participants import judge_sessions, withdraw_participant
+    from experiments.api.participants import withdraw_participant
     from experiments.api.power import estimate_power
     from experiments.api.prediction.predict import predict_gaze
     from experiments.api.readers.cluster import cluster_images
@@ -60,6 +60,7 @@ if TYPE_CHECKING:
     from experiments.api.scoring import score_study
     from experiments.api.sessions import check_study, record_session, run_session
     from experiments.api.simulating import simulate
+    from experiments.api.status import judge_sessions
     from experiments.api.upkeep import back_up_study, correct_group, merge_studies, split_study
     from experiments.api.validating import validate_reference
 else:
@@ -74,7 +75,7 @@ else:
             "estimate_power": "api.power",
             "export_study": "api.exporting",
             "find_fixations": "api.fixations",
-            "judge_sessions": "api.participants",
+            "judge_sessions": "api.status",
             "make_prints": "api.creating",
             "merge_studies": "api.upkeep",
             "mark_images": "api.marking",

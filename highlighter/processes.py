@@ -1,6 +1,12 @@
-"""Starting another Python."""
+"""Starting another Python, and setting up a process that is ours alone."""
 
+import gc
 import sys
+
+
+def collect_garbage_seldom() -> None:
+    """By default Python 3.11 looks for garbage after 700 new objects, which slows every import."""
+    gc.set_threshold(10_000)
 
 
 def make_python_command(code: str, *arguments: object) -> list[str]:

@@ -32,7 +32,8 @@ from experiments.cli.validation import validate
 from experiments.cli.windows import prepare_arguments
 from highlighter import __version__
 from highlighter.errors import InputError
-from highlighter.files.writing import suggest_fix
+from highlighter.files.writing import describe_os_error
+from highlighter.processes import collect_garbage_seldom
 from highlighter.terminal import PLAIN_SIGNS
 
 app = typer.Typer(
@@ -96,6 +97,7 @@ def _read_common_options(
 
 
 def main() -> None:
+    collect_garbage_seldom()
     atexit.register(gc.freeze)  # Or Python spends a third of a second on garbage as it ends.
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
@@ -110,5 +112,4 @@ def main() -> None:
     except MemoryError:
         fail("The computer has too little memory for this. Close other programs, or give it less.")
     except OSError as error:
-        path = error.filename2 or error.filename or "A file"
-        fail(f"{path} cannot be used ({error.strerror or error}). {suggest_fix(error)}.")
+        fail(describe_os_error(error))

@@ -29,12 +29,13 @@ def status(study: options.StudyFolder, as_json: options.Json = False) -> None:
 
     Example: highlighter status my-study
     """
+    found = experiments.judge_sessions(study)  # First, so that its workers start early.
+
     from experiments.results.judged_sessions import JudgedSession, describe_session
     from experiments.results.visit_lines import list_who_is_due
     from experiments.upkeep.second_folder import describe_copy
 
     sessions, texts, visits = [], [], {}
-    found = experiments.judge_sessions(study)
     for session in found.sessions:
         if isinstance(session, JudgedSession):
             fields, text = list_session_fields(session), describe_session(session)

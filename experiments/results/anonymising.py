@@ -3,7 +3,7 @@
 import json
 import re
 import secrets
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +16,8 @@ from highlighter.tables.names import match_names
 from highlighter.tracking.base import GAZE_COLUMNS
 
 PERSON, OBSERVER, IMAGE, CASE, PICTURE = "person", "observer", "image", "case", "picture"
+
+Aliases = Sequence[tuple[str, str, str]]  # Each name's kind, the name, and what stands for it.
 
 _OMITTED_WITH = {PERSON: CODES, OBSERVER: CODES} | dict.fromkeys(
     (IMAGE, CASE, PICTURE), IMAGE_NAMES
@@ -30,17 +32,24 @@ _LEAST_DATE = 1e9  # In seconds since 1970, or in any finer unit, today is more 
 class Anonymiser:
     """Gives each name a random one, which says nothing of the name or of its place in any order."""
 
-    def __init__(self, omitted: Collection[Omission], stimuli: Iterable[str]) -> None:
+    def __init__(
+        self, omitted: Collection[Omission], stimuli: Iterable[str], given: Aliases = ()
+    ) -> None:
         self.omitted, self._stimuli = frozenset(omitted), list(stimuli)
         self.hides_text = bool(self.omitted - {IMAGES})  # Free text can hold any of the others.
-        self._aliases: dict[tuple[str, str], str] = {}
-        self._drawn: set[str] = set()
+        self._aliases: dict[tuple[str, str], str] = {
+            (kind, name): alias for kind, name, alias in given
+        }
+        self._drawn = {alias.removeprefix(kind) for kind, _, alias in given}
+
+    @property
+    def aliases(self) -> Aliases:
+        return [(*named, alias) for named, alias in sorted(self._aliases.items())]
 
     @property
     def key(self) -> pd.DataFrame:
         """What each alias stands for. It stays in the study."""
-        rows = [(*named, alias) for named, alias in sorted(self._aliases.items())]
-        return pd.DataFrame(rows, columns=["kind", "name", "exported_as"])
+        return pd.DataFrame(self.aliases, columns=["kind", "name", "exported_as"])
 
     def rename(self, kind: str, name: str) -> str:
         if not name or _OMITTED_WITH[kind] not in self.omitted:

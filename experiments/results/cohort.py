@@ -89,7 +89,7 @@ def map_included_sessions(
             )
         else:
             _require_no_hidden_journal(study, path, recording)
-            session = RecordedSession(recording)
+            session = RecordedSession(recording, path)
             value = extract(session)
             if is_real and (faults := session.verdict.faults):
                 add_note(f"'{code}' counts unless withdrawn, though {'; '.join(faults)}.")

@@ -7,33 +7,32 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import pandas as pd
-
 from experiments.results.anonymising import Anonymiser
 from experiments.results.cohort import map_included_sessions
 from experiments.results.corrections import Correction, find_correction, note_corrections
-from experiments.results.omissions import DATES, IMAGE_NAMES, IMAGES, WORDS, Omission
+from experiments.results.omissions import WORDS, Omission
 from experiments.results.recorded_session import RecordedSession
 from experiments.results.shared_tables import Extract, SharedTables, describe_tables
+from experiments.results.subject_files import SubjectJob, SubjectWriter, make_workers
 from experiments.study.folder import Study
 from experiments.study.history import name_history_file, record_change
 from highlighter.aliases import Progress
 from highlighter.bids.dataset import (
-    Dataset,
     ParticipantRow,
     Subject,
     write_description,
 )
-from highlighter.bids.fixations import StepFixations
-from highlighter.bids.terms import DESCRIPTION, REFERENCE_TASK, TABLES
+from highlighter.bids.terms import DESCRIPTION, TABLES
 from highlighter.errors import itemise
 from highlighter.expertise.reference import RECORDED
+from highlighter.expertise.threads import use_one_thread
 from highlighter.files.writing import draft_folder
 from highlighter.fixations.filters import DEFAULT_FILTER
 from highlighter.notes import notes_for
 from highlighter.recording.model import REAL
 from highlighter.sources import MARKS, PREDICTED, SIMULATED
 from highlighter.tables import write_table
+from highlighter.workers import Workers
 from stimuli.saving import mark_synthetic
 
 add_note = notes_for(__name__)
@@ -57,7 +56,8 @@ def export_sessions(
     """Write the dataset into `folder`. If anything fails, nothing is written."""
     anonymiser = Anonymiser(omitted, study.stimuli["stimulus"])
     with draft_folder(folder, last=DESCRIPTION) as draft:
-        rows, caveats = _write_dataset(study, draft, filter_name, progress, anonymiser)
+        with make_workers(study, draft, filter_name, omitted) as workers:
+            rows, caveats = _write_dataset(study, draft, filter_name, progress, anonymiser, workers)
         _note_names_in_texts(study, anonymiser)
         now_ns = time.time_ns()
         for path in draft.rglob("*"):  # Or their times would give the order of the real codes.
@@ -71,31 +71,40 @@ def export_sessions(
     return WrittenDataset(rows, caveats, key)
 
 
+@use_one_thread  # The workers fill the other cores.
 def _write_dataset(
-    study: Study, folder: Path, filter_name: str, progress: Progress, anonymiser: Anonymiser
+    study: Study,
+    folder: Path,
+    filter_name: str,
+    progress: Progress,
+    anonymiser: Anonymiser,
+    workers: Workers[SubjectJob],
 ) -> tuple[list[ParticipantRow], list[str]]:
-    task = "training" if study.protocol.is_training_study else REFERENCE_TASK
-    stimuli, is_dated = _list_stimuli(study, anonymiser), DATES not in anonymiser.omitted
-    dataset = Dataset(folder, task, stimuli, filter_name, is_dated=is_dated)
-    tables = SharedTables(study, filter_name, anonymiser)
+    writer = SubjectWriter(study, folder, filter_name, anonymiser)
+    dataset, tables = writer.dataset, SharedTables(study, filter_name, anonymiser)
 
     def add(session: RecordedSession) -> tuple[Subject, Correction | None, Extract]:
-        recording, finder = session.recording, session.finder
-        if correction := find_correction(session, study):
-            recording = correction.apply_to_recording(recording)
-        steps = [key for key, shown in finder.shown.items() if len(shown.samples)]
-        found = zip(steps, finder.find(steps, filter_name), strict=True)
-        fixations: StepFixations = {key: gaze.fixations for key, gaze in found}
-        subject = dataset.add(anonymiser.clean(recording), session.validations.table, fixations)
-        return subject, correction, tables.extract(session)
+        # Every name is given here, in order, and the workers only use them.
+        subject = dataset.enrol(anonymiser.clean(session.recording))
+        code, label = session.participant, subject.row.participant_id
+        # A journal may grow before it is read again, and then disagree with the tables.
+        if workers.count and session.path == study.recording_path(code):
+            workers.submit(SubjectJob(code, label, anonymiser.aliases))
+            writer.find_fixations(session)  # Their last digits depend on which are found together.
+        else:
+            writer.write(session, label)
+        return subject, find_correction(session, study), tables.extract(session)
 
     added, corrections, extracts = zip(*map_included_sessions(study, add, progress), strict=True)
     note_corrections(corrections)
     subjects = sorted(added, key=lambda subject: subject.row.code)
     tables.write(extracts, folder / TABLES)
+    written = workers.finish(lambda job: writer.load_and_write(job.participant, job.subject))
+    for _ in zip(progress([*range(workers.unfinished)]), written, strict=True):
+        pass
 
     rows = [subject.row for subject in subjects]
-    name = f"Eye tracking in a highlighter {task} study, protocol {study.protocol.name}"
+    name = f"Eye tracking in a highlighter {writer.task} study, protocol {study.protocol.name}"
     if kinds := _name_rehearsals(rows):
         name = f"{' AND '.join(kinds)}: {name}"
     caveats = list(_list_caveats(study, rows))
@@ -106,16 +115,6 @@ def _write_dataset(
     if study.manifest.synthetic_images and dataset.images.exists():
         mark_synthetic(dataset.images)
     return rows, caveats
-
-
-def _list_stimuli(study: Study, anonymiser: Anonymiser) -> pd.DataFrame:
-    stimuli = anonymiser.rename_columns(study.stimuli.filter(["stimulus", "match", "split_x"]))
-    if IMAGES in anonymiser.omitted:
-        return stimuli
-    paths = study.stimuli["stimulus"].map(study.image_files.paths)
-    is_renamed = IMAGE_NAMES in anonymiser.omitted
-    stems = stimuli["stimulus"] if is_renamed else [path.stem for path in paths]
-    return stimuli.assign(path=paths, file_stem=stems)
 
 
 def _join_words(omitted: Collection[Omission]) -> str:

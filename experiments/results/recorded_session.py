@@ -2,6 +2,7 @@
 
 import json
 from functools import cached_property
+from pathlib import Path
 
 from experiments.protocol.files import parse_protocol
 from experiments.protocol.settings import Protocol
@@ -15,8 +16,8 @@ from highlighter.recording.model import Recording
 class RecordedSession:
     """Works each thing out when it is first needed, and only once."""
 
-    def __init__(self, recording: Recording) -> None:
-        self.recording = recording
+    def __init__(self, recording: Recording, path: Path | None = None) -> None:
+        self.recording, self.path = recording, path
         self.participant: str = recording.session["participant"]
         self.started_utc: str = recording.launches["started_utc"].iloc[0]
         self.finder = FixationFinder(recording)

@@ -2,18 +2,13 @@
 
 import itertools
 import json
-import signal
-import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, nullcontext
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from subprocess import PIPE, Popen
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
-
-import joblib
 
 from experiments.protocol.comparison import read_session_settings
 from experiments.session.brightness import choose_shift_grey
@@ -43,16 +38,15 @@ from experiments.study.visits import (
 from experiments.trials.model import PLAN, select_visit
 from highlighter.clock import VirtualClock
 from highlighter.display.headless import HeadlessDisplay
-from highlighter.errors import InputError
 from highlighter.expertise.reference import EXPERT, NOVICE
-from highlighter.processes import make_python_command
 from highlighter.recording.journal import JournalWriter
 from highlighter.recording.model import Recording
 from highlighter.recording.store import load_outline
 from highlighter.sources import SIMULATED
+from highlighter.workers import Workers, count_workers, serve
 
 _CODES_PER_PC = 1000
-_SESSIONS_PER_WORKER = 3  # Fewer do not repay the start of a process.
+_SESSIONS_PER_PROCESS = 2  # Fewer do not repay the start of a process.
 _LATENESS = timedelta(minutes=1)
 
 
@@ -163,7 +157,7 @@ def simulate_sessions(
     # Those with no cues go last, since they take their time from the others.
     uncued = [entry.participant for entry in entries if is_uncued(study, entry)]
     waves = [entry.participant for entry in entries if not is_uncued(study, entry)], uncued
-    return (code for wave in waves for code in _simulate_all(study, wave, order))
+    return _simulate_waves(study, waves, order)
 
 
 def _make_code(number: int) -> str:
@@ -177,11 +171,12 @@ def _choose_group(study: Study, number: int) -> str:
     return EXPERT if number % one_expert_in == 1 else NOVICE
 
 
-def _simulate_all(study: Study, codes: list[str], order: _Order) -> Iterator[str]:
-    workers = min(joblib.cpu_count(), len(codes) // _SESSIONS_PER_WORKER)
-    if workers < 2:
-        return (_simulate(study, code, order) for code in codes)
-    return _simulate_in_processes(study, [codes[first::workers] for first in range(workers)], order)
+def _simulate_waves(study: Study, waves: Sequence[list[str]], order: _Order) -> Iterator[str]:
+    count = count_workers(sum(map(len, waves)), _SESSIONS_PER_PROCESS)
+    with Workers[str](count, __name__, study.folder, json.dumps(order)) as workers:
+        for wave in waves:
+            workers.submit(*wave)
+            yield from workers.finish(partial(_simulate, study, order))
 
 
 def _generate_free_numbers(study: Study, until_visit: int | None) -> Iterator[int]:
@@ -203,48 +198,10 @@ def _has_finished_visit(study: Study, code: str, number: int) -> bool:
     return recording is not None and _has_reached(recording, number)
 
 
-def _simulate(study: Study, code: str, order: _Order) -> str:
+def _simulate(study: Study, order: _Order, code: str) -> str:
     simulate_session(study, code, order.seed, order.learning, until_visit=order.until_visit)
     return code
 
 
-def _simulate_in_processes(study: Study, shares: list[list[str]], order: _Order) -> Iterator[str]:
-    code = f"from {__name__} import run_worker; run_worker()"
-    command = make_python_command(code, study.folder, json.dumps(order))
-    # Only our own codes and JSON pass, so the two ends' code pages do not matter.
-    workers = [Popen(command, stdin=PIPE, stdout=PIPE, encoding="ascii") for _ in shares]
-    try:
-        for worker, share in zip(workers, shares, strict=True):
-            assert worker.stdin is not None
-            print(*share, file=worker.stdin, flush=True)
-        for turn in range(len(shares[0])):
-            for worker, share in zip(workers, shares, strict=True):
-                if turn < len(share):
-                    yield _await_session(worker, share[turn])
-    finally:
-        for worker in workers:
-            worker.kill()
-        for worker in workers:
-            worker.communicate()
-
-
-def _await_session(worker: "Popen[str]", code: str) -> str:
-    assert worker.stdout is not None
-    answer = worker.stdout.readline()
-    if fault := json.loads(answer) if answer else "its process ended early. Try again.":
-        raise InputError(f"The simulation of {code} failed: {fault}")
-    return code
-
-
-def run_worker() -> None:
-    """Simulate the codes on standard input, and answer for each with its fault, if any."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, with no traceback.
-    folder, asked = sys.argv[1:]
-    study, order = Study.open(Path(folder)), _Order(*json.loads(asked))
-    for code in input().split():
-        fault = ""
-        try:
-            _simulate(study, code, order)
-        except (InputError, OSError) as error:
-            fault = str(error)
-        print(json.dumps(fault), flush=True)
+def run_worker(folder: str, order: str) -> None:
+    serve(partial(_simulate, Study.open(Path(folder)), _Order(*json.loads(order))))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from experiments.protocol.files import parse_protocol
 from experiments.protocol.settings import Protocol
-from experiments.study import tables
+from experiments.study import recordings, tables
 from experiments.study.illustrations import list_illustrations, require_illustrations
 from experiments.study.image_files import ImageFiles
 from experiments.study.manifest import Manifest, read_manifest, write_manifest
@@ -43,7 +43,7 @@ class Study:
         self.images = folder / "images"
         self.stimuli_path = self.images / "stimuli.csv"
         self.regions_path = self.images / "regions.csv"
-        self.sessions = folder / "sessions"
+        self.sessions = folder / recordings.SESSIONS
         self.history = folder / "history"
         self.results = folder / "results"
         self.locks = folder / ".locks"
@@ -242,9 +242,4 @@ class Study:
 
     def list_recordings(self) -> list[Path]:
         """Return each participant's finished recording, or else their journal."""
-        found = {
-            path.stem: path
-            for pattern in ("[!.]*.journal", "[!.]*.h5")  # Not the ._ twins that macOS leaves.
-            for path in self.sessions.glob(pattern)
-        }
-        return [found[participant] for participant in sorted(found)]
+        return recordings.list_recordings(self.folder)

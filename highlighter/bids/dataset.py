@@ -74,7 +74,7 @@ class ParticipantRow(NamedTuple):
 
 @dataclass(frozen=True)
 class Subject:
-    """A participant whose files have been written."""
+    """A participant of the dataset."""
 
     row: ParticipantRow
     stimuli: set[str]  # Those that were shown.
@@ -102,12 +102,14 @@ class Dataset:
             ]
             self._stimuli = stimuli.assign(stim_file=files)
 
-    def add(
-        self, recording: Recording, validations: pd.DataFrame, fixations: StepFixations
-    ) -> Subject:
+    def write_subject(
+        self,
+        subject: str,
+        recording: Recording,
+        validations: pd.DataFrame,
+        fixations: StepFixations,
+    ) -> None:
         """Write a session. `validations` are the rows of `calibrations` that describe trials."""
-        session = recording.session
-        subject = f"sub-{self._labels.make_label(session['participant'])}"
         folder = self._folder / subject
         has_visits = complete_trials(recording.trials)["visit"].max() > 1
         scans = defaultdict(list)
@@ -128,8 +130,11 @@ class Dataset:
         for path, rows in scans.items():
             write_tsv(pd.DataFrame(rows), path)
 
+    def enrol(self, recording: Recording) -> Subject:
+        """Give a participant their label. It can depend on those who were enrolled before."""
+        session = recording.session
         row = ParticipantRow(
-            participant_id=subject,
+            participant_id=f"sub-{self._labels.make_label(session['participant'])}",
             code=session["participant"],
             source=session["source"],
             group=read_group(recording),

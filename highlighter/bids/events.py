@@ -1,15 +1,23 @@
 """All that happened in a run, as one table in order of time."""
 
-import json
 from collections.abc import Iterator
+from functools import lru_cache
 
+import numpy as np
 import pandas as pd
 import tomlkit
 
-from highlighter.bids.files import JsonObject, describe_column, drop_unknown, write_json, write_tsv
+from highlighter.bids.files import (
+    JsonObject,
+    describe_column,
+    drop_unknown,
+    format_rows,
+    write_json,
+    write_rows,
+)
 from highlighter.bids.run import Run
 from highlighter.bids.terms import SESSION_SOURCE, SOFTWARE
-from highlighter.recording.model import STEP_KEY, Recording
+from highlighter.recording.model import STEP_KEY
 
 _KINDS = {
     "trial": "An attempt at a trial, from its first step to its last.",
@@ -93,22 +101,21 @@ COLUMNS = {
 
 def write_events(run: Run, stimuli: pd.DataFrame) -> None:
     """Write events.tsv. `stimuli` has `stimulus`, `stim_file`, and perhaps `match`, `split_x`."""
-    parts = [part for part in _list_event_tables(run.recording, stimuli) if len(part)]
-    columns = [*COLUMNS, "onset_ms", "offset_ms"]
-    events = pd.concat(
-        [part.dropna(axis="columns", how="all") for part in parts] or [pd.DataFrame()],
-        ignore_index=True,
-    ).reindex(columns=columns)
-    events["onset"] = run.to_seconds(events["onset_ms"])
-    events["duration"] = (events["offset_ms"] - events["onset_ms"]) / 1000
-    write_tsv(
-        events.sort_values("onset", kind="stable")[list(COLUMNS)], run.make_path("events.tsv")
-    )
+    lines, onsets = [], []
+    for part in filter(len, _list_event_tables(run, stimuli)):
+        onset_ms = part["onset_ms"].to_numpy(np.float64)
+        duration_ms = np.asarray(part.get("offset_ms", np.nan), np.float64) - onset_ms
+        onsets.append(run.to_seconds(onset_ms))
+        timed = part.assign(onset=onsets[-1], duration=duration_ms / 1000)
+        lines += format_rows(timed, list(COLUMNS))
+    order = np.argsort(np.concatenate(onsets or [[]]), kind="stable").tolist()
+    write_rows([lines[row] for row in order], list(COLUMNS), run.make_path("events.tsv"))
     write_json(_make_sidecar(run) | COLUMNS, run.make_path("events.json"))
 
 
-def _list_event_tables(recording: Recording, stimuli: pd.DataFrame) -> Iterator[pd.DataFrame]:
+def _list_event_tables(run: Run, stimuli: pd.DataFrame) -> Iterator[pd.DataFrame]:
     """Yield each kind of event, with `onset_ms` and `offset_ms`. Ties keep this order."""
+    recording = run.recording
     trials = recording.trials.merge(stimuli.filter(["stimulus", "match"]), how="left")
     steps = recording.steps.merge(stimuli.drop(columns="match", errors="ignore"), how="left")
     steps = steps.drop(columns="stimulus").merge(trials)
@@ -119,7 +126,7 @@ def _list_event_tables(recording: Recording, stimuli: pd.DataFrame) -> Iterator[
 
     texts = {
         (trial["number"], number): step["scene"]["text"]
-        for trial in json.loads(recording.session["plan"])
+        for trial in run.plan
         for number, step in enumerate(trial["steps"], start=1)
     }
     words = [texts.get(each, "") for each in zip(steps["trial"], steps["step"], strict=True)]
@@ -147,16 +154,21 @@ def _add_onsets(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(onset_ms=table["t_ms"], offset_ms=table["t_ms"])
 
 
+@lru_cache(maxsize=1)  # Each of a study's recordings holds the same text.
+def _read_settings(protocol: str) -> JsonObject:
+    return tomlkit.parse(protocol).unwrap()  # Its comments are private.
+
+
 def _make_sidecar(run: Run) -> JsonObject:
     launch, session = run.launch, run.recording.session
     software = launch.software
     width_px, height_px = launch.screen.size_px
     width_m = launch.screen.width_cm / 100
-    protocol = tomlkit.parse(session["protocol"]).unwrap()  # Its comments are private.
+    protocol = _read_settings(session["protocol"])
     phases = protocol["phases"]
     instructions = [  # From the plan, since a condition can have its own.
         trial["steps"][0]["scene"]["text"]
-        for trial in json.loads(session["plan"])
+        for trial in run.plan
         for labels in [trial["labels"]]
         if labels["kind"] == "message" and labels["phase"] and not labels["block"]
     ]

@@ -6,7 +6,8 @@ import io
 import json
 import re
 import unicodedata
-from collections.abc import Mapping
+import zlib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ JsonObject = dict[str, Any]  # A sidecar, or a part of one, on its way to the fi
 
 _DECIMALS = 6  # A microsecond, in seconds.
 _ROWS_AT_ONCE = 20_000
+_GZIP_WBITS = 31  # With a gzip header that has no name or time, of which the validator warns.
 _BREAKS = re.compile(r"[\x00-\x1f\x85\u2028\u2029]+")
 
 
@@ -67,42 +69,62 @@ def write_json(fields: Mapping[str, Any], path: Path) -> None:
 
 
 def write_tsv(table: pd.DataFrame, path: Path) -> None:
-    """Write a table with text in it. A compressed one has no header row."""
-    table = table.round(_DECIMALS)
-    for name, values in table.items():
-        if values.dtype.kind == "O":
-            cells = {text: _clean_cell(str(text)) for text in values.dropna().unique()}
-            table[name] = values.map(cells)
-    is_compressed = path.suffix == ".gz"
-    text = table.to_csv(
-        sep="\t",
-        na_rep=MISSING,
-        float_format="%.15g",
-        header=not is_compressed,
-        index=False,
-        lineterminator="\n",
-    )
-    path.write_bytes(gzip.compress(text.encode(), mtime=0) if is_compressed else text.encode())
+    write_rows(format_rows(table, list(table.columns)), list(table.columns), path)
 
 
-def write_numbers(columns: Mapping[str, Floats], path: Path) -> None:
+def format_rows(table: pd.DataFrame, columns: Sequence[str]) -> list[str]:
+    """Return a line for each row of a table with text in it. It may lack some of the columns."""
+    absent = [MISSING] * len(table)
+    cells = [_format_cells(table[name]) if name in table else absent for name in columns]
+    return list(map("\t".join, zip(*cells, strict=True)))
+
+
+def write_rows(lines: list[str], columns: Sequence[str], path: Path) -> None:
+    """Write the lines from `format_rows`. A compressed table has no header row."""
+    if path.suffix == ".gz":
+        path.write_bytes(gzip.compress("\n".join([*lines, ""]).encode(), 1, mtime=0))
+    else:
+        path.write_bytes("\n".join(["\t".join(columns), *lines, ""]).encode())
+
+
+def _format_cells(column: "pd.Series[Any]") -> list[str]:
+    """Format each different value once. That is several times as fast as pandas' `to_csv`."""
+    if column.dtype.kind == "f":
+        # By their bits, so that -0 stays apart from 0.
+        bits = column.to_numpy(np.float64, na_value=np.nan).round(_DECIMALS).view(np.int64)
+        places, found = pd.factorize(bits)
+        texts = [f"{x:.15g}" if x == x else MISSING for x in found.view(np.float64).tolist()]
+    else:
+        places, values = column.array.factorize()
+        clean = _clean_cell if column.dtype.kind == "O" else str
+        texts = [clean(str(value)) for value in values.tolist()]
+    cells: list[str] = np.array([*texts, MISSING], object)[places].tolist()  # A missing one is -1.
+    return cells
+
+
+def format_numbers(values: Floats) -> "pa.Array":
+    """Return a column for `write_numbers`. One that several files share is formatted once."""
+    values = np.where(np.isfinite(values), values, np.nan)
+    # Rounding scales up first, which would spoil a device's clock of 16 digits.
+    values = np.where(np.abs(values) < 1e9, values.round(_DECIMALS), values)
+    return pa.array(values, from_pandas=True).cast(pa.string()).fill_null(MISSING)
+
+
+def write_numbers(columns: Mapping[str, "pa.Array"], path: Path) -> None:
     """Write a long table of numbers as a compressed TSV."""
-    table = pa.table({name: _round_numbers(values) for name, values in columns.items()})
-    options = csv.WriteOptions(include_header=False, delimiter="\t")
-    # The validator warns of a name or a time in the header.
-    with path.open("wb") as raw, gzip.GzipFile("", "wb", 1, raw, mtime=0) as file:
+    table = pa.table(columns)
+    options = csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
+    # Noisy digits seldom repeat, so a search for repeats would double the time and save a tenth.
+    packer = zlib.compressobj(1, wbits=_GZIP_WBITS, strategy=zlib.Z_HUFFMAN_ONLY)
+    with path.open("wb") as file:
         for batch in table.to_batches(_ROWS_AT_ONCE):
             text = io.BytesIO()
             csv.write_csv(batch, text, options)
-            file.write(text.getvalue().replace(b"nan", MISSING.encode()))
+            file.write(packer.compress(text.getbuffer()))
+        file.write(packer.flush())
 
 
 def _clean_cell(text: str) -> str:
     """Replace tabs and line breaks by spaces, since many readers split at them even in quotes."""
-    return escape_formula(_BREAKS.sub(" ", text).strip()) or MISSING
-
-
-def _round_numbers(values: Floats) -> Floats:
-    values = np.where(np.isfinite(values), values, np.nan)
-    # Rounding scales up first, which would spoil a device's clock of 16 digits.
-    return np.where(np.abs(values) < 1e9, values.round(_DECIMALS), values)
+    cell = escape_formula(_BREAKS.sub(" ", text).strip()) or MISSING
+    return '"{}"'.format(cell.replace('"', '""')) if '"' in cell else cell

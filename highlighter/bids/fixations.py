@@ -1,6 +1,7 @@
 """A run's fixations, as the events of its samples."""
 
 from collections.abc import Mapping
+from operator import itemgetter
 
 import pandas as pd
 
@@ -10,6 +11,7 @@ from highlighter.bids.files import describe_column, write_json, write_tsv
 from highlighter.bids.physio import RECORDINGS
 from highlighter.bids.run import Run
 from highlighter.fixations.trial import stack_fixations
+from highlighter.recording.model import list_rows
 
 # The fixations of each step that showed an image, by its trial, attempt and number.
 StepFixations = Mapping[tuple[int, int, int], Floats]
@@ -44,9 +46,11 @@ def write_fixations(run: Run, eye: str, found: StepFixations, filter_name: str) 
 
 
 def _tabulate_fixations(run: Run, found: StepFixations) -> pd.DataFrame:
-    steps = run.recording.steps.dropna(subset="offset_ms").merge(run.recording.images)
-    shown = steps.sort_values("onset_ms").rename(columns={"onset_ms": "shown_ms"})
-    labels = shown[[*_LABELS, "image_left_px", "image_top_px", "shown_ms"]].to_dict("records")
+    steps = list_rows(run.recording.steps, *_LABELS, "image_left_px", "image_top_px", "onset_ms")
+    shown = [step for step in steps if (step["trial"], step["attempt"], step["step"]) in found]
+    labels = [
+        step | {"shown_ms": step["onset_ms"]} for step in sorted(shown, key=itemgetter("onset_ms"))
+    ]
     viewings = [(own, found[own["trial"], own["attempt"], own["step"]]) for own in labels]
     if not viewings:
         return pd.DataFrame()

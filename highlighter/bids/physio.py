@@ -6,7 +6,13 @@ import numpy as np
 import pandas as pd
 
 from highlighter.aliases import Floats
-from highlighter.bids.files import JsonObject, describe_column, write_json, write_numbers
+from highlighter.bids.files import (
+    JsonObject,
+    describe_column,
+    format_numbers,
+    write_json,
+    write_numbers,
+)
 from highlighter.bids.run import Run
 from highlighter.bids.terms import (
     CYCLOPEAN,
@@ -21,6 +27,7 @@ from highlighter.bids.terms import (
 from highlighter.bids.timing import RegularRows
 from highlighter.eyes import select_eye_px
 from highlighter.notes import notes_for
+from highlighter.recording.model import list_rows
 from highlighter.recording.old_formats import complete_steps
 from highlighter.tracking.driver import describe_tracker
 
@@ -73,12 +80,15 @@ def write_physio(run: Run, eyes: list[str]) -> None:
         "When the sample was captured. An omitted sample has a row of n/a and a time in between.",
         "s",
     ) | {"Origin": origin}
+    seconds = format_numbers(run.to_seconds(rows.t_ms))
     for eye in eyes:
         signals = _list_gaze_signals(run, eye)
         if eye in _SIDES or len(eyes) == 1:
             signals |= _list_extra_signals(run.recording.samples, eye if eye in _SIDES else "left")
-        columns = {TIMESTAMP: run.to_seconds(rows.t_ms)}
-        columns |= {name: rows.spread(values) for name, (values, _) in signals.items()}
+        columns = {TIMESTAMP: seconds}
+        columns |= {
+            name: format_numbers(rows.spread(values)) for name, (values, _) in signals.items()
+        }
         write_numbers(columns, run.make_path(f"{RECORDINGS[eye]}_physio.tsv.gz"))
         is_mean = eye == "both" and len(eyes) > 1
         sidecar = {
@@ -181,20 +191,26 @@ def _describe_device(run: Run) -> JsonObject:
 
 def _describe_calibration(run: Run, eye: str) -> JsonObject:
     """Return the fields on calibration. The errors are those at the validation dots."""
-    attempts, targets = run.recording.calibrations, run.recording.targets
-    if attempts.empty:  # It is not a count of 0: old recordings did not store calibrations.
+    attempts = list_rows(run.recording.calibrations, "kind", "decision")
+    if not attempts:  # It is not a count of 0: old recordings did not store calibrations.
         return {}
-    done = attempts[(attempts["kind"] == "calibration") & (attempts["decision"] != "interrupted")]
-    dots = targets[targets["kind"] == "calibration"].drop_duplicates(["x", "y"])
-    counted = targets["calibration"].isin(run.validations["calibration"])
-    errors_deg = targets["accuracy_deg"][counted & (targets["eye"] == eye)]
-    fields = {
+    targets = list_rows(
+        run.recording.targets, "kind", "calibration", "eye", "x", "y", "accuracy_deg"
+    )
+    done = [a for a in attempts if a["kind"] == "calibration" and a["decision"] != "interrupted"]
+    dots = dict.fromkeys((t["x"], t["y"]) for t in targets if t["kind"] == "calibration")
+    counted = set(run.validations["calibration"])
+    errors_deg = pd.Series(
+        [t["accuracy_deg"] for t in targets if t["calibration"] in counted and t["eye"] == eye],
+        dtype=float,
+    )
+    fields: JsonObject = {
         "CalibrationCount": len(done),
         "AverageCalibrationError": errors_deg.mean(),
         "MaximalCalibrationError": errors_deg.max(),
     }
-    if len(dots):
+    if dots:
         fields["CalibrationType"] = f"{len(dots)}-point"
-        fields["CalibrationPosition"] = dots[["x", "y"]].to_numpy().tolist()
+        fields["CalibrationPosition"] = list(dots)
         fields["CalibrationUnit"] = "pixel"
     return fields

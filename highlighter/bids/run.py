@@ -1,5 +1,6 @@
 """One launch of a session, which BIDS calls a run: it has its own clock, and its own rig."""
 
+import json
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -37,13 +38,18 @@ class Run:
         is_dated: bool = True,
     ) -> "Run":
         own = recording.select_launches([launch.number])
-        own = replace(own, samples=own.samples.sort_values("t_ms", kind="stable"))
+        if not own.samples["t_ms"].is_monotonic_increasing:
+            own = replace(own, samples=own.samples.sort_values("t_ms", kind="stable"))
         own_validations = validations[validations["launch"] == launch.number]
         return cls(own, launch, own_validations, task, folder, session, is_dated)
 
     @cached_property
     def gaze(self) -> Floats:
         return np.asfortranarray(self.recording.samples[list(GAZE_COLUMNS)], np.float64)
+
+    @cached_property
+    def plan(self) -> list[Any]:
+        return list(json.loads(self.recording.session["plan"]))
 
     @cached_property
     def origin_ms(self) -> float:

@@ -55,6 +55,6 @@ class RegularRows:
 def _count_omitted_before(t_ms: Floats, period_ms: float) -> NDArray[np.int64]:
     behind = t_ms / period_ms - np.arange(len(t_ms))
     ahead = np.pad(behind, (0, _CATCH_UP_SAMPLES - 1), mode="edge")
-    for_good = sliding_window_view(ahead, _CATCH_UP_SAMPLES).min(axis=1)
+    for_good = sliding_window_view(ahead, len(behind)).min(axis=0)
     periods: Floats = np.diff(for_good, prepend=for_good[0]).clip(0, MAX_BLANK_ROWS + 1)
     return periods.round().astype(np.int64)

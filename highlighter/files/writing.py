@@ -37,6 +37,11 @@ def require_possible_name(path: Path) -> None:
             )
 
 
+def describe_os_error(error: OSError) -> str:
+    path = error.filename2 or error.filename or "A file"
+    return f"{path} cannot be used ({error.strerror or error}). {suggest_fix(error)}."
+
+
 def suggest_fix(error: OSError) -> str:
     """Say what to do about an error. Windows reports too long a path as one that is missing."""
     paths = [each for each in (error.filename, error.filename2) if isinstance(each, str | Path)]

@@ -1,0 +1,69 @@
+"""What worker processes simulate, judge and export is what one process does."""
+
+import shutil
+from concurrent.futures import wait
+from contextlib import contextmanager
+from random import Random
+
+import pandas as pd
+import pytest
+
+import experiments
+from highlighter import load_recording, workers
+from tests.support.judged_studies import JUDGED, study_of
+from tests.support.tiny_studies import read_files
+
+
+@contextmanager
+def leave_all_to_a_worker():
+    """So few jobs would start none, and this process would be done before it had started."""
+    begin, finish = workers.Workers.__init__, workers.Workers.finish
+
+    def finish_late(self, _work):
+        wait(self._submitted, timeout=120)
+        return finish(self, pytest.fail)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(workers.Workers, "__init__", lambda self, _, *rest: begin(self, 1, *rest))
+        patch.setattr(workers.Workers, "finish", finish_late)
+        yield
+
+
+@pytest.fixture(scope="module")
+def studies(tmp_path_factory):
+    alone = study_of(tmp_path_factory.mktemp("alone"), JUDGED, ("same", "different")).folder
+    shared = shutil.copytree(alone, tmp_path_factory.mktemp("shared") / "study")
+    experiments.simulate(alone, participants=2, seed=3)
+    with leave_all_to_a_worker():
+        experiments.simulate(shared, participants=2, seed=3)
+    return alone, shared
+
+
+def test_simulated_sessions(studies):
+    alone, shared = (load_recording(each / "sessions/sim002.h5") for each in studies)
+    assert alone.session == shared.session
+    for name in alone.tables.keys() - {"launches"}:  # That has the time of day.
+        pd.testing.assert_frame_equal(alone.tables[name], shared.tables[name])
+
+
+def test_verdicts(studies, tmp_path):
+    study = shutil.copytree(studies[0], tmp_path / "étude")
+    (study / "sessions/broken.h5").write_bytes(b"not a recording")
+    with leave_all_to_a_worker():
+        shared = experiments.judge_sessions(study).sessions
+    assert shared == experiments.judge_sessions(study).sessions
+    assert "cannot be read" in shared[0].error
+    assert shared[1].answers
+
+
+def test_an_anonymous_export(studies, tmp_path, monkeypatch):
+    def export(name):
+        """A worker draws from the real source, so a name that it made up would differ."""
+        monkeypatch.setattr("secrets.choice", Random(0).choice)
+        experiments.export_study(studies[0], tmp_path / name, anonymous=True)
+        return read_files(tmp_path / name)
+
+    with leave_all_to_a_worker():
+        shared = export("shared")
+    assert shared == export("alone")
+    assert any(str(path).endswith("physio.tsv.gz") for path in shared)
