@@ -31,6 +31,7 @@ from benchmarks import (
     thesis,
     tobii_models,
     verdicts,
+    waiting,
 )
 
 PARTS = commands.PARTS | {
@@ -41,6 +42,7 @@ PARTS = commands.PARTS | {
     "practice": practice.run,
     "kills": kills.run,
     "simulation": simulation.run,  # After those, since it adds sessions to the study.
+    "waiting": waiting.run,
     "scoring": scoring.run,
     "models": models.run,
     "fixations": fixations.run,
