@@ -43,7 +43,9 @@ def compare_groups(
     overall = (measure_agreement(panel, rng, peers=peers) if named else on_rest).sum_clusters()
     groups = form_groups(group_of, accuracy, overall.informed, LEAST_READERS, rng)
     if len(groups) < 2:
-        raise Unanswerable(f"Comparing groups needs two with {LEAST_READERS} tested readers each.")
+        raise Unanswerable(
+            f"A comparison needs two groups, with at least {LEAST_READERS} tested readers in each."
+        )
 
     ease = average_by(held_out.cluster_of[held_out.image], held_out.accuracy, panel.clusters)
     is_hard = ease < np.nanmedian(ease)

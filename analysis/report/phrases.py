@@ -21,6 +21,15 @@ def name_all(noun: str, names: Iterable[object]) -> str:
     return f"the {noun}{'s' if len(names) > 1 else ''} {join_quoted(names)}"
 
 
+def count_among(count: int, total: int, noun: str) -> str:
+    """Return it as in "2 of 3 participants", but never as "1 of 1"."""
+    if not count:
+        return f"no {noun}"
+    if count < total:
+        return f"{count} of {total} {noun}s"
+    return {1: f"the only {noun}", 2: f"both {noun}s"}.get(total, f"all {total} {noun}s")
+
+
 def format_range(values: Iterable[float], decimals: int, unit: str) -> str:
     """Return " (range 1 to 2 h)" to follow an average, or "" if both ends would read the same."""
     ordered = sorted(values)

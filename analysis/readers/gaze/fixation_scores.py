@@ -86,9 +86,9 @@ def keep_answered(fixations: pd.DataFrame, reads: Reads) -> tuple[pd.DataFrame, 
             f"such as {itemise(stimuli, 3)}. It needs an expert on them, beside the reader."
         )
     counts = [each["viewing"].nunique() for each in (table, answered, kept)]
-    reasons = ("with no scored answer", "of images on which the reference lacks other observers")
+    reasons = ("with no scored answer", "with images on which the reference has no other observers")
     notes = [
-        f"Viewings {reason} are left out: {count:,} of {counts[0]:,}."
+        f"Trials {reason} are left out of the analysis of gaze: {count:,} of {counts[0]:,}."
         for reason, count in zip(reasons, -np.diff(counts), strict=True)
         if count
     ]

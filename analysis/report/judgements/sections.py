@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from analysis.judgements.changes import IMAGES, PARTICIPANTS
-from analysis.judgements.conclusion import BetweenConditions, InClusters
+from analysis.judgements.conclusion import InClusters
 from analysis.judgements.tables import measure_answers, tabulate_confusions
 from analysis.judgements.task import OF_TWO_CLASSES, Task
 from analysis.report.blocks import Block, Chart, Section, Table, Text
@@ -19,11 +19,10 @@ from analysis.report.intervals import (
 from analysis.report.judgements import figures
 from analysis.report.judgements.facts import ResponseFacts
 from analysis.report.judgements.findings import JudgementFindings
+from analysis.report.judgements.method import describe_answer_tests
 from analysis.report.judgements.over_tests import PERSON, show_contrasts, show_means
-from analysis.report.judgements.wording import name_measures, name_skill
-from analysis.report.numbers import format_count
+from analysis.report.judgements.wording import name_measures
 from analysis.report.phrases import join_quoted
-from analysis.stats.inference import FEW
 
 _GAIN = {"gain": "Change"} | INTERVAL_HEADINGS | {"p": "p"}
 _ODDS = {"odds_ratio": "Odds ratio"} | INTERVAL_HEADINGS
@@ -57,10 +56,8 @@ def make_answers_section(
     blocks += [
         Table("judgements", findings.participants, caption, headings, is_folded=True),
         Text("How answers were tested", "heading"),
-        Text(_state_rule(findings)),
+        *map(Text, describe_answer_tests(findings)),
     ]
-    if len(findings.pairs):
-        blocks.append(Text(_write_methods(findings)))
     return Section("Accuracy of answers", blocks)
 
 
@@ -198,89 +195,3 @@ def _show_confusions(findings: JudgementFindings) -> list[Block]:
 
 def _name_measures(table: pd.DataFrame, task: Task) -> pd.DataFrame:
     return table.assign(measure=table["measure"].map(name_measures(task)))
-
-
-def _state_rule(findings: JudgementFindings) -> str:
-    """Describe the test that was run, and say so if none was."""
-    design, found = findings.design, findings.conclusion
-    rest = "The other p values were not corrected for multiple comparisons."
-    if found.verdict == "none":
-        return "No test of the change in accuracy was run: no image has an answer in both tests."
-    if isinstance(found, InClusters):
-        across = ""
-        if pd.notna(found.excess.p_participants):
-            across = ", and by a t test over participants"
-        if not found.control.estimate.n:
-            return (
-                "The change in accuracy in the weak clusters was tested two-sided at the 5% level. "
-                "A claim also required a larger rise than in the control clusters. That test was "
-                "not run, because no control image of the same true class had an answer in both "
-                "tests."
-            )
-        parts = "two"
-        if found.skill:
-            parts = "three"
-            rest = (
-                "Third, within the weak clusters, changed answers had to become positive more "
-                "often on positive images than on negative ones, by the same test. A mere shift of "
-                f"criterion would affect both alike. {rest}"
-            )
-        return (
-            f"The tests were fixed beforehand. A claim required {parts} results, each significant "
-            "two-sided at the 5% level. First, accuracy had to rise on untrained images of the "
-            "weak clusters. Second, it had to rise more than in the control clusters. This was "
-            "tested on the answers that changed, by the exact Mantel-Haenszel test, stratified by "
-            f"participant and true class{across}. {rest}"
-        )
-    if not findings.may_claim:
-        return (
-            "The study's conclusion rests on the primary test alone. This section only describes "
-            "the answers, and its p values were not corrected for multiple comparisons."
-        )
-    if not design.tests_training:
-        return (
-            "The study did not compare cues from experts with a control condition, so no effect of "
-            "training on answers is claimed. The p values were not corrected for multiple "
-            "comparisons."
-        )
-    if not (isinstance(found, BetweenConditions) and found.accuracy.is_tested):
-        return (
-            f"The test of “{design.first}” against “{design.control}” was not run, because there "
-            "were too few participants or their changes did not vary. So no effect of training on "
-            "answers is claimed. Any p values were not corrected for multiple comparisons."
-        )
-    return (
-        f"The tests were fixed beforehand. Over all image sets, participants in “{design.first}” "
-        f"had to gain more than those in “{design.control}”, both in accuracy and in "
-        f"{name_skill(findings.task)}. Each comparison used Student's t test, two-sided at the 5% "
-        "level. These tests were separate from the test of gaze, and were not corrected for it. "
-        f"{rest}"
-    )
-
-
-def _write_methods(findings: JudgementFindings) -> str:
-    people = format_count(findings.pairs["observer"].nunique(), "participant")
-    units = set(findings.within.dropna(subset="p")["unit"])
-    sentences = [f"The answers of {people} were analysed, whatever the quality of the gaze data."]
-    if PARTICIPANTS in units:
-        sentences.append(
-            "Changes over the participants of one condition were tested by paired t tests."
-        )
-    if IMAGES in units:
-        sentences.append(
-            f"Where a condition had fewer than {FEW} participants, or their changes did not vary, "
-            "the unit of analysis for shares of right answers was one participant's pair of "
-            "answers to an image. These pairs were tested by McNemar's exact test, with the "
-            "confidence interval of Fay and Lumbard, so the result holds only for the people who "
-            "were tested."
-        )
-    if findings.task.is_two_way:
-        sentences.append(
-            f"For d' and criterion, “{findings.task.positive}” was the signal, and a hit or false "
-            "alarm rate of 0 or 1 was corrected by half a trial."
-        )
-    else:
-        sentences.append(
-            "We did not compute d' or criterion, because they need exactly two possible answers."
-        )
-    return " ".join(sentences)

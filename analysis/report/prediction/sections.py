@@ -152,10 +152,12 @@ def _describe_method(facts: PredictionFacts) -> Section:
     text = (
         f"Maps were learnt from the {summarise_reference(facts.experts)} on {count} images, using "
         f"the features of the frozen pretrained network {NETWORK}. Each trial's first fixation was "
-        f"left out. The settings ({chosen}) were chosen, and the maps tested, by {FOLDS}-fold "
-        "cross-validation over images. Confidence intervals were based on the t distribution, over "
-        "images. The positions in each predicted scanpath were drawn from the map (random seed "
-        f"{facts.seed}). Its start, its durations and the pattern of its saccades were taken from "
-        "one expert's trial with another image."
+        f"left out. The settings ({chosen}) were the penalty on the model's weights, the power to "
+        "which each map was raised, and the SD of its smoothing as a share of the image's mean "
+        f"side. They were chosen, and the maps tested, by {FOLDS}-fold cross-validation over "
+        "images. Confidence intervals were based on the t distribution, over images. The positions "
+        f"in each predicted scanpath were drawn from the map (random seed {facts.seed}). The "
+        "scanpath's start, durations and pattern of saccades were taken from one expert's trial "
+        "with another image."
     )
     return Section("Method", [Text(text)])

@@ -10,7 +10,7 @@ from highlighter.sources import SIMULATED
 
 
 def describe_verdict(findings: ReaderFindings) -> str:
-    """Return the verdict as one sentence."""
+    """Return the verdict, with the size of the biases."""
     test = findings.idiosyncrasy
     if test is None:
         return "These data cannot test whether readers have blind spots of their own."

@@ -1,6 +1,7 @@
 """The Methods section. It covers the 14 items of Dunn et al.'s minimal reporting guideline."""
 
 from analysis.report.blocks import Section, Text
+from analysis.report.judgements.method import describe_answer_tests
 from analysis.report.phrases import join_quoted
 from analysis.report.study import apparatus
 from analysis.report.study.cue_sources import describe_cue_sources
@@ -11,6 +12,7 @@ from analysis.report.study.reference import describe_reference
 from analysis.report.study.regions import describe_regions
 from analysis.report.study.sample import describe_sample
 from analysis.report.study.visits import describe_visits
+from analysis.report.training.edits import describe_edits
 from highlighter import __version__
 from highlighter.expertise.model import load_model
 from highlighter.expertise.reference import NOVICE
@@ -56,6 +58,8 @@ def write_methods(facts: StudyFacts) -> list[Section]:
         ]
     if facts.roster.in_gaze or OUTCOMES[facts.primary.measure].is_of_answers:
         paragraphs += [[_describe_statistics(facts)]]
+    if facts.answers:
+        paragraphs += [describe_answer_tests(facts.answers)]
     texts = (" ".join(" ".join(parts).split()) for parts in paragraphs)
     blocks = [Text(_advise(facts), "caution"), *(Text(text) for text in texts if text)]
     return [Section("Methods", blocks)]
@@ -78,8 +82,6 @@ def _advise(facts: StudyFacts) -> str:
         " If the equipment differed between sessions, every value is given. Complete any part in "
         "square brackets yourself."
     )
-    if facts.answers:
-        advice += " The text on the tests of answers is under “How answers were tested”."
     if facts.has_protocol_changed:
         advice += (
             " The protocol changed during the study, and this text describes only its first "
@@ -134,11 +136,15 @@ def _describe_model(name: str) -> str:
 
 
 def _describe_statistics(facts: StudyFacts) -> str:
-    if facts.plan and facts.roster.is_about_answers:
-        if OUTCOMES[facts.primary.measure].is_of_answers:
-            return ""
+    primary = facts.primary
+    if not facts.roster.is_about_answers or primary.conclusion.tests_training:
+        return primary.method
+    if OUTCOMES[primary.measure].is_of_answers:  # The paragraph on answers has the tests.
+        edits = describe_edits(primary.edits) if primary.edits else ""
+        return f"{primary.method_of_measure} {edits}"
+    if facts.plan:
         return (
             "Gaze was secondary to the answers, and was measured as follows. "
-            f"{facts.primary.method_of_measure}"
+            f"{primary.method_of_measure}"
         )
-    return facts.primary.method
+    return primary.method

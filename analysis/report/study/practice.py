@@ -4,6 +4,7 @@ import pandas as pd
 
 from analysis.report.blocks import Section, Table, Text
 from analysis.report.numbers import format_count
+from analysis.report.phrases import count_among
 from analysis.report.study.facts import StudyFacts
 from analysis.report.study.protocol_facts import MasteryFacts
 
@@ -23,8 +24,8 @@ def report_practice(facts: StudyFacts) -> list[Section]:
     if facts.practice.empty:
         return []
     counts = [
-        f"In the phase “{phase}”, {(rows['outcome'] == 'mastered').sum()} of "
-        f"{format_count(len(rows), 'participant')} of the condition “{condition}” reached mastery."
+        f"In the phase “{phase}” of the condition “{condition}”, {_count_masters(rows)} reached "
+        "mastery."
         for (phase, condition), rows in facts.practice.groupby(["phase", "condition"], sort=False)
     ]
     caution = (
@@ -67,9 +68,9 @@ def describe_mastery(mastery: MasteryFacts, results: pd.DataFrame) -> str:
         done = format_count(trials.max(), "trial")
         if trials.nunique() > 1:
             done = f"{trials.min()} to {done} (median {trials.median():g})"
-        mastered = (results["outcome"] == "mastered").sum()
-        sentences.append(
-            f"The phase took {done}, and {mastered} of {format_count(len(results), 'participant')} "
-            "reached mastery."
-        )
+        sentences.append(f"The phase took {done}, and {_count_masters(results)} reached mastery.")
     return " ".join(sentences)
+
+
+def _count_masters(results: pd.DataFrame) -> str:
+    return count_among((results["outcome"] == "mastered").sum(), len(results), "participant")

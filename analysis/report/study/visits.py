@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis.report.blocks import Section, Table, Text
 from analysis.report.numbers import format_count
-from analysis.report.phrases import format_range, name_all
+from analysis.report.phrases import count_among, format_range, name_all
 from analysis.report.study.facts import StudyFacts
 from analysis.report.study.protocol_facts import PlannedVisit
 from analysis.report.study.roster import SessionFacts, VisitFacts
@@ -99,12 +99,12 @@ def describe_visits(planned: Sequence[PlannedVisit], sessions: Sequence[SessionF
     sentences = [f"The study had {len(planned)} visits."]
     for number, plan in enumerate(planned, start=1):
         visits = [visit for each in sessions for visit in each.visits if visit.number == number]
+        who = count_among(sum(each.is_complete for each in visits), len(sessions), "participant")
         phases = name_all("phase", plan.phases)
         wait = f" was due {plan.least_gap_hours:g} h or more after visit {number - 1}, and"
         sentences.append(
             f"Visit {number} ({phases}){wait if plan.least_gap_hours else ''} was completed by "
-            f"{sum(each.is_complete for each in visits)} of "
-            f"{format_count(len(sessions), 'participant')}."
+            f"{who}."
         )
         sentences += _describe_gaps(visits)
     return " ".join(sentences)

@@ -28,7 +28,7 @@ class ClassesReport(Result):
     label : str
         What marks the report, such as "Simulated readers". It is empty if all data are real.
     answer : str
-        The verdict on blind spots, as one sentence.
+        The verdict on blind spots, in words.
     cautions : list of str
         What the answer must be read with.
     findings : ClassFindings

@@ -7,7 +7,7 @@ import pytest
 
 from analysis.report.intervals import describe_bars, describe_effects
 from analysis.report.numbers import format_on_scale
-from analysis.report.phrases import format_range, join_words, name_all
+from analysis.report.phrases import count_among, format_range, join_words, name_all
 from analysis.report.readers.inputs import make_inputs_section
 from highlighter.notes import collect_notes, notes_for
 from highlighter.outcomes import OUTCOMES
@@ -66,3 +66,11 @@ def test_notes_can_be_collected_from_one_package():
         notes_for("highlighter.expertise.scorer")("gaze")
         notes_for("experiments.results.corrections")("answers")
     assert (every, on_gaze) == (["gaze", "answers"], ["gaze"])
+
+
+@pytest.mark.parametrize(
+    ("count", "total", "words"),
+    [(0, 1, "no cue"), (1, 1, "the only cue"), (1, 3, "1 of 3 cues"), (3, 3, "all 3 cues")],
+)
+def test_a_part_of_a_whole_reads_as_english(count, total, words):
+    assert count_among(count, total, "cue") == words

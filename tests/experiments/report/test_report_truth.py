@@ -210,6 +210,7 @@ def test_without_a_tracker_answers_count_and_no_test_of_gaze_is_described(tmp_pa
     methods = said(made, "Methods")
     assert "1 was analysed" in methods
     assert "no test of gaze was run" in methods
+    assert "McNemar's exact test" in methods
     assert "cued along" not in methods
 
 

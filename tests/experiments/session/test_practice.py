@@ -68,7 +68,7 @@ def test_a_resumed_session_keeps_its_queue_and_is_reported(study, made, tmp_path
     assert session.verdict.usable
     assert (session.practice[0].outcome, session.practice[0].new_cases) == ("limit reached", 12)
     page = experiments.report_study(study.folder).path.read_text(encoding="utf-8")
-    assert f"took {len(whole) - 4} trials, and 0 of 1 participant reached mastery." in page
+    assert f"took {len(whole) - 4} trials, and no participant reached mastery." in page
     assert "There was no reference" in page
 
 
