@@ -1,6 +1,8 @@
 """From a study's recordings, each read once, to the facts of its report."""
 
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
@@ -18,6 +20,7 @@ from analysis.report.study.facts import (
 from analysis.report.study.roster import Roster, SessionFacts
 from analysis.report.training.findings import describe_training
 from analysis.training.statistics import compute_training_statistics
+from experiments.report.other_scorings import OtherViewings, begin_other_scorings
 from experiments.report.private_paths import hide_folder
 from experiments.report.protocol_facts import gather_protocol_facts
 from experiments.report.response_facts import analyse_answers, gather_response_facts
@@ -26,7 +29,6 @@ from experiments.report.session_facts import gather_session_facts, tabulate_trai
 from experiments.results.cohort import map_included_sessions
 from experiments.results.conditions import list_protocols, tabulate_conditions
 from experiments.results.practice import PracticeResult, read_practice
-from experiments.results.pre_post import PrePostViewing
 from experiments.results.primary_test import read_contrast
 from experiments.results.recorded_session import RecordedSession
 from experiments.results.region_measures import find_search_limit_ms
@@ -35,21 +37,15 @@ from experiments.study.cue_sources import find_earlier_number, find_recorded_sou
 from experiments.study.folder import Study
 from experiments.study.history import read_history
 from highlighter.aliases import Progress
-from highlighter.errors import InputError
 from highlighter.expertise.validation import CrossValidation, TooFewObservers, cross_validate
-from highlighter.notes import collect_notes, mute_notes, notes_for
-from highlighter.outcomes import OUTCOMES
+from highlighter.notes import collect_notes, mute_notes
 from highlighter.recording.old_formats import list_predicted
 from stimuli.saving import find_stored_levels, find_stored_windows
-
-add_note = notes_for(__name__)
-
-_PAPER = "roads2016"  # The name of the paper's filter, and of its model.
 
 
 class _SessionToReport(NamedTuple):
     to_score: SessionToScore
-    papers_viewings: list[PrePostViewing]
+    other_viewings: OtherViewings
     training_trials: pd.DataFrame
     facts: SessionFacts
     cue_source: CueSourceFacts | None
@@ -64,15 +60,12 @@ def gather_study_facts(
     with collect_notes() as notes, collect_notes("highlighter.expertise") as notes_on_gaze:
         history = tuple(ChangeFacts(**each.model_dump()) for each in read_history(study))
         scoring = Scoring(study, model, filter_name, seed)
-        named = study.protocol.primary.measure
-        is_of_model = scoring.scorer is not None and (not named or OUTCOMES[named].is_of_model)
-        needs_paper = is_of_model and not model == filter_name == _PAPER
-        paper = _prepare_papers_scoring(study) if needs_paper else None
-        sessions = map_included_sessions(
-            study, lambda session: _extract(session, study, scoring, paper), progress
-        )
-        validation = _validate_reference(scoring)
-        scored = scoring.score([each.to_score for each in sessions])
+        with begin_other_scorings(study, scoring, model, seed) as others:
+            extract = partial(_extract, study=study, scoring=scoring, find_others=others.extract)
+            sessions = map_included_sessions(study, extract, progress)
+            validation = _validate_reference(scoring)
+            scored = scoring.score([each.to_score for each in sessions])
+            other_scores = others.score([each.other_viewings for each in sessions])
 
     roster = take_roster(study, [each.facts for each in sessions], scored)
     codes = {each.observer for each in roster.described_sessions}
@@ -95,14 +88,6 @@ def gather_study_facts(
         edits=scored.edits,
         seed=seed,
     )
-    with mute_notes():  # They would seem to be about the main scores.
-        viewings = [viewing for each in sessions for viewing in each.to_score.viewings]
-        without_trainer = (
-            scoring.score_for_comparison(viewings, without_trainer=True) if is_of_model else None
-        )
-        papers_viewings = [viewing for each in sessions for viewing in each.papers_viewings]
-        papers_scores = paper.score_for_comparison(papers_viewings) if paper else None
-
     return scored, StudyFacts(
         name=study.folder.resolve().name,
         plan=_gather_plan(study),
@@ -118,8 +103,8 @@ def gather_study_facts(
         quality=scored.quality,
         training_trials=training,
         practice=_tabulate_practice(described),
-        scores_without_trainer=without_trainer,
-        papers_scores=papers_scores,
+        scores_without_trainer=other_scores.without_trainer,
+        papers_scores=other_scores.papers,
         reference=scored.reference,
         cue_sources=tuple(each.cue_source for each in described if each.cue_source),
         prediction=_gather_prediction(study),
@@ -134,11 +119,14 @@ def gather_study_facts(
 
 
 def _extract(
-    session: RecordedSession, study: Study, scoring: Scoring, paper: Scoring | None
+    session: RecordedSession,
+    study: Study,
+    scoring: Scoring,
+    find_others: Callable[[RecordedSession], OtherViewings],
 ) -> _SessionToReport:
     return _SessionToReport(
         scoring.extract(session),
-        paper.find_viewings(session) if paper else [],
+        find_others(session),
         tabulate_training(session.recording),
         gather_session_facts(session, study.manifest),
         _gather_cue_source(session, study),
@@ -173,15 +161,6 @@ def _gather_prediction(study: Study) -> PredictionFacts | None:
         return None
     quality = HeldOutFacts(**made.quality.model_dump()) if made.quality else None
     return PredictionFacts(learnt_from=made.learnt_from, network=made.network, quality=quality)
-
-
-def _prepare_papers_scoring(study: Study) -> Scoring | None:
-    try:
-        with mute_notes():
-            return Scoring(study, _PAPER, _PAPER)
-    except InputError:
-        add_note("The paper's filter finds no fixations in the reference, so it is not shown.")
-        return None
 
 
 def _validate_reference(scoring: Scoring) -> CrossValidation | TooFewObservers | None:

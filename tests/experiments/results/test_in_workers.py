@@ -9,6 +9,9 @@ import pandas as pd
 import pytest
 
 import experiments
+from experiments.report import other_scorings
+from experiments.report.gathering import gather_study_facts
+from experiments.study.folder import Study
 from highlighter import load_recording, workers
 from tests.support.judged_studies import JUDGED, study_of
 from tests.support.tiny_studies import read_files
@@ -54,6 +57,18 @@ def test_verdicts(studies, tmp_path):
     assert shared == experiments.judge_sessions(study).sessions
     assert "cannot be read" in shared[0].error
     assert shared[1].answers
+
+
+def test_a_reports_other_scorings(studies, monkeypatch):
+    def gather():
+        return gather_study_facts(Study.open(studies[0]), "default", "default", 0, iter)[1]
+
+    alone = gather()
+    monkeypatch.setattr(other_scorings, "count_workers", lambda *_: 1)
+    with leave_all_to_a_worker():
+        shared = gather()
+    for name in ("papers_scores", "scores_without_trainer"):
+        pd.testing.assert_frame_equal(getattr(alone, name), getattr(shared, name), check_exact=True)
 
 
 def test_an_anonymous_export(studies, tmp_path, monkeypatch):
