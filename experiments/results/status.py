@@ -10,8 +10,18 @@ from experiments.study.amendments import amend
 from experiments.study.folder import Study
 from experiments.study.participants import is_withdrawn
 from highlighter.errors import InputError
-from highlighter.recording.store import load_recording
+from highlighter.recording.store import load_columns
+from highlighter.tracking.base import GAZE_COLUMNS
 from highlighter.workers import serve
+
+_NEEDED = {
+    "samples": ("launch", *GAZE_COLUMNS),
+    "flips": ("launch", "t_ms"),
+    "events": ("launch", "trial", "attempt", "step", "cue", "event", "t_ms"),
+    "images": ("stimulus", "width", "height"),
+    "forms": (),
+    "checks": (),
+}
 
 
 @dataclass(frozen=True)
@@ -31,7 +41,7 @@ def judge_file(study: Study, name: str) -> SessionStatus:
     path = study.sessions / name
     withdrawn = is_withdrawn(study, path.stem)
     try:
-        return judge_session(amend(load_recording(path), path), path, withdrawn=withdrawn)
+        return judge_session(amend(load_columns(path, _NEEDED), path), path, withdrawn=withdrawn)
     except InputError as error:  # One bad file must not hide the others.
         return UnreadableSession(path.stem, str(error), withdrawn)
 

@@ -1,6 +1,7 @@
 """The HDF5 file: a group for each table, and in it a plain one-dimensional dataset a column."""
 
 import math
+from collections.abc import Collection, Mapping
 from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +21,8 @@ from highlighter.recording.model import (
     make_table,
     require_known_format,
 )
+
+Needed = Mapping[str, Collection[str]]  # Columns, by their table.
 
 _FORMAT = "highlighter recording"
 _LONG_ROWS = 1000  # Shorter columns are not worth a chunk index.
@@ -73,8 +76,11 @@ def is_recording(path: Path) -> bool:
         return True
 
 
-def read_hdf5(path: Path, *, with_streams: bool = True) -> Recording:
-    """Open a recording. Without its streams it opens quickly, with no samples and no flips."""
+def read_hdf5(path: Path, *, with_streams: bool = True, needed: Needed | None = None) -> Recording:
+    """Open a recording. Without its streams it opens quickly, with no samples and no flips.
+
+    The tables in `needed` may lack their other columns. The seal still shows damage to those.
+    """
     try:
         if not path.stat().st_size:
             raise EmptyRecordingError(  # It can become a note in the report, so no folders.
@@ -86,7 +92,7 @@ def read_hdf5(path: Path, *, with_streams: bool = True) -> Recording:
             raise _make_damage_error(
                 path, "its checksum does not match, so it was damaged or changed"
             )
-        return _parse(path, with_streams=with_streams, is_sealed=True)
+        return _parse(path, needed or {}, with_streams=with_streams, is_sealed=True)
     except InputError:
         raise
     except (OSError, KeyError, RuntimeError, ValueError, TypeError, AttributeError) as error:
@@ -102,13 +108,13 @@ def _make_damage_error(path: Path, cause: object) -> InputError:
 
 def _read_unsealed(path: Path, *, with_streams: bool) -> Recording:
     old_formats.require_sound_heaps(path)
-    recording = _parse(path, with_streams=with_streams, is_sealed=False)
+    recording = _parse(path, {}, with_streams=with_streams, is_sealed=False)
     if with_streams:
         old_formats.require_consistent(recording)
     return old_formats.drop_launches_before_restart(recording, path.name)
 
 
-def _parse(path: Path, *, with_streams: bool, is_sealed: bool) -> Recording:
+def _parse(path: Path, needed: Needed, *, with_streams: bool, is_sealed: bool) -> Recording:
     with h5py.File(path, "r") as file:
         if file.attrs.get("format") != _FORMAT:
             raise InputError(f"{path} is not a highlighter recording. Move it elsewhere.")
@@ -117,12 +123,10 @@ def _parse(path: Path, *, with_streams: bool, is_sealed: bool) -> Recording:
         if not is_sealed:
             old_formats.require_unsealed_format(version)
         absent = old_formats.list_absent_tables(version)
-        skipped = () if with_streams else STREAMS
+        needed = {**needed, **dict.fromkeys(() if with_streams else STREAMS, ())}
         names = [name for name in Recording.__dataclass_fields__ if name not in absent]
-        groups = _read_groups(
-            file, [n for n in names if n not in skipped], path, is_sealed=is_sealed
-        )
-    groups |= {name: {} for name in skipped}
+        wanted = {name: needed.get(name) for name in names}
+        groups = _read_groups(file, wanted, path, is_sealed=is_sealed)
     session = groups.pop("session")
     tables = {name: pd.DataFrame(group, copy=False) for name, group in groups.items()}
     tables["responses"] = old_formats.complete_responses(tables["responses"])
@@ -152,14 +156,17 @@ class _Column(NamedTuple):
 
 
 def _read_groups(
-    file: Any, names: list[str], path: Path, *, is_sealed: bool
+    file: Any, wanted: Mapping[str, Collection[str] | None], path: Path, *, is_sealed: bool
 ) -> dict[str, dict[str, Any]]:
-    stored = {}
-    for name in names:
-        group = h5py.h5g.open(file.id, name.encode())
-        stored[name] = {column.decode(): _Column.open(group, column) for column in group}
+    stored: dict[str, dict[str, _Column]] = {name: {} for name in wanted}
+    for name, only in wanted.items():
+        if only is None or len(only):
+            group = h5py.h5g.open(file.id, name.encode())
+            for key in map(bytes.decode, group):
+                if only is None or key in only:
+                    stored[name][key] = _Column.open(group, key.encode())
     columns = [column for group in stored.values() for column in group.values()]
     require_small_arrays((math.prod(each.shape) * each.dtype.itemsize for each in columns), path)
     if not is_sealed:
         old_formats.require_sound_lengths([each.id for each in columns], path)
-    return {name: {key: each.read() for key, each in stored[name].items()} for name in names}
+    return {name: {key: each.read() for key, each in own.items()} for name, own in stored.items()}

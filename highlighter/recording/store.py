@@ -8,7 +8,7 @@ from pathlib import Path
 from highlighter.arguments import as_path
 from highlighter.errors import InputError
 from highlighter.files.writing import atomic_write
-from highlighter.recording.hdf5 import holds_streams, read_hdf5, write_hdf5
+from highlighter.recording.hdf5 import Needed, holds_streams, read_hdf5, write_hdf5
 from highlighter.recording.journal import make_write_error
 from highlighter.recording.model import Recording
 from highlighter.recording.recovery import read_journal
@@ -24,6 +24,11 @@ def load_recording(path: str | Path) -> Recording:
             )
         raise InputError(f"There is no recording at {path}. Look in the study's sessions folder.")
     return read_journal(path)[0] if path.is_dir() else read_hdf5(path)
+
+
+def load_columns(path: Path, needed: Needed) -> Recording:
+    """Open a recording, in which these tables need no other columns. A tracker can send dozens."""
+    return read_hdf5(path, needed=needed) if path.is_file() else load_recording(path)
 
 
 def load_outline(path: Path) -> Recording:
