@@ -62,7 +62,7 @@ class Gallery:
 
     pictures: Sequence[tuple[str, Picture]]
     caption: str
-    name: str = "images"
+    name: str
     is_folded: bool = False
 
 

@@ -1,5 +1,6 @@
 """A gallery's pictures as SVG: one by one for the page, and as one figure for its file."""
 
+import hashlib
 import math
 from html import escape
 from textwrap import wrap
@@ -19,7 +20,9 @@ def draw_panels(gallery: Gallery) -> list[str]:
         if picture.backdrop in ids:
             backdrop = f'<use xlink:href="#{ids[picture.backdrop]}"/>'
         else:
-            ids[picture.backdrop] = f"{gallery.name}-{len(ids)}"
+            # By its content, so that two studies' figures can be pasted into one document.
+            digest = hashlib.sha256(picture.backdrop.encode()).hexdigest()
+            ids[picture.backdrop] = f"{gallery.name}-{digest[:12]}"
             backdrop = (
                 f'<image id="{ids[picture.backdrop]}" width="{picture.width}" '
                 f'height="{picture.height}" preserveAspectRatio="none" '

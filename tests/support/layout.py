@@ -24,6 +24,8 @@ _WRONG_HINTS = """[...document.querySelectorAll("table")].filter(table => {
   const hidden = window.scrollWidth - window.clientWidth;
   return isHinted ? hidden === 0 : hidden > 2;
 }).map(table => table.rows[0].textContent)"""
+_CUT_CELLS = """[...document.querySelectorAll("td, th")]
+  .filter(cell => cell.scrollWidth > cell.clientWidth + 1).map(cell => cell.textContent)"""
 _ROWS = """[...document.querySelectorAll("table")].map(t => [...t.rows].map(r => r.textContent))"""
 _LEADING = "h1, h2, h3, h4, summary, figcaption:first-child, thead, .part"
 
@@ -42,6 +44,7 @@ def check_layout(path):
 
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         assert page.evaluate(_CUT_FIGURES) == [], "A figure is cut on a phone."
+        assert page.evaluate(_CUT_CELLS) == [], "A cell's text is cut on a phone."
         assert page.evaluate(_WRONG_HINTS) == [], "A hint to scroll is missing, or needless."
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE_PX
 

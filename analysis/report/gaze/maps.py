@@ -73,7 +73,7 @@ class Backdrop:
         colours = list(map(to_hex, colormaps["viridis"](np.linspace(0, 1, len(points)))))
         lines = [
             f'<path d="M{x:.1f} {y:.1f}L{next_x:.1f} {next_y:.1f}" stroke="{colour}" '
-            'stroke-width="4.5"/>'
+            'stroke-width="5.5"/>'
             for (x, y), (next_x, next_y), colour in zip(points, points[1:], colours, strict=False)
         ]
         radii = np.minimum(0.75 * np.sqrt(durations_ms), 38)

@@ -1,15 +1,18 @@
 """Density maps and scanpaths over the study's images, chosen by fixed rules and not by eye."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import count
 
 import pandas as pd
 
-from analysis.report.blocks import Block, Gallery, Picture, Section
+from analysis.report.blocks import Gallery, Picture, Section
 from analysis.report.gaze.maps import Backdrop
 from analysis.report.study.facts import StudyFacts
 from analysis.stats.design import Phases
 from highlighter.expertise.reference import find_origin
+from highlighter.expertise.threads import use_one_thread
 from highlighter.sources import MARKS
 
 _MAPPED_STIMULI = 4
@@ -18,37 +21,46 @@ _SIGMA_DEG = 0.75
 _LabelledPicture = tuple[str, Picture]
 
 
+@use_one_thread
 def draw_gaze_maps(facts: StudyFacts) -> list[Section]:
-    scales = facts.images.stimuli.set_index("stimulus")["px_per_deg"]
+    scales = facts.images.stimuli.set_index("stimulus")["px_per_deg"].to_dict()
 
     @cache
     def load_backdrop(stimulus: str) -> Backdrop:
         return Backdrop(facts.images.load(stimulus), scales[stimulus])
 
-    blocks: list[Block] = []
-    pairs, phases = facts.primary.pairs, facts.primary.design.phases
-    fixations = facts.fixations[facts.fixations["phase"].isin(phases)]
-    if typical := _choose_typical_observers(pairs[pairs["observer"].isin(facts.roster.in_gaze)]):
-        caption = (
-            "Scanpaths of one participant from each condition: the one whose change was the "
-            "median. The colour goes from purple at the first fixation to yellow at the last, and "
-            "a larger disc is a longer fixation."
-        )
-        pictures = [
-            picture
-            for observer in typical
-            for picture in _draw_scanpaths(fixations, observer, phases, load_backdrop)
-        ]
-        blocks.append(Gallery(pictures, caption, "scanpaths"))
-    viewers = fixations.groupby("stimulus")["observer"].nunique()
-    for rank, name in enumerate(viewers.nlargest(_MAPPED_STIMULI).index):
+    def show_densities(rank: int, name: str) -> Gallery:
         caption = (
             f"Where fixations fell on {name}, one of the most viewed images. Each map is smoothed "
             f"with a Gaussian (σ = {_SIGMA_DEG}°) and scaled to its own peak, which is yellow."
         )
         pictures = list(_draw_densities(facts, name, load_backdrop(name)))
-        blocks.append(Gallery(pictures, caption, f"density_{rank + 1}", is_folded=rank > 0))
+        return Gallery(pictures, caption, f"density_{rank}", is_folded=rank > 1)
+
+    fixations = facts.fixations[facts.fixations["phase"].isin(facts.primary.design.phases)]
+    names = fixations.groupby("stimulus")["observer"].nunique().nlargest(_MAPPED_STIMULI).index
+    with ThreadPoolExecutor() as pool:  # Most of the time goes to Pillow, which lets others run.
+        densities = pool.map(show_densities, count(1), names)
+        blocks = [*_show_scanpaths(facts, fixations, load_backdrop), *densities]
     return [Section("Where they looked", blocks)] if blocks else []
+
+
+def _show_scanpaths(
+    facts: StudyFacts, fixations: pd.DataFrame, load_backdrop: Callable[[str], Backdrop]
+) -> list[Gallery]:
+    pairs, phases = facts.primary.pairs, facts.primary.design.phases
+    typical = _choose_typical_observers(pairs[pairs["observer"].isin(facts.roster.in_gaze)])
+    pictures = [
+        picture
+        for observer in typical
+        for picture in _draw_scanpaths(fixations, observer, phases, load_backdrop)
+    ]
+    caption = (
+        "Scanpaths of one participant from each condition: the one whose change was the median. "
+        "The colour goes from purple at the first fixation to yellow at the last, and a larger "
+        "disc is a longer fixation."
+    )
+    return [Gallery(pictures, caption, "scanpaths")] if pictures else []
 
 
 def _choose_typical_observers(pairs: pd.DataFrame) -> list[str]:
