@@ -18,6 +18,8 @@ function shape(tag, attributes, ...children) {
 
 const fixed = (value, decimals = 1) => value?.toFixed(decimals).replace("-", "−") ?? "";
 const span = (row) => (row.estimate === null ? "" : `${fixed(row.low)} to ${fixed(row.high)}`);
+// A line would otherwise break at a hyphen.
+const keepWordsWhole = (text) => text.split(/(\S+-\S+)/).map((part, index) => (index % 2 ? make("span", {}, part) : part));
 
 // Each item's points as one shape, so that a new choice only has to colour them.
 function patchesOf(points, { width, height }) {
@@ -73,7 +75,7 @@ function startPicker(root) {
     const number = (text) => make("td", { className: "number" }, text);
     return make("tr", {},
       make("td", {}, itemName(row.item, said)), make("td", {}, bar(row)),
-      number(fixed(row.estimate)), number(span(row)), make("td", { className: "name" }, row.word ?? ""),
+      number(fixed(row.estimate)), number(span(row)), make("td", { className: "flag" }, ...keepWordsWhole(row.word ?? "")),
       ...row.more.map((value, column) => number(fixed(value, about.decimals[column]))));
   }
 
