@@ -1,5 +1,6 @@
 """Checking a page on a phone, and on paper by reading the PDF that Chromium prints."""
 
+import re
 import unicodedata
 
 import pytest
@@ -74,5 +75,5 @@ def _require_tables(tables, pages, paper):
 
 
 def _squeeze(text):
-    """Keep only letters and digits, since lines break anywhere and fonts join letters."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text)))
+    """Keep only letters, digits and stops, since lines break anywhere and fonts join letters."""
+    return re.sub(r"[^\w.]", "", unicodedata.normalize("NFKC", text))
