@@ -34,26 +34,32 @@ _LEADING = "h1, h2, h3, h4, summary, figcaption:first-child, thead, .part"
 def check_layout(path):
     """Fail if a phone or a printer would lose anything. Return each paper's pages, as text."""
     with opened(path, PHONE_PX) as page:
-        papers = {paper: _print(page, paper) for paper in ("A4", "Letter")}  # Still folded.
-        tables = [list(map(_squeeze, rows)) for rows in page.evaluate(_ROWS)]
-        headings = tuple(filter(None, map(_squeeze, page.locator(_LEADING).all_text_contents())))
-        for paper, pages in papers.items():
-            _require_tables(tables, pages, paper)
-            for number, text in enumerate(pages, 1):
-                text = text.removesuffix(f"{number}of{len(pages)}")
-                assert not text.endswith(headings), f"A heading ends page {number} of {paper}."
+        return check_open_page(page)
 
-        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-        assert page.evaluate(_CUT_FIGURES) == [], "A figure is cut on a phone."
-        assert page.evaluate(_CUT_CELLS) == [], "A cell's text is cut on a phone."
-        assert page.evaluate(_WRONG_HINTS) == [], "A hint to scroll is missing, or needless."
-        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE_PX
 
-        # Chromium shrinks all that it prints if anything is too wide, and others cut it off.
-        page.emulate_media(media="print")
-        page.set_viewport_size({"width": _A4_PX, "height": 900})
-        assert page.evaluate("document.documentElement.scrollWidth") <= _A4_PX
-        assert page.evaluate(_CUT_FIGURES) == [], "A figure is cut on paper."
+def check_open_page(page):
+    """Do the same as a test's last use of a page, which saves starting another browser."""
+    page.set_viewport_size({"width": PHONE_PX, "height": 900})
+    papers = {paper: _print(page, paper) for paper in ("A4", "Letter")}  # Still folded.
+    tables = [list(map(_squeeze, rows)) for rows in page.evaluate(_ROWS)]
+    headings = tuple(filter(None, map(_squeeze, page.locator(_LEADING).all_text_contents())))
+    for paper, pages in papers.items():
+        _require_tables(tables, pages, paper)
+        for number, text in enumerate(pages, 1):
+            text = text.removesuffix(f"{number}of{len(pages)}")
+            assert not text.endswith(headings), f"A heading ends page {number} of {paper}."
+
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    assert page.evaluate(_CUT_FIGURES) == [], "A figure is cut on a phone."
+    assert page.evaluate(_CUT_CELLS) == [], "A cell's text is cut on a phone."
+    assert page.evaluate(_WRONG_HINTS) == [], "A hint to scroll is missing, or needless."
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE_PX
+
+    # Chromium shrinks all that it prints if anything is too wide, and others cut it off.
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": _A4_PX, "height": 900})
+    assert page.evaluate("document.documentElement.scrollWidth") <= _A4_PX
+    assert page.evaluate(_CUT_FIGURES) == [], "A figure is cut on paper."
     return papers
 
 

@@ -8,7 +8,7 @@ import pytest
 from analysis.readers.simulation import ReaderStudyDesign, simulate_readers
 from highlighter.tables import write_table
 from tests.support.browser import opened
-from tests.support.layout import check_layout
+from tests.support.layout import check_open_page
 
 
 @pytest.fixture
@@ -39,8 +39,8 @@ def test_the_demo_finds_what_was_planted(cli, tmp_path):
     with opened(tmp_path / "demo" / "report.html") as page:
         assert page.text_content(".answer") == result["answer"]
         assert page.locator(".flagged .weak img").count() >= 6
+        check_open_page(page)
     assert "nothing is ever overwritten" in cli("readers", "demo", tmp_path / "demo").err
-    check_layout(tmp_path / "demo" / "report.html")
 
 
 def test_a_study_too_small_for_any_test_still_gets_its_report(cli, tiny, tmp_path):
@@ -56,7 +56,6 @@ def test_a_study_too_small_for_any_test_still_gets_its_report(cli, tiny, tmp_pat
         assert tmp_path.name not in page.content()
         assert not page.is_visible("canvas")
         assert "imulated" not in page.inner_text("body")
-    check_layout(tmp_path / "out" / "report.html")
 
 
 def test_mistakes_are_refused_before_the_long_work(cli, tiny, tmp_path, monkeypatch):

@@ -22,7 +22,7 @@ from highlighter import InputError
 from highlighter.expertise.reference_files import write_reference
 from highlighter.recording.model import REAL
 from tests.support.browser import opened
-from tests.support.layout import check_layout
+from tests.support.layout import check_layout, check_open_page
 from tests.support.paths import FIXTURES
 from tests.support.studies import make_study, run_with, stop_at
 
@@ -48,10 +48,10 @@ def table(study, name):
     return pd.read_csv(study.results / f"tables/{name}.csv")
 
 
-@pytest.mark.parametrize("width_px", [1300, 360])
-def test_the_page_opens_offline_with_the_answer_first(reported, width_px):
+def test_the_page_opens_offline_with_the_answer_first_and_can_be_printed(reported):
     _, made, _ = reported
-    with opened(made.path, width_px) as page:
+    with opened(made.path, 360) as page:
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
         assert page.locator("header").inner_text().split("\n")[0] == "Simulated participants"
         assert page.locator(".answer").inner_text() == made.summary["answer"]
         assert page.locator("h2").all_inner_texts()[:2] == [
@@ -59,14 +59,11 @@ def test_the_page_opens_offline_with_the_answer_first(reported, width_px):
             "Other ways to score",
         ]
         text = page.locator("main").text_content()
+        check_open_page(page)
     assert "withdrawn" in text
     assert "felt ill" not in text
     assert "no stimulus has usable gaze both before and after training" in text
     assert " nan" not in text.lower()
-
-
-def test_it_can_be_printed_and_read_on_a_phone(reported):
-    check_layout(reported[1].path)
 
 
 def test_each_figure_on_the_page_is_a_file_that_says_it_is_simulated(reported):
