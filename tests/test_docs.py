@@ -26,7 +26,7 @@ def test_the_scoring_examples_run(cli, capsys, tmp_path, monkeypatch):
     assert cli("score", "my-study").status == 0
     validate, score = [
         text
-        for text in examples("sh", "model") + examples("", "model")
+        for text in examples("sh", "score-any-gaze")
         if text.startswith("highlighter expertise")
     ]
     assert "separates" in cli(*shlex.split(validate)[1:]).out

@@ -20,7 +20,7 @@ from highlighter.settings import Settings
 
 
 class ScoringRules(NamedTuple):
-    """The safeguards that shared code adds to a model's LLRs. docs/model.md explains each."""
+    """The safeguards that shared code adds to a model's LLRs; see docs/methods/expertise.md."""
 
     drops_cross_fixation: bool = True  # The fixation left over from the cross is not scored.
     leaves_out_own_gaze: bool = True  # For someone who is also in the reference.

@@ -62,7 +62,8 @@ class FixationScores(Result):
     table : DataFrame
         A row for each observer, and for each `condition`, `phase` and `set` if the fixations have
         those. `expertise` is 0 for the mean novice and 1 for the mean expert. `llr` is in natural
-        logarithms, and `distance_deg` and `spread_deg` in degrees. docs/model.md has all columns.
+        logarithms, and `distance_deg` and `spread_deg` in degrees.
+        docs/methods/expertise.md has all columns.
     scale : Scale or None
         The mean LLR of held-out novices and experts, as `novice_llr` and `expert_llr`. It is None
         if the reference gives no `expertise`, and a note then says why.

@@ -39,7 +39,7 @@ def detect_fixations(
         `px_per_deg`, or else that of `stimuli`.
     filter : str
         "default" follows the noise of the gaze, "roads2016" is the paper's, and "tobii" is Tobii
-        Pro Lab's I-VT. docs/fixations.md describes them.
+        Pro Lab's I-VT. docs/methods/fixations.md describes them.
     stimuli : DataFrame, optional
         `stimulus, width, height, px_per_deg`, in pixels. Gaze off the image then counts as lost.
 

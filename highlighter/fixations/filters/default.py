@@ -1,4 +1,4 @@
-"""The default filter: an I-VT whose threshold follows the noise. docs/fixations.md states it."""
+"""An I-VT whose threshold follows the noise. docs/methods/fixations.md states it."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
