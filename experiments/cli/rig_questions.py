@@ -49,25 +49,33 @@ def _word_questions(
     saved_size = "{}x{}".format(*saved.screen) if saved.screen else ""
     return {
         "monitor": _Question(
-            f"The participant's monitor ({found})", partial(_parse_monitor, sizes), str(monitor)
+            f"Which monitor is the participant's? ({found})",
+            partial(_parse_monitor, sizes),
+            str(monitor),
         ),
         "screen": _Question(
-            "The monitor's own resolution, as WxH",
+            "What is that monitor's full resolution? (such as 1920x1080)",
             parse_screen_size,
             sizes.get(monitor or 1, saved_size),
         ),
         "screen_width_cm": _Question(
-            "The width of its picture, in cm", parse_length_cm, str(saved.screen_width_cm or "")
+            "How wide is its picture, without the frame? (in cm)",
+            parse_length_cm,
+            str(saved.screen_width_cm or ""),
         ),
         "distance_cm": _Question(
-            "From the eyes to the screen, in cm", parse_length_cm, str(saved.distance_cm or "")
+            "How far are the eyes from the screen? (in cm)",
+            parse_length_cm,
+            str(saved.distance_cm or ""),
         ),
         "chin_rest": _Question(
             "Is there a chin rest? (yes or no)",
             _parse_yes_or_no,
             {True: "yes", False: "no", None: ""}[saved.chin_rest],
         ),
-        "lighting": _Question("The lighting, such as: dim, no daylight", str, saved.lighting or ""),
+        "lighting": _Question(
+            "How is the room lit? (such as: dim, no daylight)", str, saved.lighting or ""
+        ),
     }
 
 

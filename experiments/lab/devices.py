@@ -65,7 +65,7 @@ class Setup:
         driver = find_driver(self.tracker)
         if driver.stand_in and self.tracker == self.rig.tracker:
             raise InputError(
-                f"The rig's tracker in study.toml is {self.tracker}, which only stands in for one. "
+                f"The rig's tracker in study.toml is {self.tracker}, which is not a real tracker. "
                 "Name the real one with `highlighter check --tracker`."
             )
         return driver
@@ -178,7 +178,8 @@ class Lab(ExitStack):
             self._driver.keep_own_files(self._study.tracker_files_path(self._participant))
         if not self._driver.gives_gaze and self._study.protocol.needs_gaze:
             raise InputError(
-                "This protocol needs gaze. Name a tracker with --tracker; mouse will do to try it."
+                "This protocol needs gaze. Name a tracker with --tracker. To try the study "
+                "without one, add --tracker mouse."
             )
         yield from ()  # It only raises: the tracker's own line comes once it streams.
 

@@ -14,12 +14,14 @@ from highlighter.progress import announce
 
 _FLOWING_MS = 500.0
 _LONGEST_GAP_MS = 100.0
-_ADVICE = "Seat the participant, or check the tracker's cable. It goes on by itself. Escape stops."
+_ADVICE = (
+    "The session begins when the tracker sees the eyes. Seat the participant, or check the cable."
+)
 
 
 def guide_into_view(devices: Devices, protocol: Protocol, participant: str) -> None:
     """Show the head guide until samples flow. Some trackers send none while they see no eyes."""
-    announce("Waiting until the tracker sees the participant. Escape stops.")
+    announce("Waiting until the tracker sees the participant. To stop, press Escape.")
     tracker, display, operator = devices.tracker, devices.display, devices.operator
     screen, words, texts = display.screen, protocol.calibration.text, protocol.screen_texts
     status = Status(participant, "Seating", alert=_ADVICE, background_grey=protocol.background_grey)

@@ -80,8 +80,9 @@ def state_rig(
     facts = replace(read_saved_facts(study), **_select_given(given))
     if facts.screen is None or facts.screen_width_cm is None or facts.distance_cm is None:
         raise InputError(
-            "The rig is not stated. Answer the questions in a terminal, or give --screen, "
-            "--screen-width-cm and --distance-cm."
+            "The rig is not stated: the study does not know your screen's size and distance. "
+            "Answer the questions in a terminal, or give --screen, --screen-width-cm and "
+            "--distance-cm."
         )
     geometry = {
         "width_px": facts.screen[0],

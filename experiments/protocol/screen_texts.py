@@ -17,11 +17,15 @@ def fill(text: str, **values: object) -> str:
 
 
 class ScreenTexts(Settings):
-    """A protocol's `[screen_texts]`. A `{cause}` is the tracker's own report, in English."""
+    """A protocol's `[screen_texts]`. A `{cause}` is the tracker's own report, in English.
+
+    A study stores only the texts that it changes, so a default can be reworded. It must keep its
+    placeholders, since a stored translation is checked against them.
+    """
 
     # The head guide's advice, which the participant always sees.
-    well_placed: Text = "Well placed."
-    eyes_not_seen: Text = "The eyes are not seen."
+    well_placed: Text = "Your position is good."
+    eyes_not_seen: Text = "The tracker cannot see your eyes."
     move_closer: Text = "Move closer."
     move_back: Text = "Move back."
     move_left: Text = "Move to the left."
@@ -30,38 +34,44 @@ class ScreenTexts(Settings):
     sit_higher: Text = "Sit higher."
 
     # All the rest is for the operator, and the participant sees it only with one monitor.
-    distance: Text = "Distance: {measured} cm. Wanted: {wanted} cm."
-    distance_unknown: Text = "Distance: not known. Wanted: {wanted} cm."
-    no_samples: Text = "The tracker sends nothing."
+    distance: Text = "The distance is {measured} cm. It should be {wanted} cm."
+    distance_unknown: Text = "The distance is not known. It should be {wanted} cm."
+    no_samples: Text = "The tracker sends no data."
 
     accuracy: Text = "Accuracy"
-    rms_s2s: Text = "RMS-S2S"
-    std: Text = "STD"
+    rms_s2s: Text = "Noise (RMS)"
+    std: Text = "Spread (SD)"
     data_loss: Text = "Data loss"
-    left_eye: Text = "Left"
-    right_eye: Text = "Right"
-    both_eyes: Text = "Both"
-    not_measured: Text = "none"
-    good: Text = "Good."
-    fit_failed: Text = "{cause} The figures are of the calibration that is still in force."
-    points_missed: Text = "The eyes were not seen at calibration point {points}."
-    eyes_lost: Text = "The eyes were lost at {lost} of the {points} validation points."
-    mean_loss: Text = "The data loss is {loss}, over the limit of {limit}."
-    mean_error: Text = "The error is {error}°, over the limit of {limit}°."
-    point_error: Text = "The error at one point is {error}°, over the limit of {limit}°."
-    noise: Text = "Gaze jumps {noise}° between samples, over {limit}°."
-    wrong_distance: Text = "The eyes are {measured} cm away, and should be at {wanted} cm."
+    left_eye: Text = "Left eye"
+    right_eye: Text = "Right eye"
+    both_eyes: Text = "Both eyes"
+    not_measured: Text = "no data"
+    good: Text = "Good. The calibration has passed."
+    fit_failed: Text = "{cause} The tracker keeps its earlier calibration, whose result is shown."
+    points_missed: Text = "The tracker did not see the eyes at calibration point {points}."
+    eyes_lost: Text = "The tracker lost the eyes at {lost} of the {points} validation points."
+    mean_loss: Text = "The data loss is {loss}. The limit is {limit}."
+    mean_error: Text = "The average error is {error}°. The limit is {limit}°."
+    point_error: Text = "The error at one point is {error}°. The limit is {limit}°."
+    noise: Text = "Gaze is noisy: it jumps by {noise}° between samples. The limit is {limit}°."
+    wrong_distance: Text = (
+        "The eyes are {measured} cm from the screen. They should be at {wanted} cm."
+    )
 
-    paused: Text = "Paused."
-    stop_pending: Text = "Asking whether to stop after this trial. Escape again asks now."
-    stop_question: Text = "Stop the session? All is saved, and it can be resumed."
-    drift: Text = "Gaze was lost, or over {limit}° off, at {count} crosses in a row."
-    timeouts: Text = "{count} cues in a row timed out."
+    paused: Text = "The session is paused."
+    stop_pending: Text = "You can stop after this trial. To stop sooner, press Escape again."
+    stop_question: Text = "Stop the session? The data are saved, and you can continue later."
+    drift: Text = (
+        "Please calibrate. In {count} trials in a row, gaze missed the cross by more than "
+        "{limit}° or was lost."
+    )
+    timeouts: Text = "Please calibrate. Gaze did not reach the last {count} cues in time."
     tracker_busy: Text = "Waiting for the tracker to answer."
     tracker_silent: Text = (
-        "The tracker sends nothing. Check its cable, its power, and that it sees the eyes.\n{cause}"
+        "The tracker sends no data. Check its cable and power, and that it can see the eyes."
+        "\n{cause}"
     )
-    tracker_back: Text = "The tracker is back."
+    tracker_back: Text = "The tracker works again."
 
     # The keys' names, and what the keys do.
     space_key: Text = "SPACE"
@@ -74,9 +84,9 @@ class ScreenTexts(Settings):
     calibrate_first: Text = "calibrate first"
     accept: Text = "accept"
     accept_anyway: Text = "accept anyway"
-    redo_all: Text = "redo all"
-    redo_marked: Text = "redo marked points"
-    mark: Text = "mark or unmark"
+    redo_all: Text = "repeat all points"
+    redo_marked: Text = "repeat the marked points"
+    mark: Text = "mark or unmark a point"
     validate_again: Text = "validate again"
     stop: Text = "stop"
     confirm_stop: Text = "yes, stop"

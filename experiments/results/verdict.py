@@ -147,12 +147,12 @@ def find_validation_faults(validations: pd.DataFrame, *, is_real: bool) -> Itera
     """Judge rows of `calibrations`, with their launches' columns. One that passed has no fault."""
     # A protocol may set its pass mark above ours, and what passed on the day stays passed.
     if (validations["accuracy_deg"][validations["fault"] != ""] > MAX_ERROR_DEG).any():
-        yield f"the error was over {MAX_ERROR_DEG:g}°"
+        yield f"the tracker's error was over {MAX_ERROR_DEG:g}° in a validation"
     if (validations["data_loss"] > MAX_VALIDATION_LOSS).any():
         yield "the eyes were lost in a validation, so the accuracy is not known"
     ratio = (validations["distance_cm"] / validations["screen_distance_cm"]).dropna()
     if is_real and len(ratio) and not is_at_distance(float(ratio.median()), 1):
-        yield "the eyes were not at the stated distance, so degrees are wrong"
+        yield "the eyes were not at the stated distance, so sizes in degrees are wrong"
 
 
 def _find_phase_faults(
@@ -188,7 +188,7 @@ def _find_rate_faults(recording: Recording) -> Iterator[str]:
         # Off its stated rate, a tracker is timed in each viewing, so its wander hides nothing.
         tolerance = _RATE_TOLERANCE if rate_hz == stated_hz[launch] else MOST_WANDER
         if most_hz > (1 + tolerance) * rate_hz:
-            yield f"the tracker went to {most_hz:.0f} Hz from {rate_hz:g} Hz"
+            yield f"the tracker's sampling rate rose from {rate_hz:g} Hz to {most_hz:.0f} Hz"
 
 
 def _list_remarks(recording: Recording, validations: Validations) -> Iterator[str]:
@@ -200,7 +200,7 @@ def _list_remarks(recording: Recording, validations: Validations) -> Iterator[st
         has_begun = any(each["status"] == COMPLETED for each in own)
         is_over = has_begun and unfinished.isdisjoint(each["trial"] for each in own)
         if is_over and len(validations.table) and phase not in validations.accuracy_after_deg:
-            yield f"Accuracy was not validated after {phase}."
+            yield f"The accuracy was not validated after the phase {phase}."
     if remark := describe_lost_focus(recording):
         yield remark
     yield from recording.log["detail"][recording.log["event"] == "tracker"].unique()[:5]
@@ -213,11 +213,11 @@ def _describe_shift(shift: BrightnessShift | None) -> Iterator[str]:
         yield "The eyes were lost, so the shift of gaze at the images' brightness is not known."
         return
     yield (
-        f"At the images' brightness, gaze shifted by {shift.size_deg:.2f} deg, and its error was "
-        f"{shift.accuracy_deg:.2f} deg."
+        f"On a screen as bright as the images, the measured gaze shifted by {shift.size_deg:.2f} "
+        f"deg. Its error was then {shift.accuracy_deg:.2f} deg."
     )
     if shift.accuracy_deg > MAX_ERROR_DEG:
-        yield f"That error is over {MAX_ERROR_DEG:g} deg, so gaze on the images may be as far off."
+        yield f"That error is over {MAX_ERROR_DEG:g} deg, so gaze on the images may be inaccurate."
 
 
 def _count_frames(recording: Recording) -> tuple[int, int]:

@@ -22,14 +22,14 @@ def admit(code: str, visit: RecordedVisit, now_utc: datetime, *, early: bool) ->
     if visit.is_early_at(now_utc) and not early:
         if is_clock_wrong:
             raise InputError(
-                f"{wrong_clock} Correct it. If it is right now, add --early to begin visit "
-                f"{visit.number}; the report will say that the gap is not known."
+                f"{wrong_clock} Correct the clock. If it is right now, add --early to begin visit "
+                f"{visit.number}. The report will then say that the gap is not known."
             )
         raise InputError(
             f"Visit {visit.number} of '{code}' is not due until {format_time(visit.due_utc)}, in "
             f"{format_span(visit.due_utc - now_utc)}: the protocol asks for "
-            f"{visit.least_gap_hours:g} hours after the end of {last}. To begin now all "
-            "the same, add --early. That is recorded, and the report will say so."
+            f"{visit.least_gap_hours:g} hours after the end of {last}. To begin now anyway, add "
+            "--early. The report will then say that this visit began early."
         )
     if is_clock_wrong:
         add_note(f"{wrong_clock} The gap between the two visits is not known.")

@@ -121,7 +121,7 @@ class Conductor:
         loop = self._loop
         loop.log(DECLINED)
         loop.records_gaze = False
-        loop.update_status(alert="They do not consent. The session ends.")
+        loop.update_status(alert="The participant did not give consent, so the session ends.")
         shapes = screens.draw_text(loop.display.screen, self._protocol.form_texts.declined)
         end_ms = loop.clock() + _DECLINED_TEXT_MS
         while loop.flip(shapes=shapes) < end_ms:

@@ -33,8 +33,8 @@ _BACKGROUND_POLL_S = 0.1
 _OPERATOR_ANSWERS = tuple(CTRL + key for key in (*"agrvy123456789", "return"))
 
 _REQUEST_ALERTS = {
-    PAUSE_KEY: "Pausing after this trial.",
-    CALIBRATE_KEY: "Calibrating after this trial.",
+    PAUSE_KEY: "The session will pause after this trial.",
+    CALIBRATE_KEY: "A calibration will begin after this trial.",
     STOP_KEY: ENGLISH.stop_pending,
 }
 

@@ -83,7 +83,8 @@ def run_session(
             raise InputError(f"'{code}' was withdrawn. For a new session use a new code.")
         if path.exists():
             raise InputError(
-                f"'{code}' has finished: see {path}. For a new session use a new code."
+                f"'{code}' has finished, and their recording is {path}. For a new session use a "
+                "new code."
             )
         group = _choose_group(study, find_entry(read_register(study), code, source), group)
         study.check_files()  # Every fault in the study's files shows before a window opens.
@@ -203,7 +204,9 @@ def _choose_group(study: Study, entry: Entry | None, group: str) -> str:
             f"'{entry.participant}' began with --group {entry.group}. Leave --group out to resume."
         )
     elif not group and (usual := study.protocol.default_group):
-        add_note(f"Recording a {usual}. For an expert, add --group expert to a new code.")
+        add_note(
+            f"Recording a {usual}. To record an expert, use a new code and add --group expert."
+        )
         return usual
     elif not group:
         raise InputError("This study records a reference. Add --group expert or --group novice.")

@@ -109,7 +109,7 @@ class Prompts:
         shapes = screens.draw_text(loop.display.screen, words)
         pressed = loop.take_keys()  # A key that is left over must not answer.
         while self.confirm_stop() or not pressed:
-            loop.update_status(alert="They ask to stop.")
+            loop.update_status(alert="The participant is being asked whether they want to stop.")
             loop.poll()
             loop.flip(shapes=shapes)
             pressed = loop.take_keys(["space", "y"])

@@ -155,7 +155,7 @@ class _Link(Operator):
 def _note_failure(cause: str) -> None:
     on_linux = " and scripts/debian-packages.sh python3" if sys.platform == "linux" else ""
     add_note(
-        f"The session goes on without the operator's view ({cause}), and asks you on the "
-        "participant's screen. If the view never opens, check the second monitor, and in the "
+        f"The session goes on without the operator's view ({cause}). Your messages now appear on "
+        "the participant's screen. If the view never opens, check the second monitor, and in the "
         f'project\'s folder run: pip install ".[lab]"{on_linux}'
     )

@@ -39,7 +39,7 @@ def describe_alert(update: Update) -> str:
     is_silent = update.silent_ms > _SILENT_MS and not (status.has_prompt and status.alert)
     parts = (
         "" if status.has_focus else "The keys do not work. Click the participant's screen.",
-        f"No gaze for {update.silent_ms / 1000:.0f} s." if is_silent else "",
+        f"No gaze has arrived for {update.silent_ms / 1000:.0f} s." if is_silent else "",
         status.alert,
     )
     return " ".join(filter(None, parts))
@@ -61,7 +61,8 @@ def _describe_distance(distance_cm: float | None, stated_cm: float) -> Reading:
     if is_at_distance(distance_cm, stated_cm):
         return Reading(f"{distance_cm:.0f} cm")
     return Reading(
-        f"{distance_cm:.0f} cm, {'far' if distance_cm > stated_cm else 'near'}", is_poor=True
+        f"{distance_cm:.0f} cm, {'too far' if distance_cm > stated_cm else 'too near'}",
+        is_poor=True,
     )
 
 

@@ -73,7 +73,7 @@ class View(QWidget):
         self._head.setMaximumHeight(11 * letter_px)
         for label in (self._title, self._activity):  # A long text must not widen the window.
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        keys = _make_label("name", "F2  pause       F3  recalibrate       Esc  stop")
+        keys = _make_label("name", "F2  pause       F3  calibrate       Esc  stop")
         footer = QHBoxLayout()
         footer.addWidget(self._progress, stretch=1)
         footer.addWidget(keys)
@@ -129,9 +129,9 @@ class View(QWidget):
         panel.setColumnMinimumWidth(1, 8 * letter_px)
         for name, style, caption in (
             ("distance", "name", "Distance"),
-            ("", "name", f"Should be {self._screen.distance_cm:g} cm"),
+            ("", "name", f"It should be {self._screen.distance_cm:g} cm"),
             ("", "name", ""),
-            ("", "name", f"Data lost, last {LOSS_WINDOW_MS / 1000:g} s"),
+            ("", "name", f"Data loss in the last {LOSS_WINDOW_MS / 1000:g} s"),
             ("left", "left", "● Left eye"),
             ("right", "right", "● Right eye"),
             ("", "name", ""),

@@ -41,9 +41,9 @@ class Changes:
             name for r in self._earlier for name in study.image_files.find_changed(r.images)
         }:
             fault = (
-                f"The images of {itemise(sorted(images))} have changed since earlier sessions, "
-                "which could not be scored beside new ones. Put the originals back, or make a new "
-                "study."
+                f"The images of {itemise(sorted(images))} have changed since earlier sessions. "
+                "Old and new sessions could not be scored together. Put the original images back, "
+                "or make a new study."
             )
             yield fail("Same images", fault, is_waived=self._is_rehearsal)
         if self._earlier:
@@ -66,12 +66,10 @@ class Changes:
         self, name: str, last: Recording, changed: list[str], *, is_accepted: bool
     ) -> Check:
         if not changed:
-            return Check(name, OK, "As in the last session.")
+            return Check(name, OK, "Nothing has changed since the last session.")
         code = last.session["participant"]
         is_own = code == self._participant
         text = f"Changed since '{code}'{' was last here' if is_own else ''}: {itemise(changed)}."
         if self._is_rehearsal or is_accepted:
             return Check(name, NOTE, text)
-        which = "their visits" if is_own else "later participants"
-        fix = f"Undo that, or run with --accept-changes if {which} are to differ."
-        return fail(name, f"{text} {fix}")
+        return fail(name, f"{text} Undo the change. If you intended it, add --accept-changes.")

@@ -64,10 +64,13 @@ def check_images_and_cues(study: Study) -> Iterator[Check]:
                 each.grounds[name] = _sample_ground(pixels, marks, each.offer.cue, px_per_deg)
                 each.colours_rgb[name] = marks.colours_rgb
     if unused := sorted(set(study.image_files.sizes_px) - set(pool)):
-        doubt = f"Never shown, as a group of the reference did not view them: {itemise(unused)}."
+        doubt = (
+            "These images are never shown, because no expert or no novice of the reference viewed "
+            f"them: {itemise(unused)}."
+        )
         yield Check("Images", NOTE, doubt)
     else:
-        yield Check("Images", OK, f"All {len(pool)} open.")
+        yield Check("Images", OK, f"All {len(pool)} images can be read.")
     if seen:
         yield _check_scanpaths(study)
         yield _check_visibility(seen)
@@ -112,7 +115,9 @@ def _check_visibility(seen: list[_PlacedCues]) -> Check:
     names = sorted(filter(shares.__getitem__, shares), key=shares.__getitem__, reverse=True)
     if not names:
         least = min(values.min() for each in found for values in each.values())
-        return Check("Cue", OK, f"Plainly visible: a colour difference of {least:.0f} or more.")
+        return Check(
+            "Cue", OK, f"Every cue is plainly visible (a colour difference of {least:.0f} or more)."
+        )
     hidden = (
         f"{name} ({(values < MIN_DIFFERENCE).sum()} of {len(values)} cues)"
         for name in names
@@ -124,7 +129,7 @@ def _check_visibility(seen: list[_PlacedCues]) -> Check:
     )
     if _is_visible_enough(found[worst]):
         then = "be missed" if offer.cue.is_replay else "time out"
-        return Check("Cue", NOTE, f"{text} These few may {then}.")
+        return Check("Cue", NOTE, f"{text} These few cues may {then}.")
     alike = [each for each in seen if each.offer.subject == offer.subject]
     return fail("Cue", f"{text} {_suggest_fix(alike)}")
 
@@ -151,16 +156,16 @@ def _suggest_fix(seen: list[_PlacedCues]) -> str:
         if cue.colour_by and load_style(style).has_colour:
             restyled = cue.model_copy(update={"style": style})
             if _shows_everywhere(restyled, seen, keeps_colours=True):
-                return f'These colours show with style = "{style}": set that in {where}.'
+                return f'These colours are visible with style = "{style}". Set that in {where}.'
     look = choose_appearance([ground for each in seen for ground in each.grounds.values()], cue)
     if not _shows_everywhere(look.apply_to(cue), seen, keeps_colours=False):
-        return f"No style or colour shows at this size and opacity: raise them in {where}."
+        return f"No style or colour is visible at this size and opacity. Raise them in {where}."
     settings = f'style = "{look.style}" and colour_rgb = {list(look.colour_rgb)}'
     if cue.colour_by:
-        return f"Choose other colours in {where}. On these images, {settings} shows."
+        return f"Choose other colours in {where}. On these images, {settings} would be visible."
     return (
-        f"On these images, {settings} ({look.colour_name}) shows: set them in {where}, and make "
-        "the instructions fit."
+        f"On these images, {settings} ({look.colour_name}) would be visible. Set them in {where}, "
+        "and change the instructions if they describe the cue."
     )
 
 
@@ -177,11 +182,15 @@ def _check_scanpaths(study: Study) -> Check:
         if lacking := set().union(*alike) - seen:
             gaps.append(f"{name} ({len(lacking)})")
     if gaps:
-        then = "another stands in" if study.protocol.fixed_sets else "cue only what they viewed"
-        text = f"Some trainers lack scanpaths, and {then}: {itemise(gaps)}."
+        then = (
+            "Another trainer gives the cues on those images."
+            if study.protocol.fixed_sets
+            else "They give cues only on the other images."
+        )
+        text = f"Some trainers lack scanpaths on this many images: {itemise(gaps)}. {then}"
         return Check("Scanpaths", NOTE, text)
     if count := sum(is_model.values()):
         return Check(
             "Scanpaths", OK, f"{count} predicted and {len(trainers) - count} real trainers."
         )
-    return Check("Scanpaths", OK, f"{len(trainers)} trainers, each on every cued image.")
+    return Check("Scanpaths", OK, f"All {len(trainers)} trainers viewed every cued image.")

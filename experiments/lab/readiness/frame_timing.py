@@ -17,20 +17,21 @@ def check_refresh(measured: Refresh, monitor: Monitor, *, is_waived: bool) -> Ch
     rate = f"{measured_hz:.2f} Hz"
     if not measured.is_synced:
         fault = (
-            f"Frames do not keep to a steady refresh ({rate} on average), so durations would be "
+            f"Frames do not come at a steady rate ({rate} on average), so durations would be "
             "wrong. Turn vertical sync on in the graphics driver, close other programs, and use no "
             "remote desktop."
         )
         return fail("Refresh", fault, is_waived=is_waived)
     if mode_hz is None:
-        return Check("Refresh", OK, f"{rate}, vsync on. See that this is the monitor's own rate.")
+        found = f"Frames come steadily at {rate}. Make sure that this is the monitor's own rate."
+        return Check("Refresh", OK, found)
     fault = (
         f"Frames come at {rate}, but monitor {monitor} is set to {mode_hz:g} Hz, so times would be "
         "wrong. They may be following another monitor, or the graphics driver may limit them. In "
         "the display settings, make the participant's monitor the main one (then give --monitor "
         "1), or set all monitors to one rate."
     )
-    found = f"{rate}, vsync on, and the monitor is set to {mode_hz:g} Hz."
+    found = f"Frames come steadily at {rate}, and the monitor is set to {mode_hz:g} Hz."
     is_met = abs(measured_hz - mode_hz) <= _MODE_TOLERANCE_HZ
     return require("Refresh", is_met=is_met, found=found, fault=fault, is_waived=is_waived)
 

@@ -39,7 +39,7 @@ def check_window(study: Study, window: Window, *, is_waived: bool) -> Iterator[C
             f"{size}. Set the monitor to its own resolution and 100% scaling, or state the rig "
             "with `highlighter check --ask`."
         )
-    found = f"{size}, pixel for pixel."
+    found = f"The window has {size} pixels, and is not scaled."
     yield require("Resolution", is_met=not fault, found=found, fault=fault, is_waived=is_waived)
 
     sizes_px = {
@@ -47,7 +47,7 @@ def check_window(study: Study, window: Window, *, is_waived: bool) -> Iterator[C
     }
     fix = f"Use a larger screen, or make the study with --screen {size} --fit."
     fault = describe_oversized(sizes_px, window.screen, fix)
-    yield require("Image size", is_met=not fault, found="All fit the screen.", fault=fault)
+    yield require("Image size", is_met=not fault, found="All images fit the screen.", fault=fault)
     if fault := describe_covered(sizes_px, study.protocol, window.screen, fix):
         if any(entry.source == REAL for entry in read_register(study)):
             yield Check("Caption", NOTE, fault)  # A study in progress keeps its images.
@@ -97,7 +97,7 @@ def measure_stream(tracker: GazeSource, clock: Clock) -> StreamMeasures:
 def check_timing(stream: StreamMeasures, stated_hz: float, *, is_waived: bool) -> Iterator[Check]:
     if stream.is_too_thin:
         fault = (
-            "The tracker sends next to nothing. Seat someone in front of it, and check its cable "
+            "The tracker sends almost no data. Seat someone in front of it, and check its cable "
             "and, if it needs one, its licence."
         )
         yield fail("Sampling rate", fault, is_waived=is_waived)
@@ -108,8 +108,8 @@ def check_timing(stream: StreamMeasures, stated_hz: float, *, is_waived: bool) -
     if true_hz == stated_hz:
         yield Check("Sampling rate", OK, found)
     elif true_hz is not None and true_hz >= _SLOWEST_HZ:
-        doubt = "Unless this model is known for that, try another port."
-        yield Check("Sampling rate", NOTE, f"{found} Sessions go by {true_hz:g} Hz. {doubt}")
+        doubt = "If that is not normal for this model, try another port."
+        yield Check("Sampling rate", NOTE, f"{found} Sessions will use {true_hz:g} Hz. {doubt}")
     else:
         fault = (
             f"{found} The samples are too few or too uneven to count hits and data loss. Have "
@@ -117,13 +117,16 @@ def check_timing(stream: StreamMeasures, stated_hz: float, *, is_waived: bool) -
         )
         yield fail("Sampling rate", fault, is_waived=is_waived)
     if (share := len(stream.captured_ms) / (measured_hz * LISTEN_MS / 1000)) < _LEAST_SHARE:
-        doubt = f"Only {share:.0%} arrived. Some trackers send none while the eyes are lost."
+        doubt = (
+            f"Only {share:.0%} of the samples arrived. Some trackers send none while they cannot "
+            "see the eyes."
+        )
         yield Check("Samples", NOTE, doubt)
 
     median_ms, worst_ms = np.percentile(stream.latencies_ms, [50, 95])
-    found = f"{median_ms:.0f} ms from capture to arrival (95th percentile {worst_ms:.0f} ms)."
+    found = f"A sample takes {median_ms:.0f} ms to arrive (95% take at most {worst_ms:.0f} ms)."
     fault = (
-        f"{found} The tracker is slow or its clock is off. Restart it, and close other programs."
+        f"{found} The tracker is slow or its clock is wrong. Restart it, and close other programs."
     )
     is_met = -_CLOCK_SLACK_MS <= median_ms <= _MAX_LATENCY_MS
     yield require("Latency", is_met=is_met, found=found, fault=fault, is_waived=is_waived)
@@ -132,9 +135,10 @@ def check_timing(stream: StreamMeasures, stated_hz: float, *, is_waived: bool) -
 def check_distance(stream: StreamMeasures, stated: Screen, *, can_wait: bool) -> Check:
     """With `can_wait`, a wrong distance is only a note: the session will guide the head."""
     if not stream.distances_cm:
-        return Check("Eye distance", NOTE, "Not measured: no eyes seen, or the tracker gives none.")
+        doubt = "It was not measured. The tracker saw no eyes, or does not report a distance."
+        return Check("Eye distance", NOTE, doubt)
     measured_cm = float(np.median(stream.distances_cm))
-    found = f"{measured_cm:.0f} cm measured, and {stated.distance_cm:g} cm stated."
+    found = f"The tracker measures {measured_cm:.0f} cm, and you stated {stated.distance_cm:g} cm."
     fault = f"{found} Move the chair or chin rest, or correct --distance-cm."
     if is_at_distance(measured_cm, stated.distance_cm):
         return Check("Eye distance", OK, found)
@@ -150,8 +154,8 @@ def check_display_area(
     found = "The tracker is set up for {:.1f} x {:.1f} cm".format(*area_cm)
     fault = (
         f"{found}, but the study's screen is {wanted_cm[0]:.1f} x {wanted_cm[1]:.1f} cm. Measure "
-        "it, see that it runs at its own resolution, and correct the display setup in the "
-        "tracker's manager or --screen-width-cm."
+        "the screen, and make sure that it runs at its own resolution. Then correct the display "
+        "setup in the tracker's own program, or correct --screen-width-cm."
     )
     if np.abs(np.divide(area_cm, wanted_cm) - 1).max() > _SIZE_TOLERANCE:
         return fail("Display area", fault, is_waived=is_waived)

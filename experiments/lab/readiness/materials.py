@@ -26,7 +26,7 @@ def check_reference(study: Study, *, is_waived: bool) -> Iterator[Check]:
         yield require(
             "Predicted",
             is_met=not (made and made.learnt_from in REHEARSAL_SOURCES),
-            found=f"The scanpaths on {count} images are a model's: cued, and never scored.",
+            found=f"The cues on {count} images were predicted. They are not used for scoring.",
             fault="This study's predicted scanpaths were learnt from made-up gaze. Make a new "
             "study from real observers, or add --rehearsal.",
             is_waived=is_waived,
@@ -37,10 +37,11 @@ def _check_gaze(study: Study, *, is_waived: bool) -> Iterator[Check]:
     if study.lacks_reference:
         yield Check("Reference", OK, "None is needed, since nothing is cued.")
     elif study.reference_is_marks:
-        found = "Marks that experts clicked, and not gaze. They are cued, and never scored."
+        found = "The cues are places that experts clicked. They are not used for scoring."
         yield Check("Reference", OK, found)
     elif study.cue_source.reference_is_marks:
-        yield Check("Reference", OK, "Recorded, for scoring only. The cues are experts' marks.")
+        found = "Recorded gaze is used for scoring. The cues are places that experts clicked."
+        yield Check("Reference", OK, found)
     elif not study.protocol.records_reference:
         source = find_origin(study.reference, study.cue_source.reference)
         fault = (
@@ -51,7 +52,7 @@ def _check_gaze(study: Study, *, is_waived: bool) -> Iterator[Check]:
         yield require(
             "Reference",
             is_met=source == RECORDED,
-            found="Recorded.",
+            found="It was recorded from real observers.",
             fault=fault,
             is_waived=is_waived,
         )
@@ -68,12 +69,12 @@ def check_rig(study: Study, *, is_waived: bool) -> Iterator[Check]:
     fault = find_geometry_fault(screen)
     if not study.manifest.screen_measured:
         fault = (
-            "This study assumes the paper's screen, so its degrees would be wrong on yours. "
-            "State the rig with `highlighter check`, or add --rehearsal."
+            "This study assumes the paper's screen, so sizes in degrees would be wrong on yours. "
+            "Describe your screen with `highlighter check`, or add --rehearsal."
         )
     found = (
         f"{screen.width_px}x{screen.height_px}, {screen.width_cm:g} cm wide at "
-        f"{screen.distance_cm:g} cm: {screen.px_per_deg:.1f} px a degree. Chin rest: "
+        f"{screen.distance_cm:g} cm: {screen.px_per_deg:.1f} px per degree. Chin rest: "
         f"{stated.chin_rest or 'not stated'}. Lighting: {stated.lighting or 'not stated'}."
     )
     yield require("Rig", is_met=not fault, found=found, fault=fault, is_waived=is_waived)
@@ -88,9 +89,10 @@ def check_scale(study: Study) -> Iterator[Check]:
         yield Check(
             "Scale",
             NOTE,
-            f"{len(names)} images are scored at the paper's {ASSUMED_PX_PER_DEG:.1f} px a degree, "
-            f"and this screen has {study.manifest.screen.px_per_deg:.1f}. If all sessions were on "
-            "it, put that in the column px_per_deg of images/stimuli.csv, and score again.",
+            f"{len(names)} images are scored at the paper's {ASSUMED_PX_PER_DEG:.1f} px per "
+            f"degree, and this screen has {study.manifest.screen.px_per_deg:.1f}. If all sessions "
+            "used this screen, put its number in the column px_per_deg of images/stimuli.csv, "
+            "and score again.",
         )
 
 

@@ -114,4 +114,4 @@ def test_a_stand_in_cannot_be_written_in_as_the_rigs_tracker(study_with, cli):
     study.save_manifest(study.manifest.model_copy(update={"rig": rig}))
     refused = cli("run", study.folder, "p")
     assert refused.status == 1
-    assert "only stands in for one" in refused.err
+    assert "is not a real tracker" in refused.err

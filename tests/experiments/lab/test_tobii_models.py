@@ -200,9 +200,9 @@ def test_a_pulled_cable_pauses_and_the_trial_is_repeated(room, is_announced):
     def script():
         yield from room.sees("image")
         room.native.unplug(is_announced=is_announced)
-        yield from room.sees("The tracker sends nothing")
+        yield from room.sees("The tracker sends no data")
         yield from room.waits(5)
-        assert "The tracker sends nothing" in room.seen
+        assert "The tracker sends no data" in room.seen
         room.native.replug()
 
     room.plug_in("Spark")
@@ -273,7 +273,7 @@ def test_the_operator_is_asked_about_someone_who_stays_out_of_view(room, during,
 
 def test_someone_who_is_not_yet_in_view_gets_the_head_guide(room):
     def script():
-        yield from room.sees("The eyes are not seen")
+        yield from room.sees("cannot see your eyes")
         assert "ESC: stop" in room.seen
         room.native.unplug(is_announced=False)
         yield from room.waits(5)

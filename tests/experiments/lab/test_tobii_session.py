@@ -81,7 +81,7 @@ def test_a_real_session_calibrates_and_survives_an_unplugged_tracker(study, tmp_
         Session(tmp_path, environment, "run", study.folder, "P01", "--json") as session,
     ):
         xdotool(environment, "mousemove", 10, 10)  # With no window manager, that is the focus.
-        session.answers("Well placed", "ctrl+g")
+        session.answers("Your position is good", "ctrl+g")
         session.answers("One moment", "ctrl+g")
         session.answers("Follow the spot", "ctrl+g")  # Once too often. It is not the stop key.
         session.answers("Follow the spot", "space")

@@ -52,7 +52,7 @@ def test_drift_that_only_the_crosses_saw_fails_it(study_with):
 
 def test_a_glance_away_in_the_last_validation_gets_another_try(study_with):
     def first_try_only(me):
-        me.has_failed = getattr(me, "has_failed", False) or "over the limit" in me.text
+        me.has_failed = getattr(me, "has_failed", False) or "The limit is" in me.text
         is_last = me.status.activity == "Validation" and me.status.trials_done == 8
         return is_last and not me.has_failed
 
@@ -67,7 +67,7 @@ def test_a_glance_away_in_the_last_validation_gets_another_try(study_with):
 
 def test_a_calibration_that_no_trial_used_does_not_count(study_with):
     def script(me):
-        yield from me.sees("over the limit")
+        yield from me.sees("The limit is")
         yield from me.presses("a", "escape", "y")
 
     study = study_with()
@@ -84,7 +84,9 @@ def test_a_validation_that_was_cut_short_is_named(study_with):
     study = study_with()
     with pytest.raises(Stopped):
         run_with(study, assisted(script), traits=STEADY)
-    assert judge(simulate_session(study, "p")).remarks == ["Accuracy was not validated after post."]
+    assert judge(simulate_session(study, "p")).remarks == [
+        "The accuracy was not validated after the phase post."
+    ]
 
 
 def test_a_change_of_rate_and_the_trackers_word_of_it_reach_the_operator(study_with):
@@ -97,7 +99,7 @@ def test_a_change_of_rate_and_the_trackers_word_of_it_reach_the_operator(study_w
         assert me.status.alert == "It runs at 120 Hz."
 
     verdict = judge(run_with(study_with(), assisted(script), traits=STEADY))
-    assert verdict.faults == ["the tracker went to 120 Hz from 60 Hz"]
+    assert verdict.faults == ["the tracker's sampling rate rose from 60 Hz to 120 Hz"]
     assert verdict.remarks[:-1] == [  # The last is on the shift by brightness.
         "It runs at 120 Hz.",
         "The tracker's measured rate went from 60 to 120 Hz.",

@@ -65,10 +65,10 @@ def test_validation_finds_the_planted_error_of_each_eye_on_other_points(study_wi
 
 def test_a_poor_calibration_goes_on_only_by_the_operators_choice(study_with):
     def script(me):
-        yield from me.sees("over the limit")
+        yield from me.sees("The limit is")
         yield from me.presses("space")  # It may not pass it.
         yield from me.presses("v")
-        yield from me.sees("over the limit")
+        yield from me.sees("The limit is")
         yield from me.presses("a")
 
     recording = run_with(study_with(), assisted(script), traits=replace(STEADY, offset_deg=(2, 0)))
@@ -76,7 +76,7 @@ def test_a_poor_calibration_goes_on_only_by_the_operators_choice(study_with):
         ["calibration", "start", "validate again"],
         ["validation", "start", "accepted anyway"],
     ]
-    assert "the error was over 1.5°" in judge(recording).faults
+    assert "the tracker's error was over 1.5° in a validation" in judge(recording).faults
 
 
 def test_single_points_are_redone_and_a_missed_one_is_marked(study_with):
@@ -98,7 +98,7 @@ def test_single_points_are_redone_and_a_missed_one_is_marked(study_with):
         return devices
 
     def script(me):
-        yield from me.sees("not seen at calibration point 3")
+        yield from me.sees("did not see the eyes at calibration point 3")
         yield from me.presses("1", "5", "5", "return")
 
     recording = run_with(study_with(), assisted(script, missing_the_centre_once), traits=STEADY)
@@ -122,7 +122,7 @@ def test_a_makers_own_procedure_is_validated_and_its_failure_is_kept(study_with)
 
     attempts = run_with(study_with(), own, traits=STEADY).calibrations
     assert attempts["decision"].tolist()[:2] == ["redo all", "accepted"]
-    assert attempts["fault"][0].startswith("It was aborted. The figures are of the calibration")
+    assert attempts["fault"][0].startswith("It was aborted. The tracker keeps its earlier")
     assert attempts["accuracy_deg"].lt(0.5).all()
 
 
@@ -130,7 +130,7 @@ def test_the_head_guide_holds_until_the_participant_is_in_place(study_with):
     def script(me):
         tracker = me.devices.tracker
         for head, advice in (
-            (Head(), "The eyes are not seen."),
+            (Head(), "The tracker cannot see your eyes."),
             (Head((0.4, 0.5), None, 80), "Move closer."),
             (Head((0.05, 0.5), (0.2, 0.5), 63), "Move to the right."),
         ):
@@ -163,7 +163,7 @@ def test_drift_at_three_crosses_asks_for_a_calibration_and_leaves_gaze_as_it_was
 def test_a_run_of_timeouts_asks_too_and_asks_less_after_a_no(study_with):
     def script(me):
         while True:
-            yield from me.sees("cues in a row timed out")
+            yield from me.sees("Gaze did not reach the last")
             yield from me.presses("a")
 
     blind = replace(STEADY, notice_chance=0)
@@ -189,7 +189,7 @@ def test_drift_during_a_test_phase_is_measured_after_it(study_with):
 
 def test_an_attempt_that_is_stopped_is_stored_too(study_with):
     def script(me):
-        yield from me.sees("Well placed")
+        yield from me.sees("Your position is good")
         yield from me.presses("space")
         yield from me.waits(2000)
         yield from me.presses("escape", "y")

@@ -21,7 +21,7 @@ def broken(recording):
 
 @pytest.mark.parametrize(
     ("key", "question", "event"),
-    [("escape", "Stop the session?", "stop declined"), ("f2", "Paused.", "paused")],
+    [("escape", "Stop the session?", "stop declined"), ("f2", "is paused.", "paused")],
 )
 def test_a_key_during_a_viewing_waits_for_its_end(study_with, key, question, event):
     def script(me):
@@ -107,7 +107,7 @@ def test_a_silent_tracker_pauses_the_session_and_times_no_cue_out(study_with, af
         sample, tracker._sample = tracker._sample, lambda t_ms: (t_ms, -99, -99, -99, -99)
         yield from me.waits(after_ms)
         tracker.is_plugged, tracker._sample = False, sample
-        yield from me.sees("The tracker sends nothing")
+        yield from me.sees("The tracker sends no data")
         yield from me.waits(60_000)
         assert tracker.reconnections
         tracker.is_plugged = True
@@ -124,10 +124,10 @@ def test_a_silent_tracker_pauses_the_session_and_times_no_cue_out(study_with, af
 
 def test_escape_works_while_the_tracker_is_silent(study_with):
     def script(me):
-        yield from me.sees("Well placed")
+        yield from me.sees("Your position is good")
         yield from me.presses("space")
         me.devices.tracker.is_plugged = False
-        yield from me.sees("The tracker sends nothing")
+        yield from me.sees("The tracker sends no data")
         yield from me.presses("escape", "y")
 
     with pytest.raises(Stopped):

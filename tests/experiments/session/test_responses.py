@@ -54,7 +54,7 @@ def answer_all(me):
     yield from me.presses("f2")  # A pause waits, so that the entry is not lost.
     assert me.text == "Any comment?"  # All that the operator's view is sent.
     yield from me.types("Any comment?", "\r")
-    yield from me.sees("Paused")
+    yield from me.sees("is paused")
     yield from me.presses("space")
 
 

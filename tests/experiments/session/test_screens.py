@@ -69,11 +69,13 @@ def test_a_german_session_shows_the_participant_only_the_protocols_words(study_w
     found, strays = take_out(protocol.texts, seen["shown"])
     assert strays == set()
     english = parse_protocol('based_on = "expert"', "expert")
-    assert found & set(english.texts) <= {"ESC", "RMS-S2S"}
+    assert found & set(english.texts) <= {"ESC"}
 
     names = {name for name, text in protocol.screen_texts if text in found}
     assert names == (HEAD_ADVICE if has_view else set(dict(ENGLISH)))
-    assert recording.calibrations["fault"][0].startswith("The tracker's own words. The figures")
+    assert recording.calibrations["fault"][0].startswith(
+        "The tracker's own words. The tracker keeps"
+    )
 
 
 def test_the_session_falls_back_to_one_screen_when_the_view_dies(study_with):
@@ -83,10 +85,10 @@ def test_the_session_falls_back_to_one_screen_when_the_view_dies(study_with):
     def script(me):
         shown = note_texts(me.devices.display)
         yield from me.sees("CTRL+G: accept")
-        assert "One moment, please." in shown and "Good." not in shown
+        assert "One moment, please." in shown and ENGLISH.good not in shown
         me.is_open = False
         yield from me.sees("SPACE: accept")
-        assert "Good." in shown
+        assert ENGLISH.good in shown
         yield from me.presses("r")  # The plain keys work now, and so do those with Ctrl.
         yield from me.presses("escape", "ctrl+y")
 
@@ -100,7 +102,7 @@ def test_with_one_monitor_a_first_escape_shows_until_the_trial_ends(study_with):
         yield from me.presses("escape")
         assert me.scene.cues_px
         while me.scene.cues_px:
-            assert "Escape again asks now" in me.text
+            assert "To stop sooner, press Escape again" in me.text
             yield
         yield from me.sees("Stop the session?")
         yield from me.presses("space")

@@ -56,8 +56,12 @@ def test_each_limit_fails_both_the_validation_and_the_verdict():
     assert (good.fault, judge_stored(good)) == ("", [])
     for attempt, shown, judged in (
         (validate([(0.3, 0)] * 4, 1, 60, 1, omits=True), "data loss is 31%", "eyes were lost"),
-        (validate([(0, 2)] * 4, 1, 60, 1, omits=False), "The error is", "error was over"),
-        (validate([(0, 0)] * 4, 1, 60, 1.2, omits=False), "76 cm away", "stated distance"),
+        (validate([(0, 2)] * 4, 1, 60, 1, omits=False), "The average error is", "error was over"),
+        (
+            validate([(0, 0)] * 4, 1, 60, 1.2, omits=False),
+            "76 cm from the screen",
+            "stated distance",
+        ),
     ):
         (fault,) = judge_stored(attempt)
         assert shown in attempt.fault

@@ -89,8 +89,8 @@ def find_second_monitor(monkeypatch, rate_hz):
         (60, 59.94, OK, "set to 60 Hz"),
         (59, 59.97, OK, "set to 59 Hz"),  # Windows rounds down.
         (239, 239.96, OK, "set to 239 Hz"),
-        (0, 60, OK, "See that this is the monitor's own rate"),  # "The hardware's default".
-        (1, 60, OK, "See that this is the monitor's own rate"),
+        (0, 60, OK, "Make sure that this is the monitor's own rate"),  # "The hardware's default".
+        (1, 60, OK, "Make sure that this is the monitor's own rate"),
     ],
 )
 def test_the_refresh_must_be_the_monitors_own(monkeypatch, mode_hz, measured_hz, status, words):

@@ -356,14 +356,14 @@ def test_the_figures_in_words():
     update = Update(CUED, 1, False, (), 2100, [], Head(distance_cm=72), status)
     shown = take_readings(update, History(60).add([(0, 1, 1, NAN, NAN)], 0), SCREEN)
     assert shown == {
-        "distance": ("72 cm, far", True),
+        "distance": ("72 cm, too far", True),
         "left": ("0%", False),
         "right": ("100%", True),
         "accuracy": ("0.50°", False),
         "drift": ("1.20°", True),
         "cue": ("2 of 2", False),
     }
-    assert describe_alert(update) == "No gaze for 2 s."
+    assert describe_alert(update) == "No gaze has arrived for 2 s."
     asking = replace(status, alert="The tracker sends nothing.", has_prompt=True)
     assert describe_alert(replace(update, status=asking)) == "The tracker sends nothing."
     assert describe_progress(status) == "3 of 9 trials done, about 3 min left"
