@@ -76,7 +76,8 @@ def is_of_completed_trial(recording: Recording, table: pd.DataFrame) -> Flags:
 
 
 def _is_completed(trials: pd.DataFrame) -> Flags:
-    return np.asarray((trials["status"].array == COMPLETED) & (trials["kind"].array == "stimulus"))
+    rows = zip(trials["status"].tolist(), trials["kind"].tolist(), strict=True)
+    return np.array([row == (COMPLETED, "stimulus") for row in rows], bool)
 
 
 def _number_attempts(table: pd.DataFrame) -> NDArray[np.int64]:
