@@ -9,7 +9,11 @@ from highlighter.cueing.patches import blend_cue
 from highlighter.cueing.settings import CueSettings
 from highlighter.cueing.style import Levels, Pixels, load_style
 
-MIN_DIFFERENCE = 10.0  # A judgement: about 1 can just be told, side by side and in central vision.
+# A judgement from screenshots. About 1 can just be seen, side by side and in central vision.
+# For scale, at one place of a real print, a real red lesion and a made-up dark image, a red tint
+# gave 62, 5 and 6, the protocol `contrast` 23, 14 and 11, and the protocol `overlay` 45, 59 and 67.
+# `contrast` fails where many cues fall beside the ridges: on 7 of 20 real prints, cued at peaks.
+MIN_DIFFERENCE = 10.0
 
 _LEAST_RADIUS_DEG = 0.25  # A speck counts for no more than its share of the paper's cue.
 # Points that cover a unit disc evenly and in no rows, which could fall in step with ridges.
