@@ -91,13 +91,13 @@ class Condition(Settings):
         for name, own in self.phases.items():
             if name not in cued:
                 raise ValueError(
-                    f"the condition '{self.name}' has texts for '{name}', which is no cued phase. "
-                    f"The cued phases are: {', '.join(cued) or 'none'}."
+                    f"the condition '{self.name}' has texts for '{name}', which is not a phase "
+                    f"with cues. The cued phases are: {', '.join(cued) or 'none'}."
                 )
             if len(own.stage_instructions) not in (0, stages := len(phases[name].stages)):
                 raise ValueError(
-                    f"phases.{name} has {stages} stages. Give the condition '{self.name}' as many "
-                    "lists in stage_instructions."
+                    f"phases.{name} has {stages} stages. Give the condition '{self.name}' one list "
+                    "of texts for each stage in stage_instructions."
                 )
 
     @model_validator(mode="after")
@@ -106,7 +106,11 @@ class Condition(Settings):
             raise ValueError('only experts\' scanpaths are predicted. Set trainers = "expert".')
         for idle in sorted(self.model_fields_set & {"ms_per_cue", "paced_by"}):
             if self.has_cues:
-                raise ValueError(f'{idle} is only for scanpaths = "none". Take it out.')
+                raise ValueError(
+                    f'{idle} is only for scanpaths = "none". Remove it from this condition.'
+                )
         if self.cue and not self.has_cues:
-            raise ValueError('with scanpaths = "none" nothing is cued. Take its cue out.')
+            raise ValueError(
+                'a condition with scanpaths = "none" shows no cues. Remove its cue setting.'
+            )
         return self

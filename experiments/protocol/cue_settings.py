@@ -63,25 +63,28 @@ class Cue(CueSettings):
     @model_validator(mode="after")
     def _check_size_and_colours(self) -> "Cue":
         if self.size == "spread" and self.disc_radius_deg:
-            raise ValueError(f'a {self.style} cue has one size, radius_deg. Set size = "fixed".')
+            raise ValueError(
+                f'a {self.style} cue has one size, which radius_deg sets. Write size = "fixed".'
+            )
         if self.size == "spread" and self.sd_deg >= self.max_sd_deg:
             raise ValueError(
-                f"a spread cue's SD runs from sd_deg ({self.sd_deg:g}) to half of "
-                f"spread_radius_deg ({self.max_sd_deg:g}). Lower the first or raise the second."
+                f'with size = "spread", sd_deg ({self.sd_deg:g}) must be less than half of '
+                f"spread_radius_deg ({self.spread_radius_deg:g}). Lower sd_deg, or raise "
+                "spread_radius_deg."
             )
         if bool(self.colours) + bool(self.ramp) != bool(self.colour_by):
             raise ValueError(
-                "colour_by names a column, and goes with either colours (for categories) or ramp "
-                "(for numbers). Give it and one of them."
+                "to colour the cues by a column, name the column in colour_by. Then give either "
+                "colours (for categories) or ramp (for numbers)."
             )
         if self.colour_by and not self.has_colour:
             raise ValueError(
                 f'a {self.style} cue has no colour. For colour_by, set style = "{DEFAULT_STYLE}".'
             )
         if len(self.ramp) == 1 or any(a.value >= b.value for a, b in pairwise(self.ramp)):
-            raise ValueError("a ramp has two or more stops. Give them in order of rising value.")
+            raise ValueError("ramp needs two or more entries. Write them in order of rising value.")
         if len({name.casefold() for name in self.colours}) < len(self.colours):
-            raise ValueError("two names in colours differ only in capitals. Keep one.")
+            raise ValueError("two names in colours differ only in capitals. Remove one of them.")
         for rgb in self.palette:
             self._require_colour("a colour of colour_by", rgb)
         return self

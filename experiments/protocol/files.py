@@ -25,7 +25,7 @@ _FORM = (
 _FIXES = {
     r"^\{\\rtf": "This is rich text. Save it as plain text, as Notepad does.",
     r"[=\[,]\s*[“”„«\u2018\u2019]|[“”»][\s,\]}]*$": (
-        'Change the curly quotes to "straight" ones. Word curls them, and Notepad does not.'
+        'Change the curly quotes to "straight" ones. Edit the file in Notepad, and not in Word.'
     ),
     r'^[^"]*\u00a0': "The line has a no-break space, as from a web page. Type its spaces again.",
     r'= *"[^"]*\\[^n"]': "Put a path with backslashes in single quotes: 'C:\\lab\\file'.",
@@ -61,16 +61,16 @@ def _add_new_study_settings(document: tomlkit.TOMLDocument, protocol: Protocol) 
         _merge(document, {"cue": {"remove_on_hit": True}})
     lines = []
     if protocol.max_cues is None:
-        lines.append(f"max_cues = {_MAX_CUES} # A longer scanpath is cued only this far.")
+        lines.append(f"max_cues = {_MAX_CUES} # A trial has at most this many cues.")
     has_control = any(not condition.has_cues for condition in protocol.conditions)
     if has_control and "cued_first" not in protocol.model_fields_set:
-        lines.append("cued_first = true # A participant without cues waits for a measured pace.")
+        lines.append("cued_first = true # A cued participant comes before the first control.")
     return "\n".join([*lines, tomlkit.dumps(document)])
 
 
 def add_background(text: str, grey: int) -> str:
     """Return the text of a protocol that states no background, with the images' mean grey."""
-    return f"{_BACKGROUND} = {grey} # It gives as much light as the images do on average.\n{text}"
+    return f"{_BACKGROUND} = {grey} # This grey is as bright as the average image.\n{text}"
 
 
 def _find_own_file(typed: str) -> Path:
@@ -122,8 +122,8 @@ def _expand_based_on(text: str, source: str, *, is_stored: bool = False) -> toml
                 raise InputError(f"{source}: '{key}' is not a setting. Did you mean 'based_on'?")
         if not {"conditions", "phases"} <= set(document):
             raise InputError(
-                f'{source} is not a whole protocol. Put based_on = "roads2016" on its first line, '
-                "or give it conditions, [sets] and [phases]."
+                f"{source} is not a whole protocol. To change a ready-made one, put a line such as "
+                'based_on = "roads2016" at the top. Otherwise add conditions, [sets] and [phases].'
             )
         return document
     base_name = str(document.pop("based_on")).casefold()
@@ -146,8 +146,8 @@ def _require_known_phases(phases: object, known: list[str], source: str) -> None
     for name in phases if isinstance(phases, dict) else ():
         if name not in known:
             raise InputError(
-                f"{source}: its base has no 'phases.{name}'. {suggest(name, known)} "
-                "To add a phase, edit a copy of a study's protocol.toml."
+                f"{source}: the protocol in based_on has no 'phases.{name}'. "
+                f"{suggest(name, known)} To add a phase, edit a copy of a study's protocol.toml."
             )
 
 

@@ -50,22 +50,28 @@ class FieldSettings(Settings):
         for kind, own in _OWN_SETTINGS.items():
             if kind != self.kind and (idle := self.model_fields_set & own):
                 raise ValueError(
-                    f'{itemise(idle)} is only for kind = "{kind}". Write that, or take it out.'
+                    f'only a question with kind = "{kind}" can have {itemise(idle)}. Change its '
+                    f"kind, or remove {itemise(idle)}."
                 )
         if self.kind == "choice" and not 0 < len(set(self.choices) - {""}) == len(self.choices):
             raise ValueError(
-                'give different choices, as in choices = ["yes", "no"], or else write '
-                'kind = "number" or kind = "text".'
+                'the question needs choices that all differ, as in choices = ["yes", "no"]. For a '
+                'typed answer, write kind = "number" or kind = "text".'
             )
         for choice in self.declines:
             if choice not in self.choices:
                 raise ValueError(
-                    f"declines has '{choice}', which is no choice. {suggest(choice, self.choices)}"
+                    f"declines has '{choice}', which is not one of the choices. "
+                    f"{suggest(choice, self.choices)}"
                 )
         if self.declines and (self.optional or set(self.declines) == set(self.choices)):
             raise ValueError(
-                "consent must be given. Take out optional, and leave one choice out of declines."
+                "a question about consent cannot be optional, and needs a choice that gives "
+                "consent. Remove optional, and leave at least one choice out of declines."
             )
         if self.least >= self.most or (self.whole and self.most // 1 < self.least):
-            raise ValueError(f"no range goes from {self.least:g} to {self.most:g}. Raise most.")
+            raise ValueError(
+                f"least is {self.least:g} and most is {self.most:g}, which leaves no range of "
+                "answers. Raise most, or lower least."
+            )
         return self

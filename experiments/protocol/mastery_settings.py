@@ -6,7 +6,7 @@ from highlighter.settings import Settings
 
 
 class Mastery(Settings):
-    """When practice ends, and when a missed case returns. docs/practice.md explains each."""
+    """When practice ends, and when a missed case returns."""
 
     level: float = Field(default=0.9, gt=0.5, le=1)  # The share right, of each true answer.
     window: int = Field(default=20, ge=8, le=1000)  # In so many of the latest new cases.
@@ -22,7 +22,7 @@ class Mastery(Settings):
     def _check_reachable(self) -> "Mastery":
         if self.most_trials < self.window:
             raise ValueError(
-                f"{self.most_trials} trials cannot fill a window of {self.window}. Raise "
-                "most_trials, or lower window."
+                f"most_trials ({self.most_trials}) is less than window ({self.window}), so nobody "
+                "could reach mastery. Raise most_trials, or lower window."
             )
         return self

@@ -52,23 +52,28 @@ class StepSettings(Settings):
             raise ValueError('cues need an image. Set show = "image".')
         if self.judged and (self.keys or self.cued or self.show not in ("image", "text")):
             raise ValueError(
-                'a judged step shows "image" or "text", with no cues, and takes its keys from '
-                "[judgement]."
+                'a judged step must have show = "image" or show = "text", and cannot have cued or '
+                "keys. Put its keys in [judgement]."
             )
         if self.judged + self.rated + self.clicked > 1:
-            raise ValueError("a step is judged, rated or clicked. Make a step for each of them.")
+            raise ValueError(
+                "a step can have only one of judged, rated and clicked. Make a step for each of "
+                "them."
+            )
         if self.rated and (self.keys or self.cued or self.show not in ("image", "text")):
             raise ValueError(
-                'a rated step shows "image" or "text", with no cues, and its keys are the digits.'
+                'a rated step must have show = "image" or show = "text", and cannot have cued or '
+                "keys. The participant answers with the digit keys."
             )
         if self.clicked and (self.keys or self.cued or self.show != "image"):
             raise ValueError(
-                'a clicked step shows "image", with no cues, and takes its key from [click].'
+                'a clicked step must have show = "image", and cannot have cued or keys. Put its '
+                "key in [click], as nothing_key."
             )
         if (self.show == "text" and not self.asks) != bool(self.text):
             raise ValueError(
-                'show = "text" and text go together. Give both or neither; a step that asks takes '
-                "its text from [judgement], [rating] or [click]."
+                'show = "text" and text go together, so give both or neither. If the step asks a '
+                "question, put its text in [judgement], [rating] or [click]."
             )
         return self
 
@@ -143,25 +148,32 @@ class Phase(Settings):
     def _check_consistent(self) -> "Phase":
         if self.form:
             if idle := self.model_fields_set - {"instructions", "form"}:
-                raise ValueError(f"a form has a phase of its own. Take out {itemise(idle)}.")
+                raise ValueError(
+                    "a phase with a form can have nothing else but instructions. Remove "
+                    f"{itemise(idle)}."
+                )
             return self
         if not (self.sets and self.steps):
             raise ValueError("a phase needs sets and steps, or else a form. Add them.")
         for block in self.breaks_after_blocks:
             if not 1 <= block < self.blocks:
                 raise ValueError(
-                    f"with blocks = {self.blocks}, no break can follow block {block}. "
-                    "Take it out of breaks_after_blocks, or raise blocks."
+                    f"with blocks = {self.blocks}, no break can follow block {block}. Remove it "
+                    "from breaks_after_blocks, or raise blocks."
                 )
         if len(set(self.sets)) < len(self.sets):
             raise ValueError("a set is named twice. To repeat its stimuli, raise blocks.")
         if not any(step.show == "image" for step in self.steps):
             raise ValueError('no step shows the stimulus. Add one with show = "image".')
         if self.deal and self.is_free_viewing:
-            raise ValueError("deal is for training, with cues or feedback. Take it out.")
+            raise ValueError(
+                "deal is only for a training phase, which has cues or feedback. Remove it."
+            )
         staged = sum(stage.blocks for stage in self.stages)
         if self.stages and not self.is_cued:
-            raise ValueError("stages differ in their cues, and no step is cued. Take them out.")
+            raise ValueError(
+                "only a phase with cues can have stages, and no step is cued. Remove the stages."
+            )
         if self.stages and staged != self.blocks:
             raise ValueError(f"the stages have {staged} blocks in all. Set blocks = {staged}.")
         self._check_questions()
@@ -173,9 +185,14 @@ class Phase(Settings):
         if not self.has_feedback:
             raise ValueError('mastery needs feedback. Add a step with show = "feedback".')
         if self.is_cued:
-            raise ValueError("mastery is of unaided answers. Give the cues a phase of their own.")
+            raise ValueError(
+                "a phase with mastery cannot have cues. Give the cues a phase of their own."
+            )
         if self.blocks > 1 or self.deal or self.practice:
-            raise ValueError("mastery decides the trials. Take out blocks, deal and practice.")
+            raise ValueError(
+                "a phase with mastery chooses its own trials. Remove blocks, deal and practice "
+                "from it."
+            )
 
     def _check_questions(self) -> None:
         shows = [step.show for step in self.steps]
@@ -183,7 +200,8 @@ class Phase(Settings):
             places = [place for place, step in enumerate(self.steps) if getattr(step, asked)]
             if len(places) > 1 or (places and "image" not in shows[: places[0] + 1]):
                 raise ValueError(
-                    f"a trial has one {asked} step, with or after the image. Move it there."
+                    f"a trial can have only one {asked} step, and that step cannot come before the "
+                    "image. Remove or move the step."
                 )
         if self.has_feedback:
             place = shows.index("feedback")
@@ -192,4 +210,7 @@ class Phase(Settings):
                     "feedback needs an answer. Put a step with judged = true before it."
                 )
             if any(step.asks for step in self.steps[place:]):
-                raise ValueError("feedback gives the answer away. Put it after the last response.")
+                raise ValueError(
+                    "feedback shows the true answer, so it must come after the last response. "
+                    "Move it there."
+                )

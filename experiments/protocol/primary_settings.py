@@ -14,7 +14,7 @@ USUAL_PHASES = ("pre", "post")
 
 
 class Primary(Settings):
-    """What is left out is chosen by the rules in docs/statistics.md."""
+    """What is left out is chosen by the rules in docs/reference/protocol.md."""
 
     treatment: Name | None = None
     control: Name | None = None
@@ -92,14 +92,15 @@ def check_phases(primary: Primary, phases: Mapping[str, Phase]) -> None:
     for name in primary.phases or ():
         if name not in phases:
             raise ValueError(
-                f"primary.phases names '{name}', which [phases] lacks. " + suggest(name, phases)
+                f"primary.phases names '{name}', but there is no such phase. "
+                + suggest(name, phases)
             )
     for name in choose_phases(primary, phases):
         if name in phases and not phases[name].is_test:
             raise ValueError(
-                f"phases.{name} is scored, so it must show images, and cannot be cued, be "
-                "practice, give feedback or have scored = false. Rename it, or name two other "
-                "phases in [primary]."
+                f"phases.{name} is compared in the primary test, so it must show images. It cannot "
+                "be cued, be practice, give feedback or have scored = false. Rename it, or name "
+                "two other phases in [primary]."
             )
     if primary.measure and (lack := find_missing_step(primary.measure, primary, phases)):
         raise ValueError(

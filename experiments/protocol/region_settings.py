@@ -1,4 +1,4 @@
-"""How gaze in regions of interest is measured. docs/regions.md gives the defaults' sources."""
+"""How gaze in regions of interest is measured. docs/how-to/regions.md has the sources."""
 
 from pydantic import Field
 

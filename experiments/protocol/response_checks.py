@@ -19,18 +19,27 @@ def check_responses(
     if not steps:
         raise ValueError("every phase is a form. Add one that shows stimuli.")
     if any(step.rated for step in steps) != (rating is not None):
-        raise ValueError("[rating] and a step with rated = true go together. Give both.")
+        raise ValueError(
+            "[rating] and a step with rated = true go together. Add the missing one, or remove "
+            "the other."
+        )
     if any(step.clicked for step in steps) != (click is not None):
-        raise ValueError("[click] and a step with clicked = true go together. Give both.")
+        raise ValueError(
+            "[click] and a step with clicked = true go together. Add the missing one, or remove "
+            "the other."
+        )
     is_judged = any(step.judged for step in steps)
     if (is_judged and not judgement) or (judgement and not any(step.asks for step in steps)):
-        raise ValueError("[judgement] and a step with judged = true go together. Give both.")
+        raise ValueError(
+            "[judgement] and a step with judged = true go together. Add the missing one, or "
+            "remove the other."
+        )
     if is_judged and judgement and not judgement.keys:
         raise ValueError("a judged step needs keys in [judgement]. Give one for each answer.")
     if rating:
         _check_rating(phases, judgement, rating)
     if click and click.after:
-        _require_answer_first(phases, "clicked", "[click] has after")
+        _require_answer_first(phases, "clicked", "[click] has the setting after")
         assert judgement is not None  # A step is judged.
         judgement.select_answers(click.after)
     names = Counter(field.name.casefold() for phase in phases.values() for field in phase.form)
@@ -41,15 +50,16 @@ def check_responses(
 def _check_rating(phases: Mapping[str, Phase], judgement: Judgement | None, rating: Rating) -> None:
     if judgement is None:
         raise ValueError(
-            "a rating is scored against the true answers. Add [judgement] with "
-            'answers = ["normal", "abnormal"], say.'
+            "a rating is scored against the true answers. Add [judgement] with a line such as "
+            'answers = ["normal", "abnormal"].'
         )
     if rating.of == "answer":
         _require_answer_first(phases, "rated", '[rating] has of = "answer"')
     elif not judgement.is_binary:
         raise ValueError(
-            f"none of {itemise(judgement.true_answers)} is the positive answer, since more than "
-            'two can be true. Write of = "answer" in [rating], or use never_right in [judgement].'
+            f"more than two answers can be true ({itemise(judgement.true_answers)}), so none of "
+            'them is the positive answer. Write of = "answer" in [rating], or use never_right in '
+            "[judgement]."
         )
 
 
@@ -58,6 +68,6 @@ def _require_answer_first(phases: Mapping[str, Phase], asked: str, cause: str) -
         for place, step in enumerate(phase.steps):
             if getattr(step, asked) and not any(each.judged for each in phase.steps[:place]):
                 raise ValueError(
-                    f"{cause}, so in phases.{name} the {asked} step needs an answer. Put a step "
+                    f"{cause}, so the {asked} step of phases.{name} needs an answer. Put a step "
                     "with judged = true before it."
                 )

@@ -21,7 +21,10 @@ _APART = " " * 10  # Between the parts of a caption.
 def _check_key(key: str) -> str:
     key = key.lower().replace("enter", "return")
     if key not in _NAMED_KEYS and not re.fullmatch("[a-z0-9]", key):
-        raise ValueError(f"'{key}' is no key. Use a letter, a digit, or {', '.join(_NAMED_KEYS)}.")
+        raise ValueError(
+            f"'{key}' is not a key that can be used. Use a letter, a digit, or one of: "
+            f"{', '.join(_NAMED_KEYS)}."
+        )
     return key
 
 
@@ -86,15 +89,16 @@ class Judgement(Settings):
             self.keys and not len(set(self.keys)) == len(self.keys) == count
         ):
             raise ValueError(
-                "a judgement needs two different answers or more, and a key of its own for each."
+                "a judgement needs two different answers or more. Each answer also needs a key of "
+                "its own."
             )
         if self.labels is not None and len(self.labels) != count:
-            raise ValueError(f"there are {count} answers. Give as many labels.")
+            raise ValueError(f"there are {count} answers. Give one label for each.")
         self.select_answers(self.never_right)
         if len(self.true_answers) < 2:
             raise ValueError(
-                f"with {itemise(self.never_right)} never right, fewer than two answers can be "
-                "true. Add an answer, or shorten never_right."
+                f"never_right has {itemise(self.never_right)}, so fewer than two answers can be "
+                "true. Add an answer, or remove one from never_right."
             )
         return self
 

@@ -48,7 +48,7 @@ class CalibrationSettings(Settings):
 
 
 class Protocol(Settings):
-    """A whole protocol file. docs/protocols.md explains each setting."""
+    """A whole protocol file. docs/reference/protocol.md explains each setting."""
 
     name: Name
     records_reference: bool = False  # Its participants are experts and novices, and get no cues.
@@ -262,8 +262,8 @@ class Protocol(Settings):
     def _refuse_words(cls, value: object) -> object:
         if isinstance(value, str):
             raise ValueError(
-                'give a level from 0 to 255, with no quotes. "mean" works only in a file that '
-                "you give to `new`."
+                'give a number from 0 to 255, with no quotes. The word "mean" works only in a '
+                "file that you give to `new`."
             )
         return value
 
@@ -276,7 +276,7 @@ class Protocol(Settings):
     @model_validator(mode="after")
     def _check_primary(self) -> "Protocol":
         if self.records_reference and self.primary != Primary():
-            raise ValueError("a study that records a reference tests nothing. Take [primary] out.")
+            raise ValueError("a study that records a reference tests nothing. Remove [primary].")
         check_conditions(self.primary, [condition.name for condition in self.conditions])
         check_phases(self.primary, self.phases)
         return self
@@ -288,18 +288,21 @@ class Protocol(Settings):
             for used in phase.sets:
                 if used not in sizes and (used not in (EVERY_STIMULUS, THE_REST) or phase.is_cued):
                     raise ValueError(
-                        f"phases.{name} uses the set '{used}', which [sets] lacks. "
+                        f"phases.{name} uses the set '{used}', which is not in [sets]. "
                         + suggest(used, sizes)
                     )
             if phase.sets and not any(sizes.get(used, 1) for used in phase.sets):
-                raise ValueError(f"phases.{name} has no stimuli. Raise its count in [sets].")
+                raise ValueError(
+                    f"phases.{name} has no stimuli, because its sets are empty. Raise their sizes "
+                    "in [sets]."
+                )
             if (
                 phase.deal
                 and (count := sum(sizes.get(s, phase.blocks) for s in phase.sets)) < phase.blocks
             ):
                 raise ValueError(
-                    f"phases.{name} cannot deal {count} stimuli to {phase.blocks} blocks. Raise "
-                    "their count in [sets], or lower blocks."
+                    f"phases.{name} has deal = true, but {count} stimuli cannot be divided between "
+                    f"{phase.blocks} blocks. Raise their number in [sets], or lower blocks."
                 )
         shown = {used for phase in self.phases.values() for used in phase.sets}
         for name in sizes:
@@ -309,7 +312,9 @@ class Protocol(Settings):
             raise ValueError(f"[sets] and [fixed_sets] both have {itemise(both)}. Rename one.")
         uses = Counter(name for stimuli in self.fixed_sets.values() for name in stimuli)
         if twice := [name for name, count in uses.items() if count > 1]:
-            raise ValueError(f"[fixed_sets] names {itemise(twice)} twice. Keep each in one set.")
+            raise ValueError(
+                f"[fixed_sets] names {itemise(twice)} twice. Put each stimulus in only one set."
+            )
         self.require_short(0, "the protocol")
         return self
 
@@ -320,8 +325,8 @@ class Protocol(Settings):
             shows_all = EVERY_STIMULUS in {*told, *phase.sets} - {*self.set_sizes}
             if phase.mastery and told and (shows_all or told.intersection(phase.sets)):
                 raise ValueError(
-                    f"phases.{name} could be mastered from memory, since an earlier phase gives "
-                    "feedback on its stimuli. Give it a set of its own."
+                    f"phases.{name} could be mastered from memory, because an earlier phase gives "
+                    "feedback on the same stimuli. Give this phase a set of its own."
                 )
             told.update(phase.sets if phase.has_feedback else ())
         return self
@@ -331,29 +336,36 @@ class Protocol(Settings):
         for name, phase in self.phases.items():
             if phase.is_cued and self.records_reference:
                 raise ValueError(
-                    f"a reference is free viewing. Take the cues out of phases.{name}."
+                    "a study with records_reference = true cannot show cues. Remove cued = true "
+                    f"from phases.{name}."
                 )
         cued_names = [each.name for each in self.conditions if each.has_cues]
         for condition in self.conditions:
             condition.check_phases(self.phases)
             if condition.paced_by and condition.paced_by not in cued_names:
                 raise ValueError(
-                    f"paced_by is '{condition.paced_by}', which is no condition with cues. "
-                    + suggest(condition.paced_by, cued_names)
+                    f"paced_by is '{condition.paced_by}', but no condition with cues has that "
+                    "name. " + suggest(condition.paced_by, cued_names)
                 )
             if self.cued_count and not (condition.trainers and condition.scanpaths):
                 raise ValueError(
-                    f"the condition '{condition.name}' must say whose cues it shows: its name "
-                    'does not. Write { name = "...", trainers = "novice", scanpaths = "own" }, say.'
+                    f"the condition '{condition.name}' must say whose cues it shows. Give it "
+                    'trainers and scanpaths, for example trainers = "novice" and scanpaths = '
+                    '"own".'
                 )
         if len({condition.name for condition in self.conditions}) < len(self.conditions):
             raise ValueError("two conditions have the same name. Rename one.")
         if self.cued_count < 2 and any(c.scanpaths == "incongruent" for c in self.conditions):
-            raise ValueError("incongruent scanpaths need two cued stimuli. Raise them in [sets].")
+            raise ValueError(
+                "incongruent scanpaths need two or more cued stimuli, because each is shown on "
+                "another one. Raise the size of the cued set in [sets]."
+            )
         check_responses(self.phases, self.judgement, self.rating, self.click)
         taken = {"space", "y", *(key for step in self.steps for key in step.keys)}
         taken.update(self.rating.keys if self.rating else ())
         taken.update([self.click.nothing_key] if self.click else ())
         if self.stop_key in taken.union(self.judgement.keys if self.judgement else ()):
-            raise ValueError(f"stop_key '{self.stop_key}' has another use. Choose another key.")
+            raise ValueError(
+                f"stop_key '{self.stop_key}' has another use in the session. Choose another key."
+            )
         return self

@@ -23,7 +23,7 @@ def check_visits(visits: Sequence[Visit], phases: Sequence[str]) -> None:
     for name in listed:
         if name not in phases:
             raise ValueError(
-                f"[[visits]] names the phase '{name}', which [phases] lacks. "
+                f"[[visits]] names the phase '{name}', but there is no such phase. "
                 + suggest(name, phases)
             )
         if listed.count(name) > 1:
@@ -33,16 +33,16 @@ def check_visits(visits: Sequence[Visit], phases: Sequence[str]) -> None:
             )
     if missing := [name for name in phases if name not in listed]:
         raise ValueError(
-            f"[[visits]] leaves out {itemise(missing)}. Put each phase in a visit. To do without "
-            "a phase, delete its settings too, in a study's protocol.toml."
+            f"[[visits]] leaves out {itemise(missing)}. Put each phase in a visit. To remove a "
+            "phase, copy a study's protocol.toml, and delete the phase's settings there."
         )
     if listed != list(phases):
         raise ValueError(
-            "[[visits]] has the phases in another order than the rest of the file, which has "
-            f"{', '.join(phases)}. Use one order in both."
+            "[[visits]] has the phases in another order than the rest of the file. Their order "
+            f"there is {', '.join(phases)}. Use the same order in both places."
         )
     if visits[0].least_gap_hours:
         raise ValueError(
-            "the first of [[visits]] has least_gap_hours, which is the time before a visit. "
+            "the first visit has least_gap_hours, but that is the time to wait before a visit. "
             "Move it to the visit that must wait."
         )

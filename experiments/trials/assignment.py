@@ -108,15 +108,16 @@ class Assigner:
         if able < self._predicted_count:
             raise InputError(
                 f"The protocol trains each participant on {self._predicted_count} images with "
-                f"predicted scanpaths, and only {able} can have them. They must be images that no "
-                "expert viewed. Make the study with more of those, or lower the count in [sets]."
+                f"predicted scanpaths, but the study has only {able} such images. Scanpaths are "
+                "predicted only for images that no expert viewed. Make the study with more of "
+                "those, or lower the number in [sets]."
             )
         real, experts = cueable - self._predicted, self.trainers.get(EXPERT, {})
         trainers |= {name: seen & real for name, seen in experts.items() if seen & real}
         if bare := sorted(cueable.difference(*trainers.values())):
             raise InputError(
-                f"There is no scanpath on {itemise(bare)}, real or predicted. Take them out of "
-                "[fixed_sets], or make the study again."
+                f"There is no real or predicted scanpath on {itemise(bare)}. Remove those images "
+                "from [fixed_sets], or make the study again."
             )
         return trainers
 
@@ -136,14 +137,14 @@ class Assigner:
         needed = sum(protocol.set_sizes.values()) + (THE_REST in protocol.open_sets)
         needed -= 0 if self.real_groups else self._predicted_count
         if len(self.pool) < needed:
-            is_cut = len(self.pool) < len(every)
-            usable = f", of which every group viewed {len(self.pool)}" if is_cut else ""
+            viewed = f". Only {len(self.pool)} of them were viewed by every group of the reference"
+            usable = viewed if len(self.pool) < len(every) else ""
             fix = "Record more of the reference" if len(every) >= needed else "Add stimuli"
             beside = " beside those with predicted scanpaths" if self._predicted_count else ""
             raise InputError(
                 f"The protocol gives each participant {needed} stimuli{beside}, but the study has "
-                f"{len(every)}{usable}. {fix}, or lower the "
-                "numbers under [sets] in a protocol file (--protocol quick needs 3)."
+                f"{len(every)}{usable}. {fix}, or lower the numbers under [sets] in a protocol "
+                "file. To try things out, --protocol quick needs only 3."
             )
         for condition in protocol.conditions if protocol.cued_count else ():
             if protocol.find_cue_group(condition) == PREDICTED:
@@ -152,19 +153,22 @@ class Assigner:
             if bare := sorted(set(self._fixed_cued).difference(*trainers.values())):
                 raise InputError(
                     f"No {condition.trainers} of the reference viewed {itemise(bare)}, so there is "
-                    "nothing to cue there. Record one, or take them out of [fixed_sets]."
+                    "nothing to cue there. Add such viewings to the reference, or remove those "
+                    "images from [fixed_sets]."
                 )
             if not trainers:
                 raise InputError(
                     f"The condition '{condition.name}' needs one {condition.trainers} who viewed "
-                    f"{protocol.cued_count} stimuli or more, and the reference has none. "
-                    "Add some, lower the numbers under [sets], or choose another --protocol."
+                    f"{protocol.cued_count} stimuli or more, and the reference has none. Add one "
+                    "to the reference, lower the numbers under [sets], or choose another "
+                    "--protocol."
                 )
             lacks = any(set(self._fixed_cued) - seen for seen in trainers.values())
             if lacks and condition.scanpaths == "incongruent":
                 raise InputError(
-                    f"The condition '{condition.name}' swaps a trainer's scanpaths, so each must "
-                    "have viewed every cued stimulus of [fixed_sets]. Draw them by [sets] instead."
+                    f"The condition '{condition.name}' shows each scanpath on another image. So "
+                    "every trainer must have viewed every cued stimulus of [fixed_sets], and some "
+                    "have not. Use [sets] in place of [fixed_sets]."
                 )
 
     def assign(self, arrival: int) -> Assignment:

@@ -163,7 +163,8 @@ class Cues:
             if kind not in known:
                 raise InputError(
                     f"A stage cues landmarks of the kind '{kind}', and no image has one. "
-                    f"{suggest(kind, known)} Your own go in a landmarks.csv beside the images."
+                    f"{suggest(kind, known)} To use your own landmarks, put a file landmarks.csv "
+                    "beside the images."
                 )
         wanted = table[table["kind"].isin(kinds or known)]
         found = wanted[wanted["stimulus"] == stimulus]

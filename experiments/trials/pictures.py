@@ -30,8 +30,9 @@ def list_pictures(stimuli: pd.DataFrame, protocol: Protocol) -> dict[str, dict[s
     single = [name for name, parts in pictures.items() if len(parts) == 1]
     if single and any(step.show in HALVES for step in protocol.steps):
         raise InputError(
-            f"The protocol shows a left and a right print, but these are no pairs: "
-            f"{itemise(single)}. Give --pairs, or split_x in a stimuli.csv beside the images; "
-            'or use a protocol whose steps only have show = "image".'
+            "The protocol shows a left and a right print, but these images are not pairs: "
+            f"{itemise(single)}. Make pairs with --pairs, or give the column split_x in a "
+            "stimuli.csv beside the images. For single images, use a protocol whose steps have "
+            'show = "image".'
         )
     return pictures

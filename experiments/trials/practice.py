@@ -35,8 +35,8 @@ def require_masterable(
     if len(truths) < mastery.window or any(counts[answer] < least for answer in true_answers):
         found = " and ".join(f"{counts[answer]} {answer}" for answer in true_answers)
         raise InputError(
-            f"Mastery of phases.{phase} needs {mastery.window} cases, with {least} of each true "
-            f"answer, and it has {found}. Add images, or lower its window."
+            f"Mastery of phases.{phase} needs {mastery.window} cases, with at least {least} of "
+            f"each true answer, but the phase has {found}. Add images, or lower mastery.window."
         )
 
 

@@ -56,8 +56,9 @@ class Scanpaths:
                 rows = np.asarray(rows)[np.argsort(onsets_ms[rows], kind="stable")]
                 if (np.diff(onsets_ms[rows]) < durations_ms[rows][:-1] / 2).any():
                     raise InputError(
-                        f"In the reference, {observer} has fixations on {stimulus} that overlap "
-                        "in time. If those are several viewings, tell them apart in a trial column."
+                        f"In the reference, {observer} has fixations on {stimulus} that overlap in "
+                        "time. If they come from several viewings, add a trial column that "
+                        "numbers the viewings."
                     )
             self._paths.setdefault(group, {}).setdefault(observer, {})[stimulus] = np.asarray(rows)
         self.group_of = {name: group for group, each in self._paths.items() for name in each}

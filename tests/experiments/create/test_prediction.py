@@ -157,7 +157,7 @@ def test_a_model_that_knows_nothing_makes_no_study(lab, tmp_path, monkeypatch):
 
 def test_too_few_images_are_refused_before_the_network_runs(lab, tmp_path, monkeypatch):
     network = use_stand_in_network(monkeypatch)
-    with pytest.raises(InputError, match="on 7 images with predicted scanpaths, and only 6"):
+    with pytest.raises(InputError, match=r"on 7 images with predicted scanpaths, .* only 6"):
         make(lab, tmp_path / "a", PREDICTED, text=PROTOCOL.replace("trained = 4", "trained = 7"))
     assert network.count == 0
 
@@ -222,7 +222,7 @@ def test_scanpaths_learnt_from_made_up_gaze_stay_so_after_the_reference_is_repla
     ("old", "new", "fault"),
     [
         ("blocks = 4", "blocks = 25", "cannot deal 24 stimuli to 25 blocks"),
-        ("[phases.pre]", "[phases.pre]\ndeal = true", "deal is for training"),
+        ("[phases.pre]", "[phases.pre]\ndeal = true", "deal is only for a training"),
         ('"expert"', '"novice"', "only experts' scanpaths are predicted"),
     ],
 )

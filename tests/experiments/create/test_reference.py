@@ -90,4 +90,4 @@ def test_what_cannot_be_a_reference_is_explained(recorder, study_with, cli, tmp_
     assert "no expert with usable gaze" in refusal("--reference", recorder.folder)
     assert "trains people" in refusal("--reference", study_with().folder)
     (recorder.images / "stimuli.csv").unlink()
-    assert "no pairs" in refusal("--protocol", "reference", "--images", recorder.images)
+    assert "not pairs" in refusal("--protocol", "reference", "--images", recorder.images)

@@ -43,7 +43,7 @@ def test_each_phase_without_help_is_a_test_and_those_around_the_training_are_com
         ('phases = ["before", "aftr"]', "names 'aftr'.*Did you mean 'after'"),
         ('phases = ["before"]', "name two phases"),
         ('phases = ["after", "before"]', r'Write \["before", "after"\]'),
-        ('phases = ["before", "training"]', "phases.training is scored, so"),
+        ('phases = ["before", "training"]', "phases.training is compared in the primary test, so"),
         ('phases = ["before", "others"]', "scored = false"),
         ('phases = ["before", "new_images"]', "share no set"),
         ('measure = "speed"', "'speed' is not a measure. Use one of: expertise"),

@@ -47,7 +47,7 @@ def test_each_built_in_is_written_out_whole_with_the_papers_cue(name):
         ("[sets]\ntrained = 1", "incongruent scanpaths need two"),
         ("[phases.trainng]\nblocks = 2", "phases.trainng.*Did you mean 'training'"),
         ("[phases.pre]\nsteps = [{ show = 'image' }]", "would never end"),
-        ("[phases.pre]\nsteps = [{ show = 'image', keys = ['spcae'] }]", "'spcae' is no key"),
+        ("[phases.pre]\nsteps = [{ show = 'image', keys = ['spcae'] }]", "'spcae' is not a key"),
         ("[phases.pre]\nsteps = [{ show = 'image', cued = true }]", "cannot be cued"),
     ],
 )

@@ -225,7 +225,7 @@ def test_a_plan_refuses_experts_who_saw_other_pictures(study, cli, tmp_path):
         ('stop_key = "b"', "has another use"),
         ('judgement.keys = ["b", "b"]', "two different answers"),
         (STEPS.format('"image", keys = ["b"]', '"feedback", keys = ["b"]'), "needs an answer"),
-        (STEPS.format('"text", judged = true', '"image", keys = ["b"]'), "after the image"),
+        (STEPS.format('"text", judged = true', '"image", keys = ["b"]'), "before the image"),
         ('fixed_sets.practice = ["a"]', "both have practice"),
     ],
 )

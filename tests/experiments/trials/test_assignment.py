@@ -140,7 +140,7 @@ def test_a_scanpath_is_the_first_viewing_in_time_order_and_on_the_image(template
     )
     cues = Scanpaths(reference, template.stimuli).make_cues("expert", "e", "pair_01", "pair_01")
     assert cues == ((10, 5), (30, 5), (1679, 5))
-    with pytest.raises(InputError, match="tell them apart in a trial column"):
+    with pytest.raises(InputError, match="add a trial column"):
         Scanpaths(reference.drop(columns="trial"), template.stimuli)
 
 

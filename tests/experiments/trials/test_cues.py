@@ -154,7 +154,7 @@ def test_each_stage_has_its_own_source_and_settings(new):
         (BY_NOTE.replace('"note"', '"notes"'), "no such column. Did you mean 'note'"),
         (BY_NOTE.replace('""', "other"), "expert's scanpath on a in the reference has an empty"),
         (f'[cue]\ncolour_by = "note"\n{RAMP}', "needs a number in 'note'"),
-        (f"[cue]\n{RAMP}", "colour_by names a column"),
+        (f"[cue]\n{RAMP}", "name the column in colour_by"),
         (f'[cue]\ncolour_by = "x"\n{RAMP.replace("600", "100")}', "rising value"),
         (BY_NOTE.replace("0, 0, 255", "255, 255, 255"), "white tint"),
         (f'{BY_NOTE}style = "contrast"', "has no colour"),

@@ -48,7 +48,7 @@ def test_returns_count_toward_the_limit():
 
 
 def test_cases_that_nobody_could_master_are_refused():
-    with pytest.raises(InputError, match="5 of each true answer, and it has 36 benign and 4 mal"):
+    with pytest.raises(InputError, match=r"5 of each true answer, .* has 36 benign and 4 mal"):
         require_masterable("p", Mastery(), MOSTLY_BENIGN[:40], WORDS)
 
 
@@ -56,8 +56,8 @@ def test_cases_that_nobody_could_master_are_refused():
     ("change", "fault"),
     [
         ('steps = [{ show = "image", judged = true }]', "mastery needs feedback"),
-        ("blocks = 2", "Take out blocks"),
-        ("mastery.most_trials = 10", "cannot fill a window of 20"),
+        ("blocks = 2", "Remove blocks"),
+        ("mastery.most_trials = 10", "so nobody could reach mastery"),
         ("mastery.level = 80", "level"),
     ],
 )

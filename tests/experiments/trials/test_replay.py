@@ -134,7 +134,7 @@ def test_cues_that_wait_set_the_pace_and_are_the_treatment(conditions, setters, 
     [
         (condition("a", "cue.slow_down = 2"), "condition 'a': 'slow_down' .* mean 'slowdown'"),
         (condition("a", 'cue = { style = "dot", size = "spread" }'), "has one size"),
-        (condition("a", "cue.gap_ms = 9", "none"), "nothing is cued"),
+        (condition("a", "cue.gap_ms = 9", "none"), "shows no cues"),
         (condition("a", 'paced_by = "a"'), "only for scanpaths"),
         (EXPERT + NONE + 'paced_by = "none"', "no condition with cues"),
         (condition("a", 'phases.pre.instructions = ["x"]'), "cued phases are: training"),
