@@ -221,7 +221,7 @@ def test_scanpaths_learnt_from_made_up_gaze_stay_so_after_the_reference_is_repla
 @pytest.mark.parametrize(
     ("old", "new", "fault"),
     [
-        ("blocks = 4", "blocks = 25", "cannot deal 24 stimuli to 25 blocks"),
+        ("blocks = 4", "blocks = 25", "24 stimuli cannot be divided between 25 blocks"),
         ("[phases.pre]", "[phases.pre]\ndeal = true", "deal is only for a training"),
         ('"expert"', '"novice"', "only experts' scanpaths are predicted"),
     ],
