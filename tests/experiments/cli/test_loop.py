@@ -1,4 +1,4 @@
-"""The whole loop, by the commands of docs/new-domain.md as they are written."""
+"""The whole loop, by the commands of docs/tutorials/new-domain.md as they are written."""
 
 import json
 import shlex
@@ -31,9 +31,9 @@ def test_planted_weaknesses_are_found_and_trained_away(cli, tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     save_radiographs(150)
     Path("reading.toml").write_text(*examples("toml", "new-domain"))
-    (commands,) = examples("sh", "new-domain")
+    _, *later_steps, with_own_images = "".join(examples("sh", "new-domain")).splitlines()
     results = []
-    for command in commands.splitlines():
+    for command in (with_own_images, *later_steps):
         if command.startswith("highlighter simulate training"):
             shutil.copytree("training", "idle")
         ran = cli(*shlex.split(command)[1:], "--json")
