@@ -1,1 +1,1 @@
-"""Recordings as a BIDS eye-tracking dataset. docs/bids.md has the layout."""
+"""Recordings as a BIDS eye-tracking dataset. docs/reference/bids.md has the layout."""

@@ -42,20 +42,21 @@ class HeldOutScale:
             return "the reference has no novices."
         if np.isnan(self.anchors).any():
             return (
-                "holding observers out needs at least two experts and two novices who saw the "
-                "same stimulus."
+                "the reference needs at least two experts and two novices who saw the same "
+                "stimulus."
             )
         if self.anchors.novice_llr <= self.anchors.expert_llr:
             return (
-                "the reference does not separate its groups. Held-out novices (mean LLR {:.3g}) "
-                "are no more novice-like than held-out experts ({:.3g})."
+                "the reference does not separate its groups. When each observer is scored against "
+                "the others, the novices (mean LLR {:.3g}) are no more novice-like than the "
+                "experts ({:.3g})."
             ).format(*self.anchors)
         rules = self._model.rules
         if rules.requires_separation and self.separation.is_too_small:
             return (
-                "the reference is too small to show that its groups differ. Four experts and four "
-                "novices who saw the same stimuli can. Where there is a --model, roads2016 gives a "
-                "scale without that test."
+                "the reference is too small to show that its groups differ. It needs at least "
+                "four experts and four novices who saw the same stimuli. If your command takes "
+                "--model, the model roads2016 gives scores without this test."
             )
         if rules.requires_separation and not self.separation.separates:
             return (
@@ -63,7 +64,10 @@ class HeldOutScale:
                 f"(p = {self.separation.p:.3f})."
             )
         if rules.uses_credit and self.bounded.expert_level <= self.bounded.novice_level:
-            return "the reference's experts differ from its novices only by looking at less."
+            return (
+                "the reference's experts differ from its novices only by looking at less of each "
+                "image."
+            )
         return ""
 
     def convert_to_expertise(

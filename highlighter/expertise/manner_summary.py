@@ -57,13 +57,15 @@ def note_manner(fixations: pd.DataFrame, reference: ReferenceArrays, keys: list[
         for each in (table, reference.table[reference.table["stimulus"].isin(table["stimulus"])])
     )
     add_note(
-        "This model also scores how the eye moves. Another tracker, fixation filter or time limit "
-        "than the reference's changes that, and could alone produce a high or low score. The "
-        f"median trial has {ours_s:.1f} s of fixations here, and {theirs_s:.1f} s in the reference."
+        "This model also scores how the eye moves, so the gaze must be recorded in the same way "
+        "as the reference. Another tracker, fixation filter or time limit could alone produce a "
+        f"high or low score. The median trial has {ours_s:.1f} s of fixations here, and "
+        f"{theirs_s:.1f} s in the reference."
     )
     is_unmeasured = measure_manner(table, reference.stimuli).isna().all(axis="columns")
     if is_unmeasured.any():
         add_note(
-            f"{is_unmeasured.sum()} of {len(is_unmeasured)} trials have too little gaze, besides "
-            "stares, to show how the eye moves. For that part they score as the mean novice does."
+            f"{is_unmeasured.sum()} of {len(is_unmeasured)} trials have too little gaze to show "
+            "how the eye moves, once stares are left out. For that part of the score, they get "
+            "the average novice's value."
         )

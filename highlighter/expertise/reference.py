@@ -49,11 +49,15 @@ def _choose_groups(groups: list[str], expert: str, novice: str | None) -> dict[s
 
     found = f"The reference's groups are {itemise(groups)}."
     if expert not in groups:
-        raise InputError(f"{found} None is '{expert}': name the experts with --expert GROUP.")
+        raise InputError(
+            f"{found} None is called '{expert}'. Name the experts' group with --expert GROUP."
+        )
     if novice is None and not others:
         return {expert: EXPERT}
     if novice is None or novice not in others:
-        raise InputError(f"{found} Name the novices, other than '{expert}', with --novice GROUP.")
+        raise InputError(
+            f"{found} Name the novices' group with --novice GROUP. It cannot be '{expert}'."
+        )
     if novice != NOVICE:
         add_note(f"The group '{novice}' counts as the novices.")
     if unused := [group for group in others if group != novice]:

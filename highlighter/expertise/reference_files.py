@@ -55,8 +55,8 @@ def read_gaze_or_marks(
         marks = read_table(path, MARKED_PLACES, columns=columns, encoding=encoding)
     if (marks["source"] != MARKS).any():
         raise InputError(
-            f"{path} mixes marks with other rows, as its column source shows. A reference is "
-            "either marks or gaze. Keep the rows of one kind."
+            f"{path} mixes marks with other rows, as its column source shows. A reference holds "
+            "either places that experts marked, or gaze. Keep the rows of one kind."
         )
     in_order = marks.sort_values(["observer", "stimulus", "order"], ignore_index=True)
     return in_order.assign(duration_ms=float("nan"))
@@ -90,9 +90,9 @@ def refilter_reference(
     samples = read_samples(path)
     if samples is None or (samples := select_viewings(samples, reference)).empty:
         add_note(
-            "The reference came as ready-made fixations, so it has not been through the filter "
-            f"'{filter_name}' that found the scored ones. Filters differ in how many fixations "
-            "they find."
+            "The reference came as ready-made fixations, without samples. So it cannot go through "
+            f"the filter '{filter_name}', which found the fixations that are scored. Filters "
+            "differ in how many fixations they find."
         )
         return reference
     trials = split_trials(samples, stimuli=stimuli)
@@ -114,8 +114,8 @@ def refilter_reference(
         return found
     viewings = itemise(f"{observer} on {stimulus}" for observer, stimulus, *_ in edited)
     add_note(
-        f"The reference's table was edited for {viewings}. That gaze is scored as the table has "
-        f"it, without going through the filter '{filter_name}'."
+        f"The reference's table was edited for {viewings}. Those fixations are used as they are, "
+        f"and are not found again with the filter '{filter_name}'."
     )
     kept, fresh = (
         _index_viewings(table, edited.names).isin(edited) for table in (reference, found)

@@ -65,8 +65,9 @@ class Scorer:
         shift_llr = np.abs(np.subtract(anchors, self.held_out.group_means)).max()
         if (shift := shift_llr / (anchors.novice_llr - anchors.expert_llr)) > _MAX_QUIET_SHIFT:
             add_note(
-                "Read `expertise` as an order only, or use --model default: the groups are so "
-                f"alike that one observer more in the reference moves the scale by {shift:.2f}."
+                "Use `expertise` as an order only, to rank people, or give --model default. The "
+                "reference's groups are so alike that adding one observer would move the scale by "
+                f"{shift:.2f}."
             )
         return anchors
 

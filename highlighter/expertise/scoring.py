@@ -197,13 +197,13 @@ def _check_unscored(trials: pd.DataFrame, measure: str) -> None:
     names = itemise(unscored.unique())
     if len(unscored) == len(trials):
         raise InputError(
-            f"Nothing can be scored: the reference lacks other experts or novices on {names}. "
-            "Check that the stimuli are spelled alike in both tables."
+            "Nothing can be scored, because the reference has too few other experts or novices "
+            f"who saw {names}. Check that the stimuli are spelled alike in both tables."
         )
     if len(unscored):
         add_note(
-            f"{len(unscored)} of {len(trials)} trials are left out: the reference lacks other "
-            f"experts or novices on {names}."
+            f"{len(unscored)} of {len(trials)} trials are left out, because the reference has too "
+            f"few other experts or novices who saw {names}."
         )
 
 
@@ -216,8 +216,8 @@ def _note_filters(fixations: pd.DataFrame, reference: pd.DataFrame) -> None:
         add_note(
             f"The two tables come from different filters: {itemise(ours)} for the fixations, and "
             f"{itemise(theirs) or 'an unknown one'} for the reference. Filters differ in how many "
-            "fixations they find. If the reference has its samples beside it, give its path, and "
-            "it goes through the fixations' filter."
+            "fixations they find. If the reference has a file of samples beside it, give the "
+            "reference as a path. Its fixations are then found again with the same filter."
         )
 
 
@@ -227,6 +227,9 @@ def _note_members(names: list[str], rules: ScoringRules) -> None:
     treatment = (
         "each is scored with their own fixations left out of it"
         if rules.leaves_out_own_gaze
-        else "their own fixations flatter their scores; --model default leaves them out"
+        else (
+            "their own fixations make their scores look too much like their own group's. Give "
+            "--model default to leave those fixations out"
+        )
     )
     add_note(f"Also in the reference: {itemise(sorted(names))}. So {treatment}.")

@@ -100,7 +100,9 @@ class TooFewObservers(InputError):
 
 def require_novices(reference: pd.DataFrame) -> None:
     if not (reference["group"] == NOVICE).any():
-        raise TooFewObservers("The reference has only experts. Add novices to tell them from.")
+        raise TooFewObservers(
+            "The reference has only experts. Add novices, so that two groups can be compared."
+        )
 
 
 @use_one_thread
@@ -119,7 +121,8 @@ def cross_validate(
         splits["threshold_llr"] = 0.0
     elif splits["threshold_llr"].isna().any():
         limitations.append(
-            "With one observer left in a group, the cut cannot be calibrated and is 0."
+            "Where only one observer is left in a group, the cut between experts and novices "
+            "cannot be estimated. An LLR of 0 is used as the cut."
         )
     for note in limitations:
         add_note(note)
@@ -170,7 +173,7 @@ def _score_splits(scorer: Scorer) -> pd.DataFrame:
         splits = splits.dropna(subset=["expert_llr", "novice_llr"], ignore_index=True)
     if splits.empty:
         raise TooFewObservers(
-            "Nobody can be held out of the reference. Give it at least two experts and two "
+            "The reference is too small to validate. It needs at least two experts and two "
             "novices who saw the same stimulus."
         )
     return splits

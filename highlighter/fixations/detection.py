@@ -83,8 +83,8 @@ def find_fixations(trials: Trials, filter_name: str) -> pd.DataFrame:
     if (unscaled := np.flatnonzero(np.isnan(trials.batch.px_per_deg))).size:
         raise InputError(
             f"The filter works in degrees, and {name_trial(trials.labels.iloc[unscaled[0]])} has "
-            "no scale. Give --px-per-deg N (the screen's pixels per cm × the eyes' distance in "
-            "cm / 57.3), or a table of stimuli."
+            "no scale. Give --px-per-deg N, or a table of stimuli. To find N, multiply the "
+            "screen's pixels per cm by the distance from the eyes in cm, and divide by 57.3."
         )
     refuse_mixed_units(trials)
     trial, fixations = run_filter(filter_name, trials.on_image)

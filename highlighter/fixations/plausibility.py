@@ -40,9 +40,10 @@ def _refuse_mixed_clocks(trials: Trials) -> None:
     if is_odd.any() and ((rates_hz >= _RATES_HZ[0]) & (rates_hz <= _RATES_HZ[1])).any():
         first = int(is_odd.argmax())
         raise InputError(
-            f"t_ms is not in milliseconds in {is_odd.sum()} of {len(batch)} trials: in "
-            f"{name_trial(trials.labels.iloc[first])} it goes up by {batch.sample_ms[first]:.4g} "
-            "a sample. Multiply seconds by 1000, and divide microseconds by 1000."
+            f"t_ms is not in milliseconds in {is_odd.sum()} of {len(batch)} trials. In "
+            f"{name_trial(trials.labels.iloc[first])}, it goes up by {batch.sample_ms[first]:.4g} "
+            "from one sample to the next. Multiply seconds by 1000, and divide microseconds by "
+            "1000."
         )
 
 
@@ -67,14 +68,20 @@ def _refuse_mixed_positions(trials: Trials) -> None:
 def _describe_odd_times(batch: Batch) -> str:
     periods_ms = batch.sample_ms[np.isfinite(batch.sample_ms)]
     if not len(periods_ms):
-        return "Time stands still in every trial. Check t_ms, and that a trial has many rows."
+        return (
+            "Time stands still in every trial. Check that t_ms goes up from row to row, and that "
+            "each trial has many rows."
+        )
     step = float(np.median(periods_ms))
     if 1000 / step > _RATES_HZ[1]:
-        return f"t_ms goes up by {step:.2g} a sample, so it may be in seconds: multiply it by 1000."
+        return (
+            f"t_ms goes up by {step:.2g} from one sample to the next, so it may be in seconds. If "
+            "so, multiply it by 1000."
+        )
     if 1000 / step < _RATES_HZ[0]:
         return (
-            f"t_ms goes up by {step:,.0f} a sample, so it may be in microseconds: "
-            "divide it by 1000."
+            f"t_ms goes up by {step:,.0f} from one sample to the next, so it may be in "
+            "microseconds. If so, divide it by 1000."
         )
     return ""
 
@@ -93,8 +100,8 @@ def _describe_odd_positions(trials: Trials) -> str:
     px_per_deg = batch.px_per_deg.max()
     if reach <= SHARE_REACH and px_per_deg > 1:
         return (
-            "x and y stay near 0 to 1, so they may be shares of the screen. Convert them to "
-            "pixels (--units fraction --screen WxH)."
+            "x and y stay near 0 to 1, so they may be shares of the screen. If so, give --units "
+            "fraction and the screen's size, such as --screen 1920x1080."
         )
     if reach <= 50 and px_per_deg >= 10:
         return (
@@ -103,13 +110,14 @@ def _describe_odd_positions(trials: Trials) -> str:
         )
     if (spread_deg := max(x.std(), y.std()) / px_per_deg) > 45:
         return (
-            f"At {px_per_deg:g} pixels a degree, gaze has an SD of {spread_deg:,.0f} degrees. "
-            "Check the scale, which is 30 to 60 on most screens, and that lost samples are empty."
+            f"With {px_per_deg:g} pixels per degree, the gaze has an SD of {spread_deg:,.0f} "
+            "degrees, which is too wide. Check the scale, which is 30 to 60 on most screens. Also "
+            "check that lost samples have empty cells."
         )
     if spread_deg < 1 and (batch.px_per_deg / get_zoom(trials.labels)).min() > _MOST_PX_PER_DEG:
         return (
-            f"At {px_per_deg:g} pixels a degree, gaze has an SD of only {spread_deg:.2g} degrees. "
-            "Check the scale, which is 30 to 60 on most screens."
+            f"With {px_per_deg:g} pixels per degree, the gaze has an SD of only {spread_deg:.2g} "
+            "degrees. Check the scale, which is 30 to 60 on most screens."
         )
     return describe_lost_mark(batch.gaze_px)
 
@@ -122,9 +130,9 @@ def describe_lost_mark(point: Columns) -> str:
     for mark in (0, -1):
         if (share := np.mean((x == mark) & (y == mark))) > 0.01:
             return (
-                f"About {share:.0%} of the gaze is at exactly ({mark}, {mark}). If that marks "
-                f"lost gaze, give --lost-at {mark},{mark} or empty those cells, or blinks will "
-                "pass for fixations."
+                f"About {share:.0%} of the gaze is at exactly ({mark}, {mark}). If that marks lost "
+                f"gaze, give --lost-at {mark},{mark} or empty those cells. Otherwise blinks will "
+                "count as fixations."
             )
     return ""
 
@@ -136,8 +144,11 @@ def _explain_no_fixations(trials: Trials) -> str:
     if trials.on_image.valid.sum() < valid / 2:
         return "Most gaze is off the images. x and y must be pixels from each image's top left."
     if np.nanmax(np.diff(batch.bounds) * batch.sample_ms) < 100:
-        return "No trial lasts 100 ms. Check the columns that tell trials apart."
+        return (
+            "No trial lasts 100 ms. Check that columns such as trial and stimulus keep the same "
+            "value for a whole trial."
+        )
     return (
-        "The gaze never rests. Check that the scale is in pixels a degree, and look at the noise "
-        "(--plot). The filter roads2016 needs very steady gaze at about 60 Hz."
+        "The gaze never rests. Check that the scale is in pixels per degree, and use --plot to "
+        "see the noise. The filter roads2016 needs very steady gaze at about 60 Hz."
     )

@@ -159,13 +159,14 @@ def _read_times(samples: pd.DataFrame, bounds: Indices, labels: pd.DataFrame) ->
         row = restarts[0]
         raise InputError(
             f"Time runs backwards in {name_trial(labels.iloc[trial[row]])}, from "
-            f"{held_ms[row]:.10g} to {t_ms[row]:.10g} ms. If these are several recordings, name "
-            "the column that tells them apart `trial` (--column trial=NAME). If not, sort the rows "
-            "by time."
+            f"{held_ms[row]:.10g} to {t_ms[row]:.10g} ms. If these are several recordings, give "
+            "--column trial=NAME with the column that numbers them. If not, sort the rows by "
+            "time."
         )
     add_note(
-        f"{np.count_nonzero(behind_ms)} timestamps are up to {behind_ms.max():.2g} ms before an "
-        "earlier row's. Taking that for jitter, and keeping the order of the rows."
+        f"{np.count_nonzero(behind_ms)} timestamps are up to {behind_ms.max():.2g} ms earlier than "
+        "the row before. That is small enough to be the clock's jitter, so the rows keep their "
+        "order."
     )
     return held_ms
 

@@ -136,7 +136,7 @@ def import_gaze(
 ) -> ImportedGaze:
     """Read another program's gaze files into a table, or into a reference.
 
-    This is `highlighter import`, and docs/importing.md describes the formats and options.
+    This is `highlighter import`, and docs/reference/gaze-formats.md describes the formats.
 
     Parameters
     ----------

@@ -68,7 +68,7 @@ def fit_table_a1(reference: ReferenceArrays) -> pd.DataFrame:
         )
     table = pd.DataFrame(rows)
     if not table["fits"].any():
-        add_note("Table A1 is empty: fitting within a split needs three observers a group.")
+        add_note("Table A1 is empty, because its fits need at least three observers in each group.")
     return table
 
 
@@ -83,11 +83,17 @@ def _score_sketched_models(reference: ReferenceArrays) -> dict[str, SketchedMode
     }
     notes = dict.fromkeys(models, "")
     if not reference.has_onsets:
-        notes["spatiotemporal"] = "Onsets are missing, so order stands for time."
+        notes["spatiotemporal"] = (
+            "Onsets are missing, so the order of the fixations is used in place of time."
+        )
     if np.isnan(split_px).all():
-        notes["relative_fixation"] = "No stimulus is a pair, so there is no switch of print."
+        notes["relative_fixation"] = (
+            "No stimulus is a pair, so jumps between two prints are not modelled."
+        )
     if len(reference.images) < 2:
-        notes["coarse_fine"] = "With one stimulus, coarse and fine are alike."
+        notes["coarse_fine"] = (
+            "There is only one stimulus, so the coarse and the fine map are the same."
+        )
     return {
         name: SketchedModel(
             _measure_accuracies(tabulate_splits(reference, llrs)), fitted, notes[name]

@@ -57,7 +57,7 @@ def test_scoring_says_when_the_reference_is_ready_made(study_with, cli):
     write_reference(study.reference.drop(columns="filter"), None, study.reference_path)
     result = cli("score", study.folder)
     assert "ready-made fixations" in result.out
-    assert "has not been through the filter 'default'" in result.err
+    assert "cannot go through the filter 'default'" in result.err
     assert set(pd.read_csv(study.results / "scores.csv")["reference_filter"]) == {"ready-made"}
 
 

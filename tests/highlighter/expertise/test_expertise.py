@@ -116,7 +116,7 @@ def test_a_reference_that_does_not_separate_gives_no_expertise():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda r: r.replace({"expert": "pro"}), "name the experts with --expert"),
+        (lambda r: r.replace({"expert": "pro"}), "Name the experts' group with --expert"),
         (lambda r: r.replace({"n1": "e1"}), "e1 is in more than one group"),
         (lambda r: r.replace({"c": "d"}), "stimuli table lacks d"),
         (lambda r: r.assign(period=np.resize(["one", "two"], len(r))), "periods .* are one, two"),
