@@ -188,7 +188,7 @@ def test_the_documented_commands_give_the_scores_from_the_export_alone(
     real_names = pd.read_csv(anonymous.key).set_index("exported_as")["name"]
     readme = (anonymous.dataset / "README").read_text(encoding="utf-8")
     commands = re.findall(r"^    highlighter (.*)", readme, re.MULTILINE)
-    assert any(commands[0] in each for each in examples(""))
+    assert any(commands[0] in each for each in examples("sh", "share-data"))
     scored, cell = experiments.score_study(study.folder), ["observer", "phase", "set"]
     monkeypatch.chdir(anonymous.dataset / "derivatives" / "highlighter")
     assert [cli(*shlex.split(each)).status for each in commands] == [0, 0, 0]
