@@ -1,5 +1,6 @@
 """From a table of samples to its trials."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -82,8 +83,10 @@ def split_trials(
     if images is not None:
         scale = np.where(np.isnan(scale), images["px_per_deg"], scale)
 
-    gaze_px, eyes_px = _read_positions(samples)
-    t_ms, sample_ms = estimate_capture_times(t_ms, bounds)
+    with ThreadPoolExecutor(1) as pool:  # Each of the two goes through all samples several times.
+        captured = pool.submit(estimate_capture_times, t_ms, bounds)
+        gaze_px, eyes_px = _read_positions(samples)
+    t_ms, sample_ms = captured.result()
     batch = Batch(t_ms, gaze_px, bounds, scale, sample_ms, eyes_px)
     image_px = _find_image_px(heads) if images is None else _read_columns(images, "width", "height")
     apart_ms, paused = t_ms[seams + 1] - t_ms[seams], batch.find_trials(seams)
