@@ -27,7 +27,7 @@ pytest: $(VENV)/installed
 	@sh scripts/debian-packages.sh "$(PYTHON)" chromium libatomic1 r-cran-lme4  # Playwright needs the second.
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(TESTS)
 
-# It is several GB, so only `test` and `bench` install it. Without it, its tests are skipped.
+# It is several GB, so only `test` and the long `bench` install it. Without it, its tests are skipped.
 torch: $(VENV)/torch-installed
 
 $(VENV)/torch-installed: $(VENV)/installed
@@ -60,9 +60,10 @@ installable: $(VENV)/installed
 	$(BIN)/python -m pip install --quiet "uv>=0.9"
 	$(BIN)/python scripts/check_install.py
 
-bench: torch
+# The short form, of under 15 minutes. `make bench PARTS=--all` takes hours.
+bench: $(VENV)/installed $(if $(PARTS),torch)
 	$(BIN)/python -m pip install --quiet --editable ".[bench]"
-	$(SCREEN) $(BIN)/python -m benchmarks
+	$(SCREEN) $(BIN)/python -m benchmarks $(PARTS)
 
 $(VENV)/installed: setup.cfg | system
 	$(PYTHON) -m venv $(VENV)

@@ -4,13 +4,11 @@ from dataclasses import replace
 from itertools import compress, product
 from types import SimpleNamespace
 
-from scipy.stats import binomtest
-
 from analysis.readers.calibrated import compute_p
 from analysis.readers.classes.analyse import analyse_classes
 from analysis.readers.reads import check_diagnoses
 from analysis.stats.inference import ALPHA
-from benchmarks.timing import show
+from benchmarks.rates import show_rate
 from tests.support.bias_studies import panel_of, readers_of
 from tests.support.class_studies import RULES, Design, simulate
 
@@ -44,21 +42,15 @@ def analyse(seed, design):
     return found.verdict == "idiosyncratic", flagged, planted
 
 
-def show_share(what, count, total, most=None):
-    low, high = binomtest(count, total).proportion_ci()
-    figure = f"{count} of {total}, {count / total:.1%} ({low:.1%} to {high:.1%})"
-    return show(what, figure, None if most is None else count <= most * total)
-
-
 def nulls():
     designs = LARGE * 2 + DESIGNS * NULLS_EACH
     runs = [analyse(1000 + seed, each) for seed, each in enumerate(designs)]
     large = runs[: 2 * len(LARGE)]
-    show_share("False verdicts in the large studies", sum(run[0] for run in large), len(large))
+    show_rate("False verdicts in the large studies", sum(run[0] for run in large), len(large))
     false, flagging = sum(run[0] for run in runs), sum(bool(run[1]) for run in runs)
     return [
-        show_share("Several classes: false verdicts (5%)", false, len(runs), 0.05),
-        show_share("Studies without bias that flag anything (10%)", flagging, len(runs), 0.1),
+        show_rate("Several classes: false verdicts (5%)", false, len(runs), most=0.05),
+        show_rate("Studies without bias that flag anything (10%)", flagging, len(runs), most=0.1),
     ]
 
 
@@ -68,17 +60,17 @@ def planted():
         for each, strength in product(DESIGNS, STRENGTHS)
     ] * PLANTED_EACH
     runs = [analyse(2000 + seed, each) for seed, each in enumerate(designs)]
-    show_share("With planted errors: verdicts of blind spots", sum(r[0] for r in runs), len(runs))
+    show_rate("With planted errors: verdicts of blind spots", sum(r[0] for r in runs), len(runs))
     for strength, classes in product(STRENGTHS, (size.classes for size in SIZES)):
         is_own = [(each.strength, each.classes) == (strength, classes) for each in designs]
         own = compress(runs, is_own)
         found = [one in flagged for _, flagged, true in own for one in true if len(one) == 3]
         what = f"Confusions on {strength:.0%} of a class's reads found, {classes} classes"
-        show_share(what, sum(found), len(found))
+        show_rate(what, sum(found), len(found))
     found = [one in flagged for _, flagged, true in runs for one in true if len(one) == 2]
-    show_share("Weak clusters found", sum(found), len(found))
+    show_rate("Weak clusters found", sum(found), len(found))
     false = [one not in true for _, flagged, true in runs for one in flagged]
-    return show_share("False flags (10%)", sum(false), len(false), 0.1)
+    return show_rate("False flags (10%)", sum(false), len(false), most=0.1)
 
 
 def habits():
@@ -90,7 +82,7 @@ def habits():
         study = SimpleNamespace(diagnoses=check_diagnoses(diagnoses, "class 2"), clusters=clusters)
         false += compute_p(readers_of(panel_of(study), seed, splits=10)) < ALPHA
     what = "Two classes and a habit of not deciding: false verdicts (7%)"
-    return show_share(what, false, len(RULES) * HABITS_EACH, 0.07)
+    return show_rate(what, false, len(RULES) * HABITS_EACH, most=0.07)
 
 
 def run(_study):

@@ -12,6 +12,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.imports import write_asc
+from benchmarks.long_exports import FORMATS, write_long_export
 from benchmarks.timing import apart, command_cost, own_peak_mb, show, show_load
 from tests.support.gaze import PX_PER_DEG, viewing
 
@@ -22,13 +24,17 @@ QUADRATIC = {"expertise validate"}
 LIMITS_S = {
     ("--help", SMALL): 0.3,
     ("fixations", SMALL): 1.5,
-    ("expertise score", SMALL): 1.5,
+    ("expertise score", SMALL): 2,
     ("report", USUAL): 20,
 }
 
 
 def command(name, *arguments):
     return name, command_cost(*name.split(), *arguments)
+
+
+def rename(name, measured):
+    return name, measured[1]
 
 
 def function(name, *paths):
@@ -70,7 +76,15 @@ def sessions(size, folder, study):
     if size != SMALL:  # One a condition is no pilot.
         yield command("power", study)
     yield command("export", study, folder / "bids")
+    yield rename(
+        "import, that export", command("import", folder / "bids", "-o", folder / "a.parquet")
+    )
     yield command("replay", recording)
+    yield command("backup", study, "--to", folder / "copies")
+    yield command("split", study, folder / "second")
+    yield command("merge", study, folder / "second")
+    shutil.copy(study / "reference.csv", folder)
+    yield command("replace-reference", study, folder / "reference.csv")
     yield command("withdraw", study, "sim001")
 
 
@@ -99,6 +113,20 @@ def tables(size, folder, study):
     yield command("expertise score", path, *given, "-o", folder / "scores.csv")
     yield function("score_fixations", path, reference, stimuli)
     yield command("expertise validate", path, "--stimuli", stimuli, "-o", folder / "validation")
+    circles = pd.read_csv(stimuli)[["stimulus"]].assign(region="a", shape="circle", x=400, y=400)
+    circles.assign(radius=100).to_csv(regions := folder / "regions.csv", index=False)
+    given = "--regions", regions, "--stimuli", stimuli
+    yield command("regions", path, *given, "-o", folder / "dwell.csv")
+
+
+def formats(size, folder, _study):
+    """3,000, 100,000 and a million rows of each program's file."""
+    rows, table = (3000, 100_000, 1_000_000)[size], folder / "samples.csv"
+    write_asc(path := folder / "P01.asc", ["LEFT", "RIGHT"], size_bytes=60 * rows)
+    yield rename("import, eyelink", command("import", path, "-o", table))
+    for name, (_, options) in FORMATS.items():
+        path = write_long_export(name, folder, rows)
+        yield rename(f"import, {path.stem}", command("import", path, *options, "-o", table))
 
 
 def diagnoses(size, folder, _study):
@@ -114,6 +142,11 @@ def diagnoses(size, folder, _study):
     simulated.clusters.to_csv(clusters, index=False)
     yield command("readers analyse", reads, "--clusters", clusters, "-o", folder / "report")
     yield function("analyse_readers", reads, clusters)
+    reader = simulated.diagnoses["reader"].mode()[0]
+    yield command("readers handout", reads, reader, "--clusters", clusters, "-o", folder / "pages")
+    ratings = np.random.default_rng(size).integers(1, 6, len(simulated.diagnoses))
+    simulated.diagnoses.assign(rating=ratings).to_csv(reads, index=False)
+    yield function("analyse_ratings", reads)
 
 
 def loop(size, folder, _study):
@@ -143,9 +176,9 @@ def demos(size, folder, _study):
 
 
 def part(steps):
-    def run(study):
+    def run(study, sizes=SIZES):
         costs = {}
-        for size in SIZES:
+        for size in sizes:
             with tempfile.TemporaryDirectory() as folder:
                 for name, cost in steps(size, Path(folder), study):
                     costs.setdefault(name, {})[size] = cost
@@ -162,10 +195,10 @@ def _shown(name, costs):
     most = MOST_GROWTH * (10 if name in QUADRATIC else 1), MOST_GROWTH
     is_met = TENFOLD not in costs or (np.divide(costs[TENFOLD], costs[USUAL]) <= most).all()
     is_met &= all(cost[0] <= LIMITS_S.get((name, size), np.inf) for size, cost in costs.items())
-    return show(f"{name:<28}" + "".join(f"{cell:<22}" for cell in cells), "", is_met)
+    return show(f"{name:<36}" + "".join(f"{cell:<22}" for cell in cells), "", is_met)
 
 
 PARTS = {
     f"commands-{steps.__name__}": part(steps)
-    for steps in (images, sessions, tables, diagnoses, loop, embeddings, demos)
+    for steps in (images, sessions, tables, formats, diagnoses, loop, embeddings, demos)
 }

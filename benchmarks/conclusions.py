@@ -6,6 +6,7 @@ import logging
 import pandas as pd
 from joblib import Parallel, delayed
 
+from benchmarks.rates import show_share
 from benchmarks.timing import show
 from experiments.study.folder import Study
 from tests.support.cohorts import NO_EFFECT, ONLY_NARROWS, Cohorts, Scenario
@@ -36,9 +37,7 @@ def _false_claims(what, outcomes):
     rates.loc["all"] = outcomes.mean()
     print(f"Significant at 5%, in simulated studies {what}:")
     print(rates.to_string(float_format="{:.1%}".format))
-    claims = outcomes["claim"]
-    figure = f"{claims.sum()} of {len(claims)}, {claims.mean():.1%}"
-    return show("False claims (at most 7%)", figure, claims.mean() <= MOST_FALSE_CLAIMS)
+    return show_share("False claims (at most 7%)", outcomes["claim"], most=MOST_FALSE_CLAIMS)
 
 
 def _true_claims(what, learnt):

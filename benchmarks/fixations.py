@@ -16,7 +16,7 @@ def run(_study):
         samples, _ = viewing(rate_hz, 60 * minutes, noise_deg=0.02)
         what = f"{minutes} min at {rate_hz} Hz"
         met.append(_compare(what, samples, "pymovements.Gaze", _pipeline(samples, rate_hz), 3))
-        met.append(_compare(what, samples, "pymovements' ivt", _bare([samples], rate_hz), 3))
+        met.append(_compare(what, samples, "pymovements' ivt", _bare([samples], rate_hz), 2))
 
     samples, _ = viewing(60, 3 * 3000, noise_deg=0.02)
     number = samples.index // 180

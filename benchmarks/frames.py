@@ -117,9 +117,12 @@ def run(folder):
                 f"{slow['inside']} of {slow['all']}",
                 slow["kinds"] == 3 and not slow["inside"],
             ),
-            *_looks(folder),
         ]
     )
+
+
+def run_looks(folder):
+    return all([*_looks(folder)])
 
 
 def run_fast_tracker(folder):

@@ -11,6 +11,7 @@ from joblib import Parallel, delayed
 from analysis.readers.gaze.analyse import analyse_gaze
 from analysis.readers.gaze.association import assess_association
 from analysis.stats.inference import ALPHA
+from benchmarks.rates import show_share
 from benchmarks.timing import show, show_load
 from tests.support.gaze_studies import BLEND, CONFOUNDS, plain_p, quickly_scored, study
 
@@ -42,9 +43,8 @@ def _each(work, first_seed, studies, *arguments):
 
 
 def _false(what, found):
-    wrong = (found["verdict"] != "inconclusive").sum()
-    figure = f"{wrong} of {len(found)}, {wrong / len(found):.1%}"
-    return show(f"False verdicts, {what} (7%)", figure, wrong <= MOST_FALSE * len(found))
+    is_wrong = found["verdict"] != "inconclusive"
+    return show_share(f"False verdicts, {what} (7%)", is_wrong, most=MOST_FALSE)
 
 
 def false_verdicts(seeds):

@@ -79,7 +79,7 @@ def run_pro_lab(folder):
     )
 
 
-def write_asc(path, eyes):
+def write_asc(path, eyes, size_bytes=ASC_BYTES):
     """Write trials at 1,000 Hz, with a blink, events and messages. Return the count of samples."""
     rng, count, names = np.random.default_rng(0), 0, "\t".join(eyes)
     rows = []
@@ -89,7 +89,7 @@ def write_asc(path, eyes):
         rows.append(f"{values}\t.{'..' * len(eyes)}\n")
     with path.open("w", newline="") as file:
         file.write("** TYPE: EDF_FILE BINARY EVENT SAMPLE TAGGED\n")
-        while file.tell() < ASC_BYTES:
+        while file.tell() < size_bytes:
             start = 10**6 + 2 * count
             file.write(
                 f"MSG\t{start} TRIALID {count // ASC_TRIAL_MS}\n"

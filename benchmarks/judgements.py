@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 from joblib import Parallel, delayed
 
-from benchmarks.timing import show
+from benchmarks.rates import show_rate
 from tests.support.answering import Answering
 
 STUDIES = 400
@@ -38,25 +38,34 @@ LEARNING = {
 }
 
 
-def _rates(answering, first_seed):
-    seeds = range(first_seed, first_seed + STUDIES)
+def _rates(answering, first_seed, studies):
+    seeds = range(first_seed, first_seed + studies)
     verdicts = pd.Series([answering.conclusion(seed).verdict for seed in seeds])
     return (verdicts == "gain").mean(), verdicts.isin(["gain", "unspecific gain"]).mean()
 
 
-def run(_folder):
+def run(_folder, studies=STUDIES):
     kinds = NO_LEARNING | LEARNING
     cells = pd.MultiIndex.from_product([kinds, DESIGNS])
     rates = Parallel(n_jobs=-1)(
-        delayed(_rates)(replace(DESIGNS[design], **kinds[kind]), number * STUDIES)
+        delayed(_rates)(replace(DESIGNS[design], **kinds[kind]), number * STUDIES, studies)
         for number, (kind, design) in enumerate(cells)
     )
     table = pd.DataFrame(rates, cells, ["claims a gain", "finds that accuracy rose"])
     for name in table:
-        print(f"Of {STUDIES} simulated studies, the share in which the test {name}:")
+        print(f"Of {studies} simulated studies, the share in which the test {name}:")
         wide = table[name].unstack().loc[list(kinds), list(DESIGNS)]
         print(wide.to_string(float_format="{:.1%}".format))
-    false = table.loc[list(NO_LEARNING), "claims a gain"]
-    show("False claims, over all studies without learning", f"{false.mean():.1%}")
-    what = "False claims in the worst kind of study (at most 5%)"
-    return show(what, f"{false.max():.1%}", false.max() <= MOST_FALSE_CLAIMS)
+    false = (table.loc[list(NO_LEARNING), "claims a gain"] * studies).round().astype(int)
+    most = MOST_FALSE_CLAIMS
+    # The worst of 35 kinds is mostly chance, so it is run again with new seeds and judged then.
+    kind, design = false.idxmax()
+    again, _ = _rates(replace(DESIGNS[design], **kinds[kind]), len(cells) * STUDIES, STUDIES)
+    return all(
+        [
+            show_rate("False claims in all (5%)", false.sum(), studies * len(false), most=most),
+            show_rate(
+                f"  Again, {kind}; {design} (5%)", round(again * STUDIES), STUDIES, most=most
+            ),
+        ]
+    )

@@ -77,17 +77,17 @@ def _session(template, seed):
     return losses_ms, Counter(recording.trials["status"])["interrupted"], ""
 
 
-def run(folder):
+def run(folder, sessions=SESSIONS):
     (home := folder.with_name("kills")).mkdir()
     template = make_study(home / "template", protocol="quick").folder
     with ProcessPoolExecutor(3) as pool:  # A victim mostly waits for real time to pass.
-        results = pool.map(partial(_session, template), range(SESSIONS))
+        results = pool.map(partial(_session, template), range(sessions))
         losses_ms, broken, faults = zip(*results, strict=True)
     print(*filter(None, faults), sep="\n", end="")
     losses_ms, good = [loss for each in losses_ms for loss in each], faults.count("")
     met = [
         show(
-            "Killed sessions that open, resume and score", f"{good} of {SESSIONS}", not any(faults)
+            "Killed sessions that open, resume and score", f"{good} of {sessions}", not any(faults)
         ),
         show("Kills, and trials that they broke", f"{len(losses_ms)} and {sum(broken)}"),
         show("Most gaze lost (under 1 s)", f"{max(losses_ms):.0f} ms", max(losses_ms) < 1000),

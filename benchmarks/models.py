@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from benchmarks.rates import show_share
 from benchmarks.timing import apart, show, show_load, timed
 from highlighter.expertise.arrays import ReferenceArrays
 from highlighter.expertise.paper.comparison import fit_table_a1
@@ -115,9 +116,9 @@ def _false_positives(model):
             simulated(*sizes, images=4, difference=0, missing=0.2, seed=seed)
             for seed in range(NULL_REFERENCES)
         )
-        share = np.mean([Scorer(*each, model).held_out.separation.separates for each in tables])
+        claims = [Scorer(*each, model).held_out.separation.separates for each in tables]
         what = "Alike groups of {} and {} said to separate, {} (7%)".format(*sizes, model)
-        met.append(show(what, f"{share:.1%} of {NULL_REFERENCES}", share <= 0.07))
+        met.append(show_share(what, claims, most=0.07))
     return all(met)
 
 

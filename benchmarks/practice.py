@@ -3,9 +3,7 @@
 from dataclasses import replace
 from random import Random
 
-from scipy.stats import binomtest
-
-from benchmarks.timing import show
+from benchmarks.rates import show_rate
 from experiments.protocol.mastery_settings import Mastery
 from tests.support.answering import WORDS, Answering
 from tests.support.practising import practise
@@ -18,11 +16,6 @@ _OVER_CALLER = Answering(images=60, malignant=(0.5, 0.5), ease=(0.6, 0.8), local
 DESIGNS = {"1 reader": _OVER_CALLER, "12 readers": replace(_OVER_CALLER, people=12)}
 DESIGNS["12 readers, 3 benign to 1"] = replace(_OVER_CALLER, people=12, malignant=(0.25, 0.5))
 CHANGES = {"criterion moves there": {"local_shift": -0.9}, "learning 1": {"learning": 1}}
-
-
-def _describe(count, total):
-    low, high = binomtest(count, total).proportion_ci()
-    return f"{count / total:.1%} ({low:.1%} to {high:.1%})"
 
 
 def _count_mastered(accuracy):
@@ -39,7 +32,7 @@ def _count_mastered(accuracy):
 
 def run(_folder):
     for accuracy in (0.5, 0.6, 0.7, 0.8, 0.9):
-        show(f"Mastery at {accuracy:.0%} right", _describe(_count_mastered(accuracy), SESSIONS))
+        show_rate(f"Mastery at {accuracy:.0%} right", _count_mastered(accuracy), SESSIONS)
     is_met = True
     for change, values in CHANGES.items():
         for design, answering in DESIGNS.items():
@@ -47,9 +40,7 @@ def run(_folder):
             found = [readers.conclusion(seed, tests_skill=True) for seed in range(STUDIES)]
             claims = sum(each.verdict == "gain" for each in found)
             without = sum(replace(each, skill=None).verdict == "gain" for each in found)
-            rates = (
-                f"{_describe(claims, STUDIES)}; without the test of skill, {without / STUDIES:.1%}"
-            )
-            is_right = "learning" in values or claims <= MOST_FALSE_CLAIMS * STUDIES
-            is_met &= show(f"Claims where {change}, {design}", rates, is_right)
+            most = None if "learning" in values else MOST_FALSE_CLAIMS
+            is_met &= show_rate(f"Claims where {change}, {design}", claims, STUDIES, most=most)
+            show_rate("  without the test of skill", without, STUDIES)
     return is_met

@@ -21,6 +21,7 @@ from analysis.stats.inference import ALPHA
 from analysis.training.conclusion import conclude
 from analysis.training.lasting import OtherTest, follow_up
 from analysis.training.rivals import Rivals
+from benchmarks.rates import show_share
 from benchmarks.timing import show
 from experiments.results.cohort import map_included_sessions
 from experiments.results.recorded_answers import mark_correct
@@ -147,8 +148,7 @@ def _count_claims_that_it_lasted(scored, seed):
 
 
 def _show_rate(what, claims, more=""):
-    figure = f"{claims.sum()} of {len(claims)}, {claims.mean():.1%}{more}"
-    return show(f"  {what}", figure, claims.mean() <= MOST_FALSE_CLAIMS)
+    return show_share(f"  {what}{more}", claims, most=MOST_FALSE_CLAIMS)
 
 
 def _compare_own_conditions(scored):

@@ -9,6 +9,7 @@ from joblib import Parallel, delayed
 
 from analysis.readers.analyse import profile_readers
 from analysis.readers.clustering import cluster_embeddings
+from benchmarks.rates import describe_rate, show_rate
 from benchmarks.timing import show
 from tests.support.bias_studies import CONFOUNDS, FEW_CLUSTERS, SIZES, flags_of, panel_of, study
 from tests.support.planted_calls import FAILING, MISSING, THREE_CLUSTERS, plant_calls
@@ -76,17 +77,14 @@ def _total(simulate, first_seed, studies):
     return pd.DataFrame(Parallel(n_jobs=-1)(jobs)).sum()
 
 
-def _share(count, total):
-    return f"{count} of {total}, {count / max(total, 1):.1%}"
-
-
 def _show_flags(what, total, least_found):
     print(f"{what}:")
     found, planted, false, flags = total[["found", "planted", "false", "flags"]]
-    is_found = not least_found or found >= least_found * planted
-    show(f"  Found (target {least_found or 'none'})", _share(found, planted), is_found)
+    is_found = show_rate(
+        f"  Found (target {least_found or 'none'})", found, planted, least=least_found
+    )
     show("  Intervals that hold the planted bias", f"{total['covered'] / total['cells']:.1%}")
-    return show("  False flags (10%)", _share(false, flags), false <= 0.1 * flags) and is_found
+    return show_rate("  False flags (10%)", false, flags, most=0.1) and is_found
 
 
 def weaknesses():
@@ -106,7 +104,7 @@ def confounds():
     for number, (what, design) in enumerate((CIRCUMSTANCES | {"everything": EVERYTHING}).items()):
         count = _total(partial(study, **THIRTY | design), 6000 + 100 * number, STUDIES)["any weak"]
         what = f"Studies without bias that flag a weak cluster, {what} (10%)"
-        met.append(show(what, _share(count, STUDIES), count <= 0.1 * STUDIES))
+        met.append(show_rate(what, count, STUDIES, most=0.1))
     return all(met)
 
 
@@ -143,7 +141,7 @@ def seeds():
     for (method, change), (again, total) in count_recurring_readers(embeddings, kind_of, 5).items():
         is_met = again >= 0.9 * total if (method, change) == ("default", "seed") else None
         what = f"Readers flagged again, {method} clusters, other {change} (90%, for the default)"
-        show(what, _share(again, total), is_met)
+        show(what, describe_rate(again, total), is_met)
         met.append(is_met is None or is_met)
     return all(met)
 

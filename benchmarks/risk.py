@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.stats import binomtest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.model_selection import KFold
@@ -20,6 +19,7 @@ from sklearn.model_selection import KFold
 from analysis.readers.reads import read_diagnoses
 from analysis.readers.risk.analyse import analyse_risk, check_holding
 from analysis.readers.simulation import ReaderStudyDesign, simulate_readers
+from benchmarks.rates import show_rate
 from benchmarks.timing import show
 from experiments import report_readers
 from highlighter.tables import read_clusters
@@ -133,10 +133,7 @@ def check_simulated():
     false = np.sum([count_claims(name, design) for name, design in NULLS.items()], axis=0)
     met = []
     for split, count in zip(("at random", "early to late"), false, strict=True):
-        test = binomtest(count, STUDIES * len(NULLS))
-        low, high = test.proportion_ci()
-        figure = f"{count} of {test.n} ({low:.1%} to {high:.1%})"
-        met.append(show(f"False claims, {split}", figure, test.statistic <= 0.05))
+        met.append(show_rate(f"False claims, {split}", count, STUDIES * len(NULLS), most=0.05))
     return all(met)
 
 

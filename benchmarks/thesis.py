@@ -5,22 +5,17 @@ import time
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
-from scipy.stats import binomtest
 
 from analysis.readers.pairing.judging import judge_pairs
 from analysis.readers.thesis.map_position import relate_to_map
 from analysis.stats.inference import ALPHA
+from benchmarks.rates import show_share
 from benchmarks.timing import show
 from tests.support.bias_studies import IDENTICAL, SIZES, reads_of, study
 
 MAPS, STUDIES = 400, 200
 CLUSTERS, IMAGES_EACH = 58, 78  # About the thesis's mostly benign ones.
 SPARSE = {"readers": 1000, "reads_per_reader": 80, "read_count_log_sd": 0.2}
-
-
-def _show_rate(what, fired):
-    low, high = binomtest(int(sum(fired)), len(fired)).proportion_ci(method="wilson")
-    show(what, f"{np.mean(fired):.1%} of {len(fired)} ({low:.1%} to {high:.1%})")
 
 
 def _test_map(seed, reach):
@@ -49,7 +44,7 @@ def _test_map(seed, reach):
 def map_position():
     for name, reach in {"Place means nothing": 1e-9, "Neighbours are alike": 0.1}.items():
         for test, p in pd.DataFrame(_test_map(seed, reach) for seed in range(MAPS)).items():
-            _show_rate(f"{name}: {test} fires", p < ALPHA)
+            show_share(f"{name}: {test} fires", p < ALPHA)
 
 
 def _judge(seed, design):
@@ -60,7 +55,7 @@ def pairing():
     rules = pd.concat(_judge(seed, SIZES[60] | IDENTICAL) for seed in range(STUDIES))
     for rule, rows in rules.dropna(subset="gain").groupby("rule"):
         is_claimed = (rows["gain_low"] > 0) | (rows["gain_high"] < 0)
-        _show_rate(f"Identical readers: the gain of {rule} excludes 0", is_claimed)
+        show_share(f"Identical readers: the gain of {rule} excludes 0", is_claimed)
     reads, start_s = reads_of(study(**SPARSE)), time.process_time()
     judge_pairs(reads, np.random.default_rng(0))
     show("Pairing 1,000 readers of 80 of 7,818 images", f"{time.process_time() - start_s:.1f} s")

@@ -5,12 +5,11 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy.stats import binomtest
 
 from analysis.readers.calibrated import compute_detectable_tau2, compute_p
 from analysis.readers.comparison import compare_groups
 from analysis.stats.inference import ALPHA
-from benchmarks.timing import show
+from benchmarks.rates import show_share
 from tests.support import bias_studies as studies
 from tests.support.bias_studies import CONFOUNDS, SIZES
 from tests.support.circumstances import AID, DRIFT, LEARNING, MIXED_PANEL, PLAIN, SIZE, SKILL
@@ -41,12 +40,6 @@ def _test_each(designs, first_seed):
     return pd.DataFrame(Parallel(n_jobs=-1)(jobs), columns=["claim", "tau2", "detectable"])
 
 
-def _show_rate(what, claims, least=0, most=1):
-    low, high = binomtest(int(claims.sum()), len(claims)).proportion_ci(method="wilson")
-    figure = f"{claims.sum()} of {len(claims)}, {claims.mean():.1%} ({low:.1%} to {high:.1%})"
-    return show(what, figure, least <= claims.mean() <= most if least or most < 1 else None)
-
-
 def circumstances():
     print("False verdicts with 30 readers, 600 images and 10 clusters (at most 7%):")
     met, claims = [], []
@@ -55,8 +48,8 @@ def circumstances():
             if design:
                 first_seed = 10_000 + NULLS_EACH * len(claims)
                 claims.append(_test_each([SIZE | design] * NULLS_EACH, first_seed)["claim"])
-                met.append(_show_rate(f"  {what}, {kind}", claims[-1], most=MOST_FALSE))
-    return all([*met, _show_rate("  All of these", pd.concat(claims), most=MOST_FALSE)])
+                met.append(show_share(f"  {what}, {kind}", claims[-1], most=MOST_FALSE))
+    return all([*met, show_share("  All of these", pd.concat(claims), most=MOST_FALSE)])
 
 
 def sizes():
@@ -65,8 +58,8 @@ def sizes():
     for readers, size in SIZES.items():
         designs = [size | confound for confound in CONFOUNDS.values()] * NULLS_OF_A_SIZE
         claims.append(_test_each(designs, 1000 * readers)["claim"])
-        met.append(_show_rate(f"  {readers} readers", claims[-1], most=MOST_FALSE))
-    return all([*met, _show_rate("  All sizes", pd.concat(claims), most=MOST_FALSE)])
+        met.append(show_share(f"  {readers} readers", claims[-1], most=MOST_FALSE))
+    return all([*met, show_share("  All sizes", pd.concat(claims), most=MOST_FALSE)])
 
 
 def _compare(seed):
@@ -81,7 +74,7 @@ def _compare(seed):
 def groups():
     claims = np.array(Parallel(n_jobs=-1)(map(delayed(_compare), range(NULLS_EACH))))
     met = [
-        _show_rate(f"Experiment {number} is falsely significant (7%)", each, most=MOST_FALSE)
+        show_share(f"Experiment {number} is falsely significant (7%)", each, most=MOST_FALSE)
         for number, each in enumerate(claims.T, 2)
     ]
     return all(met)
@@ -89,7 +82,7 @@ def groups():
 
 def power():
     biased = _test_each([{"bias_sd": 0.1}] * BIASED_STUDIES, 2000)
-    is_met = _show_rate("SD 0.10 found at the thesis's size (95%)", biased["claim"], least=0.95)
+    is_met = show_share("SD 0.10 found at the thesis's size (95%)", biased["claim"], least=0.95)
     smallest_sd = 0.1 * np.sqrt(biased["detectable"].mean() / biased["tau2"].mean())
     for what, design in {
         f"The smallest findable bias there, SD {smallest_sd:.3f}, found": {"bias_sd": smallest_sd},
@@ -97,7 +90,7 @@ def power():
         "SD 0.15 found by 30 readers of blocks": SIZE | PLAIN | LEARNING | {"bias_sd": 0.15},
         "SD 0.40 found by 30 readers of blocks": SIZE | PLAIN | LEARNING | {"bias_sd": 0.4},
     }.items():
-        _show_rate(what, _test_each([design] * BIASED_STUDIES, 3000)["claim"])
+        show_share(what, _test_each([design] * BIASED_STUDIES, 3000)["claim"])
     return is_met
 
 

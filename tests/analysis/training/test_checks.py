@@ -7,11 +7,10 @@ from pytest import approx
 from scipy.stats import norm
 from sklearn.metrics import roc_auc_score
 
-from analysis.stats.design import CELL, PRE_POST, pair_scores
-from analysis.stats.effects import estimate_effect
+from analysis.stats.design import CELL
 from analysis.training.answer_checks import check_answers
 from analysis.training.region_checks import check_regions
-from analysis.training.rivals import Rivals
+from tests.support.ceiling import claim_gain
 from tests.support.training_tables import findings_of, make_scores
 
 LABELS = {"observer": "p", "condition": "expert", "set": "a", "block": 1, "stimulus": "s"}
@@ -52,24 +51,6 @@ def test_a_shift_of_criterion_is_no_gain(daring, measure):
 def test_unbiased_accuracy_is_that_of_a_neutral_criterion(daring):
     assert check_answers(daring, "accuracy").to_numpy() == approx(norm.cdf(0.75), abs=0.005)
     assert check_answers(daring[daring["truth"]], "accuracy").isna().all(axis=None)
-
-
-def claim_gain(rng, d_prime, criteria, gain=0.0):
-    """Say whether 12 readers of 10 + 10 cases, whose criterion shifts, beat 12 others."""
-    levels = {"condition": ["expert", "novice"], "reader": range(12), "phase": ["pre", "post"]}
-    levels |= {"truth": [-1, 1], "case": range(10)}
-    trials = pd.MultiIndex.from_product(levels.values(), names=list(levels)).to_frame(index=False)
-    is_trained = (trials["condition"] == "expert") & (trials["phase"] == "post")
-    people = trials.groupby(["condition", "reader"]).ngroup()
-    criterion = np.where(is_trained, criteria[1], criteria[0]) + rng.normal(0, 0.3, 24)[people]
-    z = (d_prime + gain * is_trained) / 2 - trials["truth"] * criterion
-    trials = trials.assign(observer=people, set="a", is_never_right=False)
-    trials["accuracy"] = 1.0 * (rng.normal(size=len(z)) < z)
-    scores = trials.groupby(CELL)[["accuracy"]].mean().join(check_answers(trials, "accuracy"))
-    scores = scores.reset_index()
-    found = estimate_effect(pair_scores(scores, "accuracy", PRE_POST), "expert", "novice")
-    rivals = Rivals(scores, "accuracy", PRE_POST)
-    return found.sign == 1 and not rivals.find_rival(found, "expert", "novice")
 
 
 @pytest.mark.parametrize(("d_prime", "criterion"), [(2, 2), (3, 2.5)])
