@@ -94,7 +94,10 @@ def join_exports(exports: Sequence[Export]) -> pd.DataFrame:
     for sorts in ({e.kind: e for e in exports}, {f"{e.pixels} pixels": e for e in exports}):
         if len(sorts) > 1:
             each = " and ".join(f"{export.path} gives {sort}" for sort, export in sorts.items())
-            raise InputError(f"{each}, which cannot share a table. Import each sort by itself.")
+            raise InputError(
+                f"{each}, which cannot share a table. Import each sort by itself. A * in a name "
+                "stands for any text, as in *_fixations.csv."
+            )
     if several := _list_clashing_observers(exports):
         add_note(
             f"Several files are of one observer: {itemise(several)}. Their trials start with "

@@ -29,5 +29,6 @@ def list_suffixes() -> list[str]:
     return [*_TABLE_SUFFIXES, *theirs]
 
 
+@cache
 def _load_vendors() -> list[tuple[Format | Container, ...]]:
     return [load_kind(_VENDORS, name, "importer").FORMATS for name in list_kinds(_VENDORS)]

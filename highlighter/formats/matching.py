@@ -19,12 +19,15 @@ def normalise_heading(heading: str, *, keep_unit: bool = False) -> str:
 
 def list_keys(headings: Iterable[str]) -> set[str]:
     """Return the spellings by which a format's columns and marks find these headings."""
-    return {spell(heading) for heading in headings for spell in (normalise_heading, _keep_spaces)}
+    spellings = normalise_heading, _keep_spaces, "={}".format
+    return {spell(heading.strip()) for heading in headings for spell in spellings}
 
 
 @lru_cache(256)
 def spell_marks(marks: str) -> frozenset[str]:
-    return frozenset(_keep_spaces(mark) for mark in marks.split("|") if mark)
+    return frozenset(
+        mark if mark[0] == "=" else _keep_spaces(mark) for mark in marks.split("|") if mark
+    )
 
 
 def find_headings(

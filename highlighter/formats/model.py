@@ -76,12 +76,14 @@ class Format:
     needs: tuple[str, ...] = ()  # Roles beyond a time and a point.
     # Headings that only this program writes, with | between them. A file must have one of each
     # item. A space in a mark must be in the heading too: "Gaze point" is not "GazePoint".
+    # After =, a mark must be spelled exactly, letter case included.
     marks: tuple[str, ...] = ()
     foreign: str = ""  # Headings, written like marks, that show a file to be another program's.
     refusal: str = ""  # For an export with no gaze, known by its marks: what to do instead.
     onsets_restart: bool = False  # Whether they already count from each trial's start.
     message_file: MessageFile | None = None  # It is read if the table itself labels no trials.
-    # Whether a stimulus may be a web page or a whole screen, so that it needs no place on it.
+    # Whether a stimulus may be a web page or a whole screen. If the file gives it no place, the
+    # gaze stays in the screen's pixels until --images or --image-at asks for the image's.
     names_scenes: bool = False
     # Returns the format to use, where the rows and not the headings tell two exports apart.
     settle: Callable[[Sheet], "Format"] | None = None

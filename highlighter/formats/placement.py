@@ -81,7 +81,7 @@ class _Geometry:
 
 def find_placement(gaze: RawGaze, options: ImportOptions) -> Placement:
     """Work out how each run's positions become pixels of its image, or else of the screen."""
-    runs, units = gaze.runs, find_position_units(gaze, options)
+    units = find_position_units(gaze, options)
     is_on_image = units in _ON_IMAGE
     known = _Geometry(gaze, options, is_on_image=is_on_image)
     where, (scale, shift) = known.where, _find_conversion(units, known, options)
@@ -89,9 +89,7 @@ def find_placement(gaze: RawGaze, options: ImportOptions) -> Placement:
         height = _find_height_px(units, scale, known) * (0, 1)
         scale, shift = scale * (1, -1), shift + height
     used, corner, shown = known.used, known.corner, known.shown
-    names_images = (runs["stimulus"][used] != "").any() or np.isfinite(corner[used]).any()
-    may_be_no_images = gaze.is_plain or gaze.format.names_scenes
-    wants_images = names_images and not (may_be_no_images and options.images is None)
+    wants_images = np.isfinite(corner[used]).any() or _names_images(gaze, used, options)
     is_kept_as_it_is = options.keep_all and not (where and is_on_image)
     if is_kept_as_it_is or not (where or wants_images or is_on_image):
         pixels: Pixels = "image" if is_on_image else "screen"
@@ -115,6 +113,11 @@ def find_placement(gaze: RawGaze, options: ImportOptions) -> Placement:
     mean_zoom = np.sqrt(zoom.prod(axis=1))
     shift = (shift - corner) * zoom
     return Placement("image", scale * zoom, shift, mean_zoom, unplaced, known.unfollowed)
+
+
+def _names_images(gaze: RawGaze, used: Flags, options: ImportOptions) -> bool:
+    may_be_no_images = (gaze.is_plain or gaze.format.names_scenes) and options.images is None
+    return not may_be_no_images and bool((gaze.runs["stimulus"][used] != "").any())
 
 
 def _starts_at_bottom(gaze: RawGaze, units: Units, options: ImportOptions) -> bool:

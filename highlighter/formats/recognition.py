@@ -78,15 +78,20 @@ class Recogniser:
         widest: list[str] = []
         first_numbers: list[str] = []
         refused: list[Format] = []
+        commented = None
         for index, row in enumerate(rows):
             if self.find_format(row):
-                return index
+                if not row[0].startswith("#"):
+                    return index
+                commented = index  # A program may list its columns above the header too.
             numbers = [cell.strip() for cell in row if is_number(cell)]
             if len(numbers) > 2 and not first_numbers:
                 first_numbers = numbers
             names = [cell.strip()[:40] for cell in row if _is_name(cell)]
-            widest = max(widest, names, key=len)
+            widest = max(widest, names, key=lambda each: len(set(each)))
             refused = refused or _find_refused(list_keys(row))
+        if commented is not None:
+            return commented
         if refused:
             raise NoExport(f"{self.source} is {refused[0].name}. {refused[0].refusal}")
         if first_numbers and len(widest) < len(first_numbers):

@@ -26,7 +26,7 @@ def _tell_by_rows(sheet: Sheet) -> Format:
     kept = sorted({*fixation, *find_headings(_RUNS["stimulus"].split("|"), sheet.headings)})
     for cells in sheet.read_blocks(kept):
         is_new = find_changes(cells.frame.dropna(how="all"))
-        return FIXATIONS if len(is_new) and is_new.mean() > 0.5 else SAMPLES
+        return FIXATIONS if len(is_new) and is_new.mean() > 0.9 else SAMPLES
     return SAMPLES
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from highlighter.formats.described import DescribedFormat
 from highlighter.formats.headings import expand_eyes, expand_point
 from highlighter.formats.model import SCREEN, Format, RawGaze
 from highlighter.formats.options import ImportOptions, Units
@@ -14,6 +15,10 @@ from highlighter.formats.values import find_changes
 from highlighter.tables import tidy_name
 
 _OTHER_SENSORS = "rows of other sensors and events"
+_ON_CAMERA = (
+    "it has gaze in 3D, as glasses record it. Their positions are in the picture of the scene "
+    "camera, which moves with the head, and not on a screen."
+)
 _NOTHING_SHOWN = "No media"
 _RESPONDENT = r'^"?#Resp(?:ondent)? name"?[:\t,; ]+(?:"([^"\r\n]*)|([^\t,;\r\n]*))'
 _RESOLUTION = r"(?:screen|display|monitor) ?resolution\W{1,9}(\d+ *[x×] *\d+)"
@@ -67,7 +72,7 @@ def _apply_preamble(gaze: RawGaze, preamble: str) -> RawGaze:
 
 
 # The codes of validity differ between trackers, but a lost eye always reads -1.
-EXPORT = Format(
+EXPORT = DescribedFormat(
     "iMotions",
     "samples",
     Units.SCREEN_PX,
@@ -101,4 +106,15 @@ DUMP = Format(
     own_texts=("slide",),
 )
 
-FORMATS = EXPORT, DUMP
+_GLASSES = replace(EXPORT, marks=("ET_Gaze3DX",), caution=_ON_CAMERA)
+_WITHOUT_GAZE = Format(
+    "an iMotions export",
+    "samples",
+    Units.SCREEN_PX,
+    {},
+    marks=("SourceStimuliName|SlideType",),
+    refusal="It lacks the eye tracker's own columns. Export the sensor data again, with the time "
+    "and each eye's gaze, such as ET_GazeLeftx.",
+)
+
+FORMATS = _GLASSES, EXPORT, DUMP, _WITHOUT_GAZE

@@ -78,6 +78,7 @@ _CONTROLLER = LogFormat(
     needs=("left_validity", "right_validity"),
     marks=("PupilLeft", "PupilRight"),
     foreign=TOBII_STUDIO_ONLY,
+    names_scenes=True,
     read=_read_controller,
     top="Session Start|Event recording mode|PsychoPy units",
 )

@@ -17,7 +17,8 @@ from highlighter.tables.sheets import Sheet
 
 _RESOLUTION = "(?:display|recording) resolution"
 _RECORDING = "start_recording", "stop_recording"  # The EyeTribe's log always has these.
-_HAS_GAZE, _FAILED, _LOST = 1, 8, 16  # Bits of the EyeTribe's state.
+# Bits of the EyeTribe's state. Its bit for gaze is also unset while only one eye is tracked.
+_FAILED, _LOST = 8, 16
 
 
 def _read_tobii(sheet: Sheet, form: LogFormat, options: ImportOptions) -> RawGaze:
@@ -76,7 +77,7 @@ _EYETRIBE = LogFormat(
     {"t_ms": "time", "validity": "state", "message_type": "timestamp", "message_time": "fix"}
     | expand_point("raw{axis}"),  # Not `avgx` and `avgy`, which are smoothed.
     {"time": 1},
-    {str(state): state & (_HAS_GAZE | _FAILED | _LOST) == _HAS_GAZE for state in range(32)},
+    {str(state): not state & (_FAILED | _LOST) for state in range(32)},
     lost_at=0,
     marks=("timestamp", "fix", "state", "psize"),
     names_scenes=True,

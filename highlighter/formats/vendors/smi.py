@@ -1,4 +1,4 @@
-"""SMI's text exports: samples and events from the IDF tools or BeGaze, and BeGaze's raw data."""
+"""SMI's logs of samples and of events, from the IDF tools or older versions of BeGaze."""
 
 import re
 from bisect import bisect_left
@@ -12,7 +12,8 @@ from highlighter.formats.headings import MICROSECOND_MS, expand_eyes, expand_poi
 from highlighter.formats.log_lines import Lines, SortedLines
 from highlighter.formats.logs import Log, LogFormat, read_log
 from highlighter.formats.messages import NEVER, TrialSpan
-from highlighter.formats.model import TIME, Format, RawGaze
+from highlighter.formats.model import TIME, RawGaze
+from highlighter.formats.one_eye import keep_one_eye
 from highlighter.formats.options import ImportOptions, Units
 from highlighter.notes import notes_for
 from highlighter.tables.sheets import Sheet, TextSheet
@@ -24,7 +25,6 @@ _MEDIA = r".*\.(?:jpe?g|png|bmp|gif|tiff?|wmf|avi|wmv|mpe?g|mp4|mkv|mov|asf|rtf|
 _SUBJECT = r'^[# "]*Subject:[ \t,;"]*([^\t,;"\n]*)'
 _AT_ONCE_MS = 100  # The command that counts up the trial comes just before or after the message.
 _SACCADE_CELLS = 24  # More than a saccade's line has, which is wider than the fixations' header.
-_EYES = {"fixation b": "both eyes", "fixation r": "the right eye", "fixation l": "the left eye"}
 
 
 def _read_samples(sheet: Sheet, form: LogFormat, options: ImportOptions) -> RawGaze:
@@ -53,7 +53,9 @@ def _read_events(sheet: Sheet, form: LogFormat, options: ImportOptions) -> RawGa
         headings = [*sheet.headings, *[""] * (_SACCADE_CELLS - len(sheet.headings))]
         sheet = replace(sheet, layout=replace(sheet.layout, headings=headings))
     log = read_log(sheet, form, options, _sort_events)
-    gaze = _keep_one_eye(log.gaze)
+    runs = log.gaze.runs.copy()
+    eyes = runs.pop("block").str.split().str[-1]
+    gaze = keep_one_eye(replace(log.gaze, runs=runs), eyes)
     gaze = gaze.assign(duration_ms=gaze.rows["duration_ms"] * MICROSECOND_MS)
     return _add_experiment(replace(log, gaze=gaze), options)
 
@@ -61,17 +63,6 @@ def _read_events(sheet: Sheet, form: LogFormat, options: ImportOptions) -> RawGa
 def _sort_events(lines: Lines) -> SortedLines:
     is_gaze, is_message = lines.match(0, r"^\s*Fixation\b"), lines.is_word(0, "UserEvent")
     return SortedLines(is_gaze, is_message, lines.get_texts("onset_ms"), _get_words(lines, 4))
-
-
-def _keep_one_eye(gaze: RawGaze) -> RawGaze:
-    """Keep the eye with the most time in fixations, since each eye has its own list of them."""
-    eyes = gaze.runs["block"].str.lower().to_numpy()[gaze.rows["run"]]
-    times = gaze.rows["duration_ms"].groupby(eyes).sum()
-    best = "fixation b" if "fixation b" in times else str(times.idxmax())
-    if len(times) > 1:
-        add_note(f"{gaze.source}: only the fixations of {_EYES.get(best, best)} are read.")
-    gaze = gaze.leave_out(eyes != best, "fixations of the other eye")
-    return replace(gaze, runs=gaze.runs.drop(columns="block"))
 
 
 def _add_experiment(log: Log, options: ImportOptions) -> RawGaze:
@@ -122,7 +113,7 @@ def _end_with_trials(spans: list[TrialSpan], gaze: RawGaze) -> list[TrialSpan]:
     return ended
 
 
-_LABELS = {"t_ms": "Time", "row_type": "Type", "trial": "Trial", "media": "Stimulus"}
+_LABELS = {"t_ms": "Time", "row_type": "Type", "trial": "Trial|Set", "media": "Stimulus"}
 _SAMPLES = LogFormat(
     "SMI samples",
     "samples",
@@ -152,24 +143,4 @@ _EVENTS = LogFormat(
     priority=1,
     read=_read_events,
 )
-_RAW_LABELS = {
-    "t_ms": "RecordingTime [ms]",
-    "observer": "Participant",
-    "trial": "Trial",
-    "stimulus": "Stimulus",
-    "row_type": "Category Group",
-}
-_RAW = Format(
-    "SMI BeGaze raw data",
-    "samples",
-    Units.SCREEN_PX,
-    _RAW_LABELS | expand_eyes("Point of Regard {eye} {axis} [px]"),
-    lost_at=0,
-    gaze_row="eye",
-    names_scenes=True,
-    priority=1,
-)
-_BINOCULAR_RAW = replace(
-    _RAW, columns=_RAW_LABELS | expand_point("Point of Regard Binocular {axis} [px]")
-)
-FORMATS = _BINOCULAR_SAMPLES, _SAMPLES, _EVENTS, _BINOCULAR_RAW, _RAW
+FORMATS = _BINOCULAR_SAMPLES, _SAMPLES, _EVENTS

@@ -26,6 +26,7 @@ from highlighter.formats.trial_variables import name_stimuli, refuse_other_colum
 from highlighter.notes import notes_for
 from highlighter.tables import Kind, Schema, read_table
 from highlighter.tables.file_bytes import read_bytes
+from highlighter.tables.sheets import Sheet
 
 add_note = notes_for(__name__)
 
@@ -50,6 +51,14 @@ def _read_messages_beside(path: Path, encoding: str | None) -> list[Message]:
     return _list_messages(read_table(beside, _MESSAGES, encoding=encoding))
 
 
+def _tell_by_name(sheet: Sheet) -> Format:
+    """Tell Titta's table from a script's, which has the same headings from Tobii's SDK."""
+    path = Path(sheet.source)
+    if strip_gzip_suffix(path).suffix.lower() == ".tsv" or _find_messages_path(path).is_file():
+        return _TSV
+    return replace(_TSV, name="table of tobii_research's gaze", message_file=None)
+
+
 def _read_hdf5(path: Path, options: ImportOptions) -> RawGaze | None:
     with hdf5.open_hdf5(path) as file:
         if "gaze/axis0" not in file:
@@ -72,6 +81,7 @@ _TSV = Format(
     TOBII_SDK_TICKS_MS,
     FLAG,
     message_file=MessageFile(_find_messages_path, _read_messages_beside),
+    settle=_tell_by_name,
 )
 FORMATS = _TSV, Container("Titta", hdf5.SIGNATURE, _read_hdf5, hdf5.SUFFIXES)
 

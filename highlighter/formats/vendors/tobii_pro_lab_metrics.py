@@ -11,6 +11,9 @@ from highlighter.formats.headings import MICROSECOND_MS, expand_point
 from highlighter.formats.model import Format, RawGaze
 from highlighter.formats.options import ImportOptions, Units
 from highlighter.formats.values import find_changes
+from highlighter.notes import notes_for
+
+add_note = notes_for(__name__)
 
 _WHOLE = "entire recording"
 _LABELS = ["observer", "recording", "stimulus", "toi", "interval", "part"]
@@ -21,7 +24,18 @@ _INSTEAD = (
 )
 
 
-def _count_once(gaze: RawGaze, options: ImportOptions, _preamble: str) -> RawGaze:
+def _finish(gaze: RawGaze, options: ImportOptions, _preamble: str) -> RawGaze:
+    gaze = _count_once(gaze, options)
+    if not options.screen_px or options.images is not None or options.image_at or options.units:
+        return gaze
+    add_note(
+        f"{gaze.source} gives positions as shares of each medium, and the media are taken to have "
+        "filled the screen. If they did not, give the folder of the images with --images DIR."
+    )
+    return replace(gaze, units=Units.SCREEN_FRACTION)
+
+
+def _count_once(gaze: RawGaze, options: ImportOptions) -> RawGaze:
     """Keep one row of each fixation, which is listed under every time of interest that it is in."""
     if gaze.rows["duration_ms"].median() > _LONGEST_MS:
         gaze = gaze.assign(**gaze.rows.filter(["onset_ms", "duration_ms"]) * MICROSECOND_MS)
@@ -85,7 +99,8 @@ EVENTS = Format(
     {"Start": 1},
     gaze_row="fixation",
     needs=("toi", "onset_ms"),
-    finish=_count_once,
+    names_scenes=True,
+    finish=_finish,
     own_texts=("toi", "interval", "part"),
     priority=4,  # The data export has the same headings for a fixation's position.
 )

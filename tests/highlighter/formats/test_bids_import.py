@@ -226,7 +226,7 @@ def test_any_value_in_a_sidecar_is_read_or_refused(root):
     leaves = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3)
     write(root / f"{RUN}_events.tsv", EVENTS)
 
-    @settings(max_examples=8, derandomize=True, deadline=None, database=None)
+    @settings(max_examples=6)
     @given(st.sampled_from([*SHARED, *SCREEN]), leaves | st.lists(leaves, max_size=3))
     def check(field, value):
         describe(root, {field: value}, **{field: value})

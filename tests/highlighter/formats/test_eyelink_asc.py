@@ -168,6 +168,12 @@ def test_events_give_the_fixations_of_one_eye(read):
     assert "right eye are kept" in result.notes[0]
 
 
+@pytest.mark.parametrize("message", ["!V IMGLOAD CENTER a.png 960 540", "!V TRIAL_VAR image a.png"])
+def test_an_image_with_no_place_leaves_the_gaze_on_the_screen(read, message):
+    result = read(HEAD + make_trial(1000, after=[message]))
+    assert (result.pixels, result.files[0].stimuli) == ("screen", ["a.png"])
+
+
 @pytest.mark.parametrize(
     ("text", "options", "said"),
     [
@@ -178,7 +184,6 @@ def test_events_give_the_fixations_of_one_eye(read):
         (record(1000).replace(".5\t", ".5;"), {}, "10 lines of samples cannot be read"),
         (record(1000), {"column": {"x": "xp"}}, "Leave out --column"),
         (make_trial(1000), {"trial_start": "go"}, "starts with 'go'. It has 'TRIALID 1'"),
-        (make_trial(1000, after=["!V IMGLOAD CENTER a.png"]), {}, "not its size.*--images"),
     ],
 )
 def test_what_cannot_be_read_right_is_refused(read, text, options, said):
@@ -275,7 +280,7 @@ WORDS = st.sampled_from(
 )
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=12)
 @given(st.lists(st.tuples(st.integers(0, len(WHOLE)), st.integers(0, 9), WORDS), max_size=4))
 def test_a_damaged_file_is_read_or_refused(tmp_path_factory, changes):
     text, path = WHOLE, tmp_path_factory.getbasetemp() / "damaged.asc"

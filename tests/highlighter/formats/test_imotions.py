@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from highlighter import InputError
 from tests.support.exports import read_export, write
 
 EYES = ("GazeLeftx", "GazeLefty", "GazeRightx", "GazeRighty")
@@ -44,3 +45,24 @@ def test_an_export_follows_its_slides_whether_or_not_rows_repeat_values(tmp_path
     wanted = [[10, 220], [30, 260], [50, np.nan]] * 2
     np.testing.assert_allclose(export.table[["t_ms", "x"]], wanted)
     assert len(read_export(path, keep_all=True).table) == 18
+
+
+def write_export(tmp_path, gaze):
+    """The lines above the header list its columns too."""
+    headings = ["Row", "Timestamp", "SourceStimuliName", *gaze]
+    rows = [dict.fromkeys(headings, 300) | {"Timestamp": 10 * number} for number in range(4)]
+    above = ",".join(["#Display name", *headings[1:]]) + "\n#DATA\n"
+    return write(tmp_path / "a.csv", rows, headings, ",", "utf-8", above)
+
+
+def test_a_note_says_that_the_gaze_of_glasses_is_on_no_screen(tmp_path, caplog):
+    read_export(write_export(tmp_path, [*(f"ET_{name}" for name in EYES), "ET_Gaze3DX"]))
+    assert "scene camera" in caplog.text
+
+
+def test_an_export_without_the_eyes_is_named_and_its_columns_can_be_chosen(tmp_path):
+    path = write_export(tmp_path, ["Gaze X", "Gaze Y"])
+    with pytest.raises(InputError, match=r"an iMotions export.*ET_GazeLeftx"):
+        read_export(path)
+    export = read_export(path, columns={"t_ms": "Timestamp", "x": "Gaze X", "y": "Gaze Y"})
+    assert export.table["t_ms"].tolist() == [0, 10, 20, 30]

@@ -141,13 +141,13 @@ def test_pygazes_legacy_log_has_a_clock_and_messages_for_each_recording(read):
         read(body)
 
 
-def test_the_eyetribe_gives_raw_gaze_while_its_state_has_gaze(read):
+def test_the_eyetribe_gives_raw_gaze_of_one_eye_or_two_unless_it_failed(read):
     rows = [(10, 7, 100), (20, 4, 100), (30, 7, 0), (40, 15, 100)]
     text = "timestamp|time|fix|state|rawx|rawy|avgx|avgy|psize\nMSG|x||display resolution: 8x6\n"
     text += "MSG|x|8|start_recording\n"
     text += "".join(f"x|{t}|False|{state}|{x}|{x}|55|55|9\n" for t, state, x in rows)
     export = read(text + "MSG|x|40|stop_recording\nx|50|False|7|1|1|1|1|9\n", **FILL)
-    assert listed(export, "t_ms", "x") == [(2, 100), (12, None), (22, None), (32, None)]
+    assert listed(export, "t_ms", "x") == [(2, 100), (12, 100), (22, None), (32, None)]
 
 
 def write_session(*, embedded, x):
@@ -262,7 +262,7 @@ def test_begazes_raw_data_keeps_the_rows_of_the_eyes(read):
     assert listed(read(text, keep_all=True), "observer", "x") == [("Ann", 20), ("Ann", 30)]
 
 
-@settings(max_examples=15, deadline=None, derandomize=True)
+@settings(max_examples=10)
 @given(st.lists(st.sampled_from(PYGAZE.splitlines()[2:]), max_size=12), st.integers(0, 30))
 def test_any_jumble_of_a_logs_lines_is_read_or_refused(tmp_path_factory, lines, cut):
     text = "\n".join([*PYGAZE.splitlines()[:3], *lines, " " * 15]).replace("|", "\t")

@@ -65,6 +65,13 @@ def test_metrics_with_no_fixations_are_named(tmp_path, more, message):
         read_export(write(tmp_path / "metrics.tsv", [row]))
 
 
+def test_the_screens_size_alone_gives_the_screens_pixels(tmp_path, caplog):
+    export = read_export(save(tmp_path, WHOLE), screen_px=(100, 200))
+    assert export.pixels == "screen"
+    np.testing.assert_allclose(export.table[["x", "y"]], [[x, 100] for x in (10, 20, 30, 40)])
+    assert "taken to have filled the screen" in caplog.text
+
+
 def test_fixations_of_no_time_of_interest_are_refused(tmp_path):
     with pytest.raises(InputError, match="nothing in the column TOI"):
         read_export(save(tmp_path, [("", *cells[1:]) for cells in OWN + WHOLE]), **SHOWN)

@@ -47,6 +47,7 @@ def test_a_labs_own_table_is_no_export_and_the_advice_works(tmp_path, header):
         ("RecordingTimestamp,GazePointX (ADCSpx),GazePointY (ADCSpx)", "Tobii Studio 3 export"),
         ("Timestamp,GazePointX,GazePointY,StimuliName", "Tobii Studio All-Data"),
         (f"Timestamp,{EYES},CamXLeft", "Tobii Studio All-Data"),
+        ("TRIAL_INDEX,TIMESTAMP,LEFT_GAZE_X,LEFT_GAZE_Y", "EyeLink Data Viewer sample report"),
         ("TIMESTAMP,LEFT_GAZE_X,LEFT_GAZE_Y,LEFT_IN_BLINK", "EyeLink Data Viewer sample report"),
     ],
 )

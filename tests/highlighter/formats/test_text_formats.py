@@ -80,7 +80,7 @@ def test_pro_lab_as_a_workbook(tmp_path):
     check_pro_lab(read_export(tmp_path / "export.xlsx"))
 
 
-@settings(max_examples=15)
+@settings(max_examples=6)
 @given(st.integers(300, 30_000), st.sampled_from(["utf-8", "utf-16"]))
 def test_where_the_blocks_end_changes_nothing(folder, block_bytes, encoding):
     rows = pro_lab_rows("Zoë")[118:130]

@@ -74,7 +74,8 @@ def read_run(path: Path, options: ImportOptions) -> Run:
     first = eyes[0]
     rows = _join_eyes(eyes[0].rows, eyes[1].rows) if len(eyes) == 2 else first.rows
     which = "both eyes" if len(eyes) == 2 else first.side and f"{first.side} eye"
-    form = Format(f"BIDS ({which})" if which else "BIDS", "samples", Units.SCREEN_PX, {})
+    name = f"BIDS ({which})" if which else "BIDS"
+    form = Format(name, "samples", Units.SCREEN_PX, {}, names_scenes=True)
     rows["run"] = np.zeros(len(rows), np.int32)
     left_out = {"rows with no timestamp": first.untimed} if first.untimed else {}
     gaze = RawGaze(str(path), form, form.units, rows, pd.DataFrame(index=[0]), left_out)

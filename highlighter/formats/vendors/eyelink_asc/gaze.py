@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,8 +18,8 @@ from highlighter.notes import notes_for
 
 add_note = notes_for(__name__)
 
-_SAMPLES = Format("EyeLink ASC", "samples", Units.SCREEN_PX, {})
-_FIXATIONS = Format("EyeLink ASC", "fixations", Units.SCREEN_PX, {})
+_SAMPLES = Format("EyeLink ASC", "samples", Units.SCREEN_PX, {}, names_scenes=True)
+_FIXATIONS = replace(_SAMPLES, kind="fixations")
 _Columns = dict[str, Floats]
 
 

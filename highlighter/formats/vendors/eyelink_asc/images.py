@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import nan
 
-from highlighter.errors import InputError
 from highlighter.formats.model import Message
 from highlighter.formats.options import ImportOptions
 from highlighter.tables.image_names import match_images, respell_stimuli
@@ -28,7 +27,7 @@ class ShownImage:
     def is_called(self, stimulus: str) -> bool:
         return bool(match_images([stimulus], [self.name])[0] == 0)
 
-    def find_box(self, screen_px: tuple[float, float], options: ImportOptions, source: str) -> Box:
+    def find_box(self, screen_px: tuple[float, float], options: ImportOptions) -> Box:
         if self.anchor == "FILL":
             return 0, 0, *screen_px
         is_centred = self.anchor == "CENTER"
@@ -37,11 +36,6 @@ class ShownImage:
         width, height = self.numbers[2:] or self._find_own_size(options)
         if not is_centred:
             return x, y, width, height
-        if not self.numbers[2:] and options.images is None:
-            raise InputError(
-                f"{source} says where the centre of {self.name} was, but not its size. Give the "
-                "images' folder with --images DIR. Or keep screen pixels with --all."
-            )
         return x - width / 2, y - height / 2, width, height
 
     def _find_own_size(self, options: ImportOptions) -> tuple[float, float]:
@@ -54,9 +48,8 @@ def find_images(messages: Iterable[Message]) -> Iterator[tuple[float, ShownImage
     for t_ms, text in messages:
         if not (found := _LOAD.match(text)):
             continue
-        words = found[2].split(
-            " "
-        )  # A name may have spaces, so the numbers are counted from behind.
+        # A name may have spaces, so the numbers are counted from behind.
+        words = found[2].split(" ")
         filled = [place for place, word in enumerate(words) if word]
         tails = (filled[-count:] for count in (4, 2) if len(filled) > count)
         tail = next((t for t in tails if all(_NUMBER.fullmatch(words[place]) for place in t)), [])

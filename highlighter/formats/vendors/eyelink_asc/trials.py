@@ -113,6 +113,6 @@ def _place_images(
         own = [i for i in images_at.get(run["start_ms"], []) if i.is_called(run["stimulus"])]
         width, height = run[SCREEN[0]], run[SCREEN[1]]
         screen_px = (width, height) if width > 0 else options.screen_px or (nan, nan)
-        boxes.append(own[0].find_box(screen_px, options, gaze.source) if len(own) == 1 else NOWHERE)
+        boxes.append(own[0].find_box(screen_px, options) if len(own) == 1 else NOWHERE)
     runs[[*CORNER, *SHOWN]] = np.array(boxes, float)
     return replace(gaze, runs=runs)
