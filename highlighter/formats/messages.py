@@ -158,8 +158,11 @@ def _find_rows(
     """Yield each span with the rows of its recording that lie in it."""
     codes, names = pd.factorize(recordings)
     of_rows, t_ms = codes[gaze.rows["run"]], gaze.rows[TIME[gaze.format.kind]].to_numpy()
-    order = np.lexsort((t_ms, of_rows))
-    edges, t_ms = np.searchsorted(of_rows[order], np.arange(len(names) + 1)), t_ms[order]
+    order = np.arange(len(t_ms))
+    if len(names) > 1 or not (t_ms[1:] >= t_ms[:-1]).all():
+        order = np.lexsort((t_ms, of_rows))
+        of_rows, t_ms = of_rows[order], t_ms[order]
+    edges = np.searchsorted(of_rows, np.arange(len(names) + 1))
     stretches = {name: slice(*edges[code : code + 2]) for code, name in enumerate(names)}
     for span in spans:
         own = stretches.get(span.recording, slice(0))

@@ -8,9 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.csv
+import pyarrow.compute as pc
 
 from highlighter.errors import InputError
 from highlighter.files.writing import atomic_write
@@ -56,14 +57,19 @@ def _write_short_csv(frame: pd.DataFrame, file: BinaryIO) -> None:
 
 
 def _write_long_csv(frame: pd.DataFrame, file: BinaryIO) -> None:
-    columns = _convert_to_arrow(frame, escape_formula)
+    columns = _convert_to_arrow(frame, lambda text: _quote(escape_formula(text)))
     coded = (each for each in columns.values() if isinstance(each, pa.DictionaryArray))
     words = [word for each in coded for word in each.dictionary.to_pylist()]
     _mark_for_excel([*columns, *words], file)
-    table = pa.table({name: _cast_whole_numbers(values) for name, values in columns.items()})
+    file.write(f"{','.join(columns)}\n".encode())
+    format_part = partial(_format_part, list(columns.values()))
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        for text in pool.map(partial(_format_part, table), range(0, len(table) + 1, _PART_ROWS)):
+        for text in pool.map(format_part, range(0, len(frame), _PART_ROWS)):
             file.write(text)
+
+
+def _quote(text: str) -> str:
+    return '"{}"'.format(text.replace('"', '""'))
 
 
 def _write_parquet(frame: pd.DataFrame, file: BinaryIO) -> None:
@@ -95,15 +101,21 @@ def _convert_to_arrow(frame: pd.DataFrame, rewrite: Callable[[str], str]) -> dic
     return columns
 
 
-def _cast_whole_numbers(values: Any) -> Any:
-    """Make a column of whole floats, such as pixels, integers. They print alike, but faster."""
-    with suppress(pa.ArrowInvalid):
-        return values.cast(pa.int32()) if pa.types.is_floating(values.type) else values
-    return values
+def _format_part(columns: list[Any], start: int) -> Any:
+    """Return the lines of some rows, as one buffer."""
+    cells = [_format_cells(values.slice(start, _PART_ROWS)) for values in columns]
+    cells[-1] = pc.binary_join_element_wise(cells[-1], "\n", "", null_handling="replace")
+    lines = pc.binary_join_element_wise(*cells, ",", null_handling="replace")
+    _, offsets, text = lines.buffers()
+    return text[: np.frombuffer(offsets, np.int32)[len(lines)]]
 
 
-def _format_part(table: Any, start: int) -> Any:
-    sink = pa.BufferOutputStream()
-    options = pyarrow.csv.WriteOptions(include_header=start == 0, batch_size=4096)
-    pyarrow.csv.write_csv(table.slice(start, _PART_ROWS), sink, options)
-    return sink.getvalue()
+def _format_cells(values: Any) -> Any:
+    """Positions repeat, and printing a float is slow, so each distinct one is printed once."""
+    if pa.types.is_floating(values.type):
+        with suppress(pa.ArrowInvalid):  # Whole numbers print alike as integers, but faster.
+            return values.cast(pa.int32()).cast(pa.string())
+        values = values.dictionary_encode()
+    if isinstance(values, pa.DictionaryArray):
+        return values.dictionary.cast(pa.string()).take(values.indices)
+    return values.cast(pa.string())

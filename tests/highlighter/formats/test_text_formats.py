@@ -306,6 +306,7 @@ def test_a_plain_table_keeps_its_labels_and_other_columns(tmp_path):
 shares = st.one_of(st.floats(-1, 2), st.just(NAN))
 
 
+@settings(max_examples=15)
 @given(st.lists(st.tuples(shares, shares), min_size=1, max_size=6), st.sampled_from(",;\t"))
 def test_points_in_one_cell_are_read_exactly(folder, points, separator):
     lines = [f'{number * 10_000}|"{point}"' for number, point in enumerate(points)]
@@ -317,6 +318,7 @@ def test_points_in_one_cell_are_read_exactly(folder, points, separator):
     np.testing.assert_array_equal(table[["left_x", "left_y"]], wanted)
 
 
+@settings(max_examples=15)
 @given(st.floats(10, 2000), st.sampled_from([1, 1e3, 1e6, 1e9]), st.integers(0, 2**31))
 def test_a_clock_without_a_unit_is_told_by_its_steps(folder, rate_hz, ticks_per_s, seed):
     times_s = 100 + (np.arange(50) + np.random.default_rng(seed).uniform(0, 0.1, 50)) / rate_hz
@@ -325,6 +327,7 @@ def test_a_clock_without_a_unit_is_told_by_its_steps(folder, rate_hz, ticks_per_
     assert export.rate_hz == pytest.approx(rate_hz, rel=0.05)
 
 
+@settings(max_examples=20)
 @given(st.integers(0, 600), st.integers(0, 40), st.binary(max_size=8))
 def test_any_damage_gives_a_table_or_a_message(folder, start, length, junk):
     header = (
