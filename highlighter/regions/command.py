@@ -81,7 +81,8 @@ def measure_regions(
         `observer, stimulus, onset_ms, duration_ms, x, y`, in pixels from the image's top left, and
         `trial` if someone saw an image twice.
     regions : DataFrame or path
-        A table of circles, rectangles and polygons, or a folder of masks. See docs/regions.md.
+        A table of circles, rectangles and polygons, or a folder of masks. See
+        docs/how-to/regions.md.
     stimuli : DataFrame or path
         `stimulus, width, height, px_per_deg`, in pixels.
     output : path, optional
