@@ -55,8 +55,8 @@ def parse_window(window: str | Sequence[float]) -> Window:
         if math.isfinite(centre) and 1 < width < math.inf:
             return Window(centre, width)
     raise InputError(
-        f"--window {typed} is no window. Give its centre, and then a width of more than 1, as in "
-        "--window 40,400."
+        f"--window {typed} is not a valid window. Give its centre, and then a width of more than "
+        "1, as in --window 40,400."
     )
 
 
@@ -79,8 +79,8 @@ def read_dicom(path: Path, window: Window | None = None) -> DicomImage:
 def list_cautions(image: DicomImage) -> list[str]:
     """Return what the user should check about this image, with {files} in place of its name."""
     cautions = {
-        "These DICOM files have no window, so each runs from its lowest value to its highest: "
-        "{files}. To give them all one window, use --window CENTRE,WIDTH.": (
+        "These DICOM files have no window, so the lowest value of each is black and the highest "
+        "is white: {files}. To give them all one window, use --window CENTRE,WIDTH.": (
             image.windowing == "range"
         ),
         "These DICOM files say that text, perhaps a patient's name, is written in their pixels: "

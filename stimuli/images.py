@@ -33,7 +33,7 @@ add_note = notes_for(__name__)
 
 NEAR_BLACK = 32
 _DEEP_COLOUR = DeepLevels(0, 65535)  # Pillow keeps only the upper byte of colour.
-_FIX = "Give all the images one black and white in an image editor, and save them with 8 bits."
+_FIX = "Convert all the images to 8 bits in an image editor, with the same black and white levels."
 
 
 class DecodedImage(NamedTuple):
@@ -56,7 +56,9 @@ class ImageSet:
         self._window = window
         self._cautions: dict[str, list[str]] = {}  # The files that each concerns.
         if window and not self._dicom:
-            raise InputError("--window is for DICOM files, and none is to be shown. Leave it out.")
+            raise InputError(
+                "--window is for DICOM files, and none of these images is one. Leave it out."
+            )
 
     def note_cautions(self) -> None:
         """Say once, for all the files that were read, what their user should check."""
@@ -125,7 +127,8 @@ class ImageSet:
             brightest = max(self._own_levels, key=lambda each: self._own_levels[each].white)
             raise InputError(
                 f"{path} is nearly black when mapped to 8 bits {describe_levels(self._levels)}. "
-                f"The values in {brightest.name} set that white, and all images share it. {_FIX}"
+                "All images share one white level, and it comes from the high values in "
+                f"{brightest.name}. {_FIX}"
             )
 
 

@@ -98,7 +98,7 @@ def _find_entries(
 
 def _find_pairs(folder: Path) -> Path | None:
     if not folder.is_dir():
-        raise InputError(f"{folder} is no folder. Give the folder of the images as --images.")
+        raise InputError(f"{folder} is not a folder. Give the folder of the images as --images.")
     return find_table(folder, "pairs")
 
 

@@ -14,38 +14,46 @@ def note_gaps(study: Study) -> None:
         name for name in study.protocol.primary_phases if name not in study.protocol.phases
     ]:
         add_note(
-            f"No change can be tested, since there is no {itemise(absent)}. Add a test before and "
-            "after the training, or name two phases in [primary]."
+            f"No change can be tested, since there is no {itemise(absent)} among the protocol's "
+            "phases. Add a test before and after the training, or name two phases in [primary]."
         )
     assigner = study.planner.assigner
     if unused := sorted(set(study.stimuli["stimulus"]) - assigner.pool):
-        add_note(f"Never shown, as a group of the reference did not view them: {itemise(unused)}.")
+        add_note(
+            "These images will never be shown, because the reference has no experts' gaze or no "
+            f"novices' gaze on them: {itemise(unused)}."
+        )
     observers = set(study.reference["observer"])
     if (
         not study.protocol.fixed_sets
         and assigner.real_groups
         and (idle := sorted(observers.difference(*assigner.trainers.values())))
     ):
-        add_note(f"In the model but training nobody, with too few stimuli: {itemise(idle)}.")
+        add_note(
+            f"These observers viewed too few images to give anyone their cues: {itemise(idle)}. "
+            "Their gaze is still used for scoring."
+        )
     if not assigner.yokes_fully:
         add_note(
-            "Some experts and novices have too few stimuli in common, so not every novice-trained "
-            "participant gets the same sets as an expert-trained one."
+            "Some experts and novices viewed too few of the same images. Participants with a "
+            "novice's cues will therefore not always get the same images as those with an "
+            "expert's cues."
         )
     if study.reference_is_marks:
         add_note(
-            "The reference is marks, so no gaze is scored against it. The results rest on the "
-            "answers and the regions, until `highlighter replace-reference` adds recorded gaze."
+            "The reference is marks, so no gaze is scored against it. The results will be the "
+            "answers and the gaze in the regions. You can add recorded gaze later with "
+            "`highlighter replace-reference`."
         )
     elif study.scores_gaze and NOVICE not in set(study.reference["group"]):
         add_note(
-            "The reference has no novices. Training works, and is tested on the divergence from "
-            "the experts' gaze, but the LLR needs novices, and so does expertise."
+            "The reference has no novices. The training works, and its score is the divergence "
+            "from the experts' gaze. The scores expertise and LLR need novices too."
         )
     if one_sided := _list_one_sided_sets(study):
         add_note(
-            f"The set {itemise(one_sided)} has one true answer only, so it gives no d'. Add "
-            "stimuli of the other."
+            f"All images of the set {itemise(one_sided)} have the same true answer, so d' cannot "
+            "be measured on them. Add images that have the other answer."
         )
     if study.protocol.cued_count:
         _note_cueing(study)
@@ -58,15 +66,19 @@ def _note_cueing(study: Study) -> None:
     if cut := study.planner.scanpaths.cut_count:
         has_replay = any(map(protocol.replays, protocol.conditions))
         alike = " A replay ends there too." if has_replay else ""
-        add_note(f"{cut} scanpaths are cut to max_cues, {protocol.max_cues} fixations.{alike}")
+        add_note(
+            f"{cut} scanpaths are longer than the protocol's max_cues, so only their first "
+            f"{protocol.max_cues} fixations are cued.{alike}"
+        )
     treatment = protocol.primary.treatment
     for control in protocol.conditions:
         setters = [each.name for each in protocol.list_pace_setters(control)]
         is_compared = treatment and protocol.primary.control in (None, control.name)
         if is_compared and setters and treatment not in (*setters, control.name):
             add_note(
-                f"The condition '{control.name}' sees images for as long as {itemise(setters)}, "
-                f'and not as the treatment. To match that, give it paced_by = "{treatment}".'
+                f"The condition '{control.name}' sees each image for as long as the condition "
+                f"{itemise(setters)} does, which is not the treatment. To match the treatment's "
+                f'time, give it paced_by = "{treatment}".'
             )
 
 
@@ -89,9 +101,10 @@ def _note_prediction(study: Study) -> None:
         has_texts = each.instructions is not None or set(cued) <= set(each.phases)
         if each.scanpaths == PREDICTED and not has_texts:
             add_note(
-                f"The condition '{each.name}' reads a standard English text before its cues, since "
-                "the phase's own may say that an expert looked there. To change it, give the "
-                "condition its own instructions."
+                f"Participants in the condition '{each.name}' will read a standard English text "
+                "before their cues. The phase's instructions are not shown, because they may say "
+                "that an expert looked there. To choose the text, give the condition its own "
+                "instructions."
             )
 
 

@@ -49,7 +49,7 @@ def write_images(study: Study, materials: Materials, *, fit_to_screen: bool) -> 
 
 def _require_room(study: Study, sizes_px: dict[str, Size]) -> None:
     screen = study.manifest.screen
-    fix = "Add --fit to resample them once, or give your screen's size with --screen WxH."
+    fix = "Add --fit to shrink them, or give your screen's size with --screen WxH."
     covered = describe_covered(sizes_px, study.protocol, screen, fix)
     if fault := describe_oversized(sizes_px, screen, fix) or covered:
         raise InputError(fault)
@@ -77,8 +77,8 @@ def write_labels(study: Study, materials: Materials) -> None:
         known = match_rows_to_stimuli(materials.clusters, stimuli)
         if known.empty:
             raise InputError(
-                f"The clusters name {itemise(materials.clusters['image'], 3)}, and the images are "
-                f"{itemise(stimuli['stimulus'], 3)}. Use the same names in both."
+                f"The table of clusters names {itemise(materials.clusters['image'], 3)}, but the "
+                f"images are {itemise(stimuli['stimulus'], 3)}. Use the same names in both."
             )
         table = known.assign(image=known["stimulus"]).filter(
             ["image", "cluster", "x", "y", "lesion"]

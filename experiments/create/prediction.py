@@ -35,9 +35,9 @@ def require_predictable(study: Study, materials: Materials) -> None:
             )
     elif materials.reference is None or materials.originals is None:
         raise InputError(
-            "Predicted scanpaths are learnt from experts' gaze on your own images. Give their "
-            "table with --reference, and with --images a folder that has both the images that "
-            "they viewed and those to train on."
+            "Predicted scanpaths are learnt from experts' gaze on your own images. Give the "
+            "experts' fixations with --reference, and a folder with --images. That folder must "
+            "hold both the images that they viewed and the images to train on."
         )
 
 
@@ -76,8 +76,9 @@ def _list_wanted(study: Study) -> list[str]:
     if not wanted & unseen:
         raise InputError(
             "An expert viewed every image that this protocol can cue, so there is nothing to "
-            "predict. Give a table with --reference, and further images with --images; or cue "
-            'the real gaze, with scanpaths = "own".'
+            "predict. Give the experts' fixations as a table with --reference, and add new "
+            "images to the folder of --images. To cue the real gaze instead, set scanpaths = "
+            '"own".'
         )
     return sorted(wanted & unseen)
 

@@ -35,8 +35,9 @@ def _require_both_classes(study: Study) -> None:
     compared = [name for name in first if name in second]
     if len({study.truths.get(each) for name in compared for each in sets.get(name, ())}) == 1:
         raise InputError(
-            "The protocol's primary.measure is 'auc', which needs images of both true answers, "
-            f"and those of the set {itemise(compared)} all have the same. Add some of the other."
+            "The protocol's primary.measure is 'auc', which needs images of both true answers. "
+            f"All images of the set {itemise(compared)} have the same answer. Add images that "
+            "have the other answer."
         )
 
 

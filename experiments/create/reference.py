@@ -57,7 +57,10 @@ def move_onto_images(
             f"({itemise(original_px, 3)}). Give the images that its observers saw with --images."
         )
     if unknown:
-        add_note(f"Left out of the reference, for want of an image: {itemise(unknown)}.")
+        add_note(
+            "The reference has gaze on images that were not found, and that gaze is left out: "
+            f"{itemise(unknown)}."
+        )
     original = pd.DataFrame(original_px, index=["width", "height"]).T
     scale = stimuli.set_index("stimulus")[["width", "height"]] / original
 

@@ -82,7 +82,10 @@ def replace_reference(
     if study.protocol.has_predicted_cues:
         add_note("The predicted scanpaths stay as they are. To learn new ones, make a new study.")
     if list_share_files(study):
-        add_note("The study runs on several PCs. Give each the same reference before it runs more.")
+        add_note(
+            "The study runs on several PCs. Replace the reference on each of them before its "
+            "next session."
+        )
     return Replacement(study.earlier_reference_path(earlier.number), removed)
 
 
@@ -117,8 +120,9 @@ def _check(study: Study, changed: Study, *, scoring_only: bool) -> None:
         note_gaps(changed)
     if real and (moved := list(_find_regrouped(study, changed))):
         add_note(
-            f"The new reference has {itemise(moved)} in another group than before. Anyone whom "
-            "they trained keeps their condition. Withdraw those if the earlier group was wrong."
+            f"The new reference has {itemise(moved)} in another group than before. Participants "
+            "who got their cues from them stay in their condition. If the earlier group was "
+            "wrong, withdraw those participants."
         )
 
 
@@ -131,15 +135,15 @@ def _require_scorable(changed: Study, sessions: list[Recording]) -> None:
         tested = set(trials.loc[trials["phase"].isin(changed.protocol.test_phases), "stimulus"])
         if tested and tested.isdisjoint(scorable):
             raise InputError(
-                f"'{session.session['participant']}' could not be scored, as a group of this "
-                f"reference viewed none of their test images: {itemise(sorted(tested))}. Record "
-                "the observers on those too."
+                f"'{session.session['participant']}' could not be scored. None of their test "
+                f"images was viewed by every group of this reference: {itemise(sorted(tested))}. "
+                "Record the observers on those images too."
             )
         lacking.update(tested - scorable)
     if lacking:
         add_note(
-            f"A group of the new reference did not view {itemise(sorted(lacking))}, so the gaze "
-            "that participants have had on those is not scored."
+            "The experts or the novices of the new reference did not view "
+            f"{itemise(sorted(lacking))}, so participants' gaze on those images is not scored."
         )
 
 

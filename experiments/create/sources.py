@@ -49,7 +49,9 @@ class Sources:
 
     def gather(self, protocol: Protocol, seed: int, progress: Progress = iter) -> Materials:
         if self.pairs and not self.images:
-            raise InputError("--pairs names prints in a folder. Give that folder with --images.")
+            raise InputError(
+                "--pairs needs the folder that holds the prints. Give that folder with --images."
+            )
         if self.window and (not self.images or (self.reference and self.reference.is_dir())):
             raise InputError("--window is for DICOM files given with --images. Leave it out.")
         materials = replace(
@@ -110,7 +112,7 @@ class Sources:
         if self.regions is None:
             return find_region_sources(images, self.encoding) if images else materials.regions
         if images is None:
-            raise InputError("--regions are places on your own images. Give those with --images.")
+            raise InputError("--regions needs your own images. Give their folder with --images.")
         if not self.regions.exists():
             raise InputError(f"There is no table or folder {self.regions}. Check the name.")
         return (RegionSource(self.regions, self.columns, self.encoding),)

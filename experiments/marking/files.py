@@ -48,7 +48,8 @@ def _read(path: Path) -> Marking:
         ) from None
     if fold_name(marking.expert) != fold_name(path.stem):
         raise InputError(
-            f"{path} is a copy of the marks of '{marking.expert}', which would count twice. Give "
-            "it their name again, or move it out of that folder."
+            f"{path} is a copy of the marks of '{marking.expert}', which would count twice. Move "
+            "it out of that folder. If it is their only file, rename it to "
+            f"{marking.expert}.json."
         )
     return marking

@@ -48,8 +48,8 @@ def adopt_outlines(study: Study, experts: Sequence[Marks]) -> None:
         )
     if disputed := [name for name in study.stimuli["stimulus"] if _is_disputed(name, experts)]:
         add_note(
-            f"On {itemise(disputed)}, not every expert outlined the same findings. Whatever any "
-            "of them outlined is a region."
+            f"On {itemise(disputed)}, not every expert outlined the same findings. A finding is a "
+            "region if at least one expert outlined it."
         )
 
 

@@ -170,7 +170,7 @@ class MarkingWindow(QWidget):
         box = QMessageBox(self)
         box.setWindowTitle("Finish")
         box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setText(f"Nothing is outlined on {numbers}, though listed as {truth}.")
+        box.setText(f"Nothing is outlined on {numbers}, although the true answer is {truth}.")
         box.setDefaultButton(box.addButton("Show the first", QMessageBox.ButtonRole.RejectRole))
         anyway = box.addButton("Finish anyway", QMessageBox.ButtonRole.AcceptRole)
         box.exec()

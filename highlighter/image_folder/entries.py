@@ -143,7 +143,7 @@ def _list_single_images(
             )
     if table and unlisted:
         add_note(
-            f"{table} has no row for {itemise(file.name for file in unlisted)}. "
-            "They are used too, named by their files."
+            f"{table} has no row for {itemise(file.name for file in unlisted)}. These images are "
+            "used too, and each gets the name of its file."
         )
     return entries

@@ -108,9 +108,10 @@ class ImageListing:
     def _refuse(self, files: list[Path]) -> None:
         if unread := [file.name for file in files if _looks_like_image(file)]:
             raise InputError(
-                f"{self.folder} has images that cannot be read: {itemise(unread)}. Only DICOM "
-                f"files and those that end in {', '.join(SUFFIXES)} are. Save each as a PNG of the "
-                "same name, or move it out of the folder if it is not to be shown."
+                f"{self.folder} has images that cannot be read: {itemise(unread)}. highlighter "
+                f"reads DICOM files, and files that end in {', '.join(SUFFIXES)}. Save each image "
+                "as a PNG of the same name, or move it out of the folder if it is not to be "
+                "shown."
             )
 
 

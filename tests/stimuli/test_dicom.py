@@ -108,7 +108,7 @@ def test_a_window_as_people_type_it(typed):
 
 @pytest.mark.parametrize("typed", ["40", "40,5,400", "1500,-600", "lung", "nan,400"])
 def test_what_is_no_window_is_refused(typed):
-    with pytest.raises(InputError, match="is no window"):
+    with pytest.raises(InputError, match="is not a valid window"):
         parse_window(typed)
 
 

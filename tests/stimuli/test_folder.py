@@ -107,7 +107,7 @@ def test_faults_in_names_are_raised_before_any_image_is_decoded(tmp_path, files,
 @pytest.mark.parametrize("others", [{}, {"a.png": noise(5, 6)}])
 def test_an_image_that_cannot_be_read_is_refused_by_name(tmp_path, name, start, others):
     (fill(tmp_path, others) / name).write_bytes(start)
-    with pytest.raises(InputError, match=f"cannot be read: {name}.*Save each as a PNG"):
+    with pytest.raises(InputError, match=f"cannot be read: {name}.*Save each image as a PNG"):
         read_folder(tmp_path)
 
 

@@ -167,7 +167,7 @@ def test_too_few_images_are_refused_before_the_network_runs(lab, tmp_path, monke
     [
         (PREDICTED, "predicted", "experts.csv", "do not have the source predicted"),
         (OWN, "predicted", "earlier.csv", "Leave --predicted out"),
-        (PREDICTED, "reference", None, "Give their table with --reference"),
+        (PREDICTED, "reference", None, "fixations with --reference"),
     ],
 )
 def test_materials_that_do_not_fit_are_refused(lab, tmp_path, condition, option, table, fault):

@@ -138,7 +138,7 @@ REFUSED = {
     "is simulated gaze": make_gaze(["late"]).assign(source="simulated"),
     "is marks": make_gaze(["late"]).assign(source="marks", order=1),
     "not among the images": make_gaze(["late"], stimuli=["other"]),
-    "viewed none of their test images": pd.concat(
+    "None of their test images was viewed": pd.concat(
         [make_gaze(["late"], [], ["pair_01"]), make_gaze([], ["n1"], ["pair_02"])]
     ),
     "already": make_gaze(["e1", "e2"]),

@@ -85,8 +85,8 @@ def test_self_paced_incomplete_experts_train_and_give_a_divergence(images, cli, 
     files = "--images", images, "--reference", tmp_path / "experts.csv"
     made = cli("new", tmp_path / "s", *files, "--screen", "400x300", "--fit", "--json")
     assert json.loads(made.out)["conditions"] == ["expert", "incongruent"]
-    assert "the LLR needs novices" in made.err
-    assert "cut to max_cues, 40" in made.err
+    assert "expertise and LLR need novices" in made.err
+    assert "only their first 40 fixations are cued" in made.err
 
     study = Study.open(tmp_path / "s")
     recording = simulate_session(study, "p")
