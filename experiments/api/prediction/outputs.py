@@ -60,18 +60,19 @@ class Outputs:
     ) -> None:
         """Without `scanpaths`, an earlier table goes too, or it would pass for this run's."""
         with ExitStack() as stack:
-            draft = stack.enter_context(
-                replace_together(self.report, list_report_files(self.report))
-            )
+            old_report, old_maps = list[Path](), list[Path]()
+            draft = stack.enter_context(replace_together(self.report, old_report))
             draft_report(report, draft, _COMMAND)
             if self.maps:
-                draft = stack.enter_context(replace_together(self.maps, _list_own_maps(self.maps)))
-                _draft_maps(maps, draft)
+                _draft_maps(maps, stack.enter_context(replace_together(self.maps, old_maps)))
             # The table is replaced first, since it is the likeliest to be open in Excel.
             self.require_free(list(maps))
             draft = stack.enter_context(replace_together(self.table.parent, [self.table]))
             if scanpaths is not None:
                 write_table(scanpaths, draft / self.table.name)
+            # Listed last, since another run may have written its files during the drafting.
+            old_report += list_report_files(self.report)
+            old_maps += _list_own_maps(self.maps) if self.maps else []
 
 
 def _is_predicted_table(path: Path) -> bool:

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from experiments import predict_gaze
+from experiments.api.prediction import outputs
 from highlighter import InputError
 from tests.support.layout import check_layout
 from tests.support.prediction import make_spotted_images, use_stand_in_network
@@ -72,6 +73,19 @@ def test_one_expert_gives_cues_and_shuffled_images_then_take_them_away(predict, 
     assert "no cues were made" in Path("out-report/report.html").read_text("utf-8")
 
 
+def test_a_run_replaces_the_files_of_another_that_ended_while_it_was_writing(predict, monkeypatch):
+    draft_report = outputs.draft_report
+
+    def let_another_run_end(*arguments):
+        monkeypatch.setattr(outputs, "draft_report", draft_report)
+        draft_report(*arguments)
+        assert predict().status == 0
+
+    monkeypatch.setattr(outputs, "draft_report", let_another_run_end)
+    result = predict()
+    assert result.status == 0, result.err
+
+
 def test_scores_are_given_where_the_groups_look_at_different_things(lab):
     fixations = lab[0]
     is_novice = fixations["observer"].str[1:].astype(int) >= 7
@@ -95,7 +109,7 @@ def test_scores_are_given_where_the_groups_look_at_different_things(lab):
         ({"stimuli": "seen.csv"}, "nothing to predict"),
         ({"stimuli": "new.csv"}, "lacks image_00"),
         ({"images": None}, "Give both"),
-        ({"images": "absent"}, "is no folder"),
+        ({"images": "absent"}, "is not a folder"),
         ({"score": "gaze.csv"}, "needs 7 experts and 7 novices"),
     ],
 )
