@@ -1,4 +1,4 @@
-"""The commands of docs/radiology.md as they are written, with stand-ins for the two windows."""
+"""The commands of docs/tutorials/radiology.md, with stand-ins for the two windows."""
 
 import json
 import re
@@ -12,26 +12,26 @@ from experiments.lab.readiness import OK
 from experiments.lab.readiness.cues import check_images_and_cues
 from experiments.marking.model import Place
 from experiments.study.folder import Study
-from stimuli.chests import make_synthetic_chests, paint_chests
 from tests.support.dicom_files import TAGS, write_dicom
 from tests.support.layout import check_layout
 from tests.support.manual import examples
 from tests.support.marked_studies import mark_the_middle, mark_without_window
 from tests.support.visits import visit
 
-HOURS = (0, 24, 200)
+HOURS = (0, 0, 24, 200)  # Of the rehearsal, and of the three real visits.
 
 
-def save_scans(count):
+def save_scans():
+    """Save the tutorial's images as DICOM files, and return the names of the abnormal ones."""
     Path("scans").mkdir()
-    (table,) = examples("csv", "radiology")
-    rows = table.splitlines()[:1]
-    for number, chest in enumerate(paint_chests(make_synthetic_chests(count)), 1):
-        values = 16 * (255 - chest.pixels.astype(np.uint16))
+    Path("truth.csv").write_text(*examples("csv", "radiology"))
+    truths, made = pd.read_csv("truth.csv"), Study.open(Path("examples"))
+    for name, truth in truths.itertuples(index=False):
+        assert made.truths[name] == truth
+        values = 16 * (255 - made.image_files.load(name).astype(np.uint16))
         window = {"WindowCenter": 1600, "WindowWidth": 3200}  # The lungs are nearly black.
-        write_dicom(f"scans/case_{number:02}.dcm", values, "MONOCHROME1", **window)
-        rows.append(f"case_{number:02}.dcm,{int(chest.truth == 'abnormal')}")
-    Path("truth.csv").write_text("\n".join(rows))
+        write_dicom(f"scans/{name}.dcm", values, "MONOCHROME1", **window)
+    return set(truths.loc[truths["truth"] == "abnormal", "image"])
 
 
 def mark_a_lung_too(study, stimulus):
@@ -40,9 +40,10 @@ def mark_a_lung_too(study, stimulus):
 
 def test_dicom_files_go_through_marking_and_three_visits_to_a_report(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    save_scans(6)
-    (protocol,) = examples("toml", "radiology")
-    Path("chest.toml").write_text(protocol.replace("= 10", "= 2").replace("= 30", "= 4"))
+    first, *commands = "".join(examples("sh", "radiology")).splitlines()
+    assert cli(*shlex.split(first)[1:]).status == 0
+    abnormal = save_scans()
+    Path("chest.toml").write_text(*examples("toml", "radiology"))
     mark_without_window(monkeypatch, mark_a_lung_too)
     hours = iter(HOURS)
     monkeypatch.setattr(
@@ -52,8 +53,10 @@ def test_dicom_files_go_through_marking_and_three_visits_to_a_report(cli, tmp_pa
         ),
     )
     results = []
-    for command in "".join(examples("sh", "radiology")).splitlines():
-        ran = cli(*shlex.split(command)[1:], "--json")
+    for command in commands:
+        if command.startswith("highlighter check"):  # It needs a tracker.
+            continue
+        ran = cli(*shlex.split(command.replace("participants 12", "participants 3"))[1:], "--json")
         assert ran.status == 0, ran.err
         results.append(json.loads(ran.out))
 
@@ -66,7 +69,6 @@ def test_dicom_files_go_through_marking_and_three_visits_to_a_report(cli, tmp_pa
     assert scores[["auc", "localisation", "region_dwell_ms"]].notna().all(axis=None)
     assert scores.reindex(columns=["expertise", "llr"]).isna().all(axis=None)
     answers = pd.read_csv("chest/results/answers.csv")
-    abnormal = {f"case_{n:02}" for n, each in enumerate(make_synthetic_chests(6), 1) if each.nodule}
     assert answers["stimulus"].isin(abnormal).equals(answers["truth"] == "abnormal")
     assert answers["rating"].between(1, 5).all()
     assert answers["click_x"].notna().equals(answers["response"] == "abnormal")
