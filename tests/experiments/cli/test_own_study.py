@@ -13,7 +13,7 @@ from tests.support.studies import run_with
 SMALLER = {
     "--matching 6 --different 2": "--matching 1 --different 1",
     "1920x1080": "640x400",
-    "--participants 16": "--participants 2",
+    "--participants 16": "--participants 4",
     "--participants 12": "--participants 1",
     " = 4": " = 1",
     "5000": "1500",
