@@ -124,7 +124,7 @@ def test_gaze_can_score_a_study_that_goes_on_cueing_marks(tmp_path):
     assert (check.status, "marks" in check.detail) == ("ok", True)
     page = experiments.report_study(study.folder).path.read_text(encoding="utf-8")
     assert "earlier reference 1 (experts&#39; clicked marks) for 1 participant" in page
-    assert "expert&#39;s marks on that image" in page
+    assert "expert&#39;s marks from the same image" in page
     scores = pd.read_csv(study.results / "scores.csv")
     assert set(scores["reference"]) == {"recorded"}
     assert scores["llr"].notna().all()
