@@ -114,7 +114,7 @@ def test_the_label_reaches_the_recording_the_report_and_the_export(lab, cli, tmp
     assert cli("report", study.folder).status == 0
     page = " ".join(next(study.results.rglob("*.html")).read_text("utf-8").split())
     assert "cued along a predicted scanpath from the same image" in page
-    assert f"had {study.manifest.prediction.quality.model_bits:.2f} bits" in page
+    assert f"was {study.manifest.prediction.quality.model_bits:.2f} bits" in page
     assert cli("export", study.folder, tmp_path / "bids").status == 0
     tables = tmp_path / "bids/derivatives/highlighter"
     assert set(pd.read_csv(tables / "predicted.csv")["source"]) == {"predicted"}

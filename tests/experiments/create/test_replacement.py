@@ -121,7 +121,7 @@ def test_gaze_can_score_a_study_that_goes_on_cueing_marks(tmp_path):
     later = run_real(study, "P1")
     assert (later["trainer"], later["reference"]) == ("e1", "marks")
     (check,) = check_reference(Study.open(study.folder), is_waived=False)
-    assert (check.status, "marks" in check.detail) == ("ok", True)
+    assert (check.status, "experts clicked" in check.detail) == ("ok", True)
     page = experiments.report_study(study.folder).path.read_text(encoding="utf-8")
     assert "earlier reference 1 (experts&#39; clicked marks) for 1 participant" in page
     assert "expert&#39;s marks from the same image" in page
