@@ -94,7 +94,7 @@ def test_conditions_share_places_and_stages_but_not_looks_or_texts(study_with):
     assert list_texts(plans["told"]) == ["Own", "Two"]
 
     methods = describe_cues(gather_protocol_facts(study.protocol, study))
-    of_replay, of_cues = methods.split("In “expert”, “told”, a cue was a Gaussian tint")
+    of_replay, of_cues = methods.split("In “expert” and “told”, a cue was a Gaussian tint")
     assert "round spotlight" in of_replay and "at 2 times the recorded times" in of_replay
     assert "A cue disappeared once" in of_cues and "A cue went once" not in of_replay
     assert "up to the first 12" in of_replay
