@@ -7,6 +7,7 @@ import logging
 import random
 import re
 import shutil
+import signal
 import tempfile
 import time
 import traceback
@@ -24,6 +25,7 @@ from highlighter.tables import FIXATIONS, read_table
 from tests.support.exports import pro_lab_rows, write
 
 ROOT = Path(__file__).parents[1]
+MOST_CPU_S = 5  # For one case. Slower ones count as faults.
 ODD = (
     *("", " ", "\0", "\r", "\n", "\t", ",", ";", '"', "'", "=", "[", "]", "{", "}", "\\", "#", "."),
     *("0", "-1", "1e308", "-1e308", "1e-320", "9" * 30, "9" * 5000, "nan", "inf", "1,234", "1.234"),
@@ -111,6 +113,10 @@ def list_companions(source):
     return sorted(source.parent.glob(f"{source.name.split('_')[0]}_*")) if is_bids else [source]
 
 
+def give_up(_signal, _frame):
+    raise SystemExit(f"It took over {MOST_CPU_S} s.")  # No reader catches this.
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reader", choices=["table", "export", "protocol", "recording"])
@@ -120,6 +126,7 @@ def main():
     )
     asked, folder = parser.parse_args(), Path(tempfile.mkdtemp(prefix="fuzz-"))
     logging.disable()
+    signal.signal(signal.SIGPROF, give_up)
     warnings.simplefilter("error", RuntimeWarning)
     sources, rng = asked.files or samples(asked.reader, folder), random.Random()
     print(f"The case at hand, and one for each fault, are in {folder}", flush=True)
@@ -130,6 +137,7 @@ def main():
         copies = [Path(shutil.copy(file, folder / "case")) for file in list_companions(source)]
         path, victim = folder / "case" / source.name, rng.choice(copies)
         victim.write_bytes(damaged(victim.read_bytes(), rng))
+        signal.setitimer(signal.ITIMER_PROF, MOST_CPU_S)
         try:
             read(asked.reader, path, rng)
         except InputError:
@@ -139,13 +147,18 @@ def main():
         except BaseException as error:  # A panic in a Rust library is no Exception.
             frames = traceback.extract_tb(error.__traceback__)
             ours = [frame for frame in frames if "site-packages" not in frame.filename]
-            place = next(f"{f.filename}:{f.lineno}" for f in ours[::-1] if str(ROOT) in f.filename)
+            place = next(
+                f"{f.filename}:{f.lineno}"
+                for f in ours[::-1]
+                if str(ROOT) in f.filename and f.name != "give_up"
+            )
             if (fault := f"{type(error).__name__} at {place}") not in faults:
                 faults.add(fault)
                 kept = shutil.copytree(folder / "case", folder / str(cases))
                 print(f"{fault}: {str(error)[:150]!r} {kept.name}", flush=True)
         for copy in copies:
             copy.unlink()
+    signal.setitimer(signal.ITIMER_PROF, 0)
     print(f"{cases:,} cases, {refused:,} refused, {len(faults)} kinds of fault")
     return bool(faults)
 

@@ -15,7 +15,9 @@ _UNITS_MS = {
     r"(?:u|\?|[^\x00-\x7f]{1,2})s|microseconds": 0.001,  # Saving again often garbles the μ.
     "ns|nanoseconds": 1e-6,
 }
-_UNIT = re.compile(rf"[\s_.\[(]+({'|'.join(_UNITS_MS)})[\s.\])]*$", re.IGNORECASE)
+_OPENING = r"[\s_.\[(]"
+# It starts only at the first of several such signs, or a long run of them would take minutes.
+_UNIT = re.compile(rf"(?<!{_OPENING}){_OPENING}+({'|'.join(_UNITS_MS)})[\s.\])]*$", re.IGNORECASE)
 MAX_TICKS = 1e20  # The nanoseconds since 1970 are a fiftieth of this.
 _RATES_HZ = 1000 / 300, 1000 / 0.3  # Only one of the units can give such a rate.
 _ROUNDED_STEP_MS = 100  # Stamps that repeat for less long are those of one burst.
