@@ -37,10 +37,10 @@ def _check_gaze(study: Study, *, is_waived: bool) -> Iterator[Check]:
     if study.lacks_reference:
         yield Check("Reference", OK, "None is needed, since nothing is cued.")
     elif study.reference_is_marks:
-        found = "The cues are places that experts clicked. They are not used for scoring."
+        found = "The cues are marks that experts clicked. They are not used for scoring."
         yield Check("Reference", OK, found)
     elif study.cue_source.reference_is_marks:
-        found = "Recorded gaze is used for scoring. The cues are places that experts clicked."
+        found = "Recorded gaze is used for scoring. The cues are marks that experts clicked."
         yield Check("Reference", OK, found)
     elif not study.protocol.records_reference:
         source = find_origin(study.reference, study.cue_source.reference)
