@@ -1,6 +1,6 @@
 """What a lab runs: protocols, study folders, sessions and the command line.
 
-The names in `__all__` are kept stable, and docs/python.md describes them.
+The names in `__all__` are kept stable, and docs/reference/functions.md describes them.
 """
 
 from typing import TYPE_CHECKING

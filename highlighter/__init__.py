@@ -1,6 +1,6 @@
 """The instrument: trackers, display, cueing, recording, fixations and expertise.
 
-The names in `__all__` are kept stable, and docs/python.md describes them.
+The names in `__all__` are kept stable, and docs/reference/functions.md describes them.
 """
 
 from typing import TYPE_CHECKING

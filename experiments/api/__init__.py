@@ -1,1 +1,1 @@
-"""One public function for each command. docs/python.md lists them."""
+"""One public function for each command. docs/reference/functions.md lists them."""

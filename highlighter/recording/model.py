@@ -1,4 +1,4 @@
-"""A recording in memory. docs/recording.md describes each table."""
+"""A recording in memory. docs/reference/recording.md describes each table."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
