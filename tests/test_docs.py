@@ -8,12 +8,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-import typer
 
 from analysis.readers.simulation import ReaderStudyDesign, simulate_readers
-from experiments.cli import app
 from experiments.protocol.files import parse_protocol, read_whole_protocol
 from experiments.simulation.sessions import simulate_session
+from tests.support.commands import parse_command
 from tests.support.manual import examples, examples_with_a_window
 from tests.support.paths import ROOT
 from tests.support.studies import make_study
@@ -43,16 +42,6 @@ def test_the_scoring_examples_run(cli, capsys, tmp_path, monkeypatch):
     printed = capsys.readouterr().out
     for words in ("expertise", "duration_ms", "left_x", "no evidence of training", "bias_points"):
         assert words in printed
-
-
-def parse_command(line):
-    """Check a command's name, options and arguments, without running it."""
-    command, words = typer.main.get_command(app), shlex.split(line, comments=True)[1:]
-    while words and words[0] in getattr(command, "commands", ()):
-        command, words = command.commands[words[0]], words[1:]
-    if not {"--help", "--version"} & set(words):
-        assert not hasattr(command, "commands"), line
-        command.make_context(line, words)
 
 
 def test_every_command_in_the_manual_is_one_that_the_program_takes():

@@ -22,6 +22,7 @@ from experiments.cli import (
 )
 from experiments.cli.expertise import score_table
 from experiments.cli.fixations import fixations
+from experiments.cli.help import Command, Group
 from experiments.cli.imports import import_files
 from experiments.cli.output import fail, print_notes
 from experiments.cli.power import power
@@ -37,43 +38,52 @@ from highlighter.processes import collect_garbage_seldom
 from highlighter.terminal import PLAIN_SIGNS
 
 app = typer.Typer(
+    cls=Group,
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (
+for command in (  # In the order of use.
     demo.demo,
+    studies.prints,
     studies.new,
     marking.mark,
+    sessions.simulate,
+    power,
     rig.check,
     sessions.run,
     participants.status,
+    upkeep.backup,
     participants.withdraw,
     upkeep.regroup,
+    references.replace_reference,
     upkeep.split,
     upkeep.merge,
-    upkeep.backup,
-    references.replace_reference,
-    sessions.simulate,
     scores.score,
     reports.report,
-    power,
-    fixations,
-    regions,
     replay.replay,
     export.export,
-    studies.prints,
 ):
-    app.command()(command)
-app.command("import")(import_files)
+    app.command(cls=Command)(command)
+app.command("import", cls=Command)(import_files)
+app.command(cls=Command)(fixations)
+app.command(cls=Command)(regions)
 
 tables = typer.Typer(
-    no_args_is_help=True, help="Score fixations, validate a reference, predict gaze."
+    cls=Group,
+    no_args_is_help=True,
+    help="""Test a reference, score any fixations, or predict experts' gaze.
+
+    These commands work on tables of fixations, so you need no study. A reference is the gaze of
+    experts, and usually of novices too.
+
+    Example: highlighter expertise validate reference.csv --stimuli stimuli.csv
+    """,
 )
-tables.command("score")(score_table)
-tables.command("validate")(validate)
-tables.command("predict")(predict)
+tables.command("validate", cls=Command)(validate)
+tables.command("score", cls=Command)(score_table)
+tables.command("predict", cls=Command)(predict)
 app.add_typer(tables, name="expertise")
 app.add_typer(readers, name="readers")
 
@@ -90,9 +100,18 @@ def _read_common_options(
         False, "--version", callback=_show_version, is_eager=True, help="Show the version."
     ),
 ) -> None:
-    """Train novices to look like experts, and score their gaze.
+    """highlighter runs eye-tracking studies that train novices to look like experts.
+
+    If you are new here, begin with the demonstration. It needs no tracker.
 
     Example: highlighter demo
+
+    A real study takes the commands `new`, `check`, `run` and `report`, in that order. Add --help
+    to any command to see what it does.
+
+    Example: highlighter new --help
+
+    The manual begins at docs/index.md, in the folder from which you installed highlighter.
     """
 
 

@@ -15,14 +15,17 @@ from experiments.cli.reports import describe_report, list_report_fields
 
 
 def demo(
-    folder: Annotated[Path, Argument(metavar="[DIR]", help="A new folder.")] = Path(
-        "highlighter-demo"
-    ),
-    window: Annotated[bool, Option(help="Begin with a short session in the real window.")] = True,
+    folder: Annotated[
+        Path, Argument(metavar="[DIR]", help="Name a new folder for the study.")
+    ] = Path("highlighter-demo"),
+    window: Annotated[bool, Option(help="The window is shown unless you give --no-window.")] = True,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Watch a simulated participant for two minutes, then see a whole study to its report.
+    """Watch a simulated study, from a session to its report.
+
+    A window first shows a simulated participant for about two minutes. The command then writes a
+    whole simulated study, with its report, in a new folder. You need no tracker.
 
     Example: highlighter demo my-demo
     """

@@ -15,18 +15,32 @@ if TYPE_CHECKING:
 
 
 def score_table(
-    fixations: Annotated[Path, Argument(metavar="FIXATIONS", help="The fixations to score.")],
-    reference: Annotated[Path, Option(metavar="TABLE", help="Experts' and novices' fixations.")],
-    stimuli: Annotated[Path, Option(metavar="TABLE", help="Each image's size and px_per_deg.")],
+    fixations: Annotated[
+        Path, Argument(metavar="FIXATIONS", help="This is the table of fixations to score.")
+    ],
+    reference: Annotated[
+        Path, Option(metavar="TABLE", help="Give the table of the experts' and novices' fixations.")
+    ],
+    stimuli: Annotated[Path, Option(metavar="TABLE", help=options.STIMULI_HELP)],
     output: Annotated[
-        Path, Option("--output", "-o", metavar="CSV", help="Where to write the scores.")
+        Path, Option("--output", "-o", metavar="CSV", help="Name the table of scores to write.")
     ],
     model: options.Model = DEFAULT_MODEL,
     sigma_deg: Annotated[
-        float | None, Option(help="The kernels' standard deviation, if not the model's.")
+        float | None,
+        Option(
+            metavar="DEG",
+            help="Say how widely the model blurs each fixation, as a standard deviation in "
+            "degrees. Without this, the model uses its own value.",
+        ),
     ] = None,
     uniform: Annotated[
-        float | None, Option(help="The weight of the uniform density, if not the model's.")
+        float | None,
+        Option(
+            metavar="X",
+            help="Say what share of gaze the model expects to fall anywhere on the image, from "
+            "0 to 1. Without this, the model uses its own value.",
+        ),
     ] = None,
     expert: options.Expert = "expert",
     novice: options.Novice = None,
@@ -35,10 +49,13 @@ def score_table(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Score anyone's fixations against experts and novices.
+    """Score how much a table of fixations is like experts' gaze.
 
-    Example: highlighter expertise score mine.csv --reference reference.csv --stimuli stimuli.csv
-    -o scores.csv
+    The command writes a table with each observer's score. The average novice of the reference has
+    an expertise of 0, and the average expert has 1.
+
+    Example: highlighter expertise score fixations.csv --reference reference.csv --stimuli
+    stimuli.csv -o scores.csv
     """
     from highlighter import score_fixations
     from highlighter.sources import PREDICTED, SIMULATED

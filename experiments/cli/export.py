@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 import experiments
 from experiments.cli import options
+from experiments.cli.help import list_choices
 from experiments.cli.output import list_rows, print_result, select_fields
 from experiments.results.omissions import OMISSIONS, WORDS
 from highlighter.errors import itemise
@@ -15,16 +16,27 @@ from highlighter.fixations.filters import DEFAULT_FILTER
 
 def export(
     study: options.StudyFolder,
-    dataset: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")],
+    dataset: Annotated[
+        Path, Argument(metavar="DIR", help="Name a new or empty folder for the dataset.")
+    ],
     filter: options.Filter = DEFAULT_FILTER,
     leave_out: Annotated[
         list[str] | None,
-        Option(metavar="WHAT", help=f"Any of {', '.join(OMISSIONS)}, with commas between."),
+        Option(
+            metavar="WHAT",
+            help=f"Leave out what could identify someone: {list_choices(OMISSIONS)}. Put commas "
+            "between several, as in --leave-out codes,dates.",
+        ),
     ] = None,
-    anonymous: Annotated[bool, Option("--anonymous", help="Leave out all of those.")] = False,
+    anonymous: Annotated[
+        bool, Option("--anonymous", help="Leave out everything that --leave-out can leave out.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Write a study's sessions as a BIDS eye-tracking dataset, with its reference and scores.
+    """Export a study in the BIDS format, to share its data.
+
+    The command writes the sessions, the reference and the scores in a new folder. Consider
+    --anonymous before you publish that folder.
 
     Example: highlighter export my-study my-study-bids
     """

@@ -13,28 +13,55 @@ from highlighter.fixations.filters import DEFAULT_FILTER
 
 
 def fixations(
-    file: Annotated[Path, Argument(metavar="FILE", help="Samples, a recording or an export.")],
+    file: Annotated[
+        Path,
+        Argument(
+            metavar="FILE",
+            help="This is a table of samples, a session's recording, or another program's gaze "
+            "file.",
+        ),
+    ],
     output: Annotated[
-        Path, Option("--output", "-o", metavar="CSV", help="Where to write the fixations.")
+        Path, Option("--output", "-o", metavar="CSV", help="Name the table of fixations to write.")
     ],
     px_per_deg: options.PxPerDeg = None,
     filter_name: options.Filter = DEFAULT_FILTER,
     stimuli: Annotated[
         Path | None,
-        Option(metavar="TABLE", help="Each image's size and px_per_deg. Gaze off it is left out."),
+        Option(
+            metavar="TABLE",
+            help="Give a table with the columns `stimulus`, `width`, `height` and "
+            "`px_per_deg`. Gaze outside the image is then left out.",
+        ),
     ] = None,
     quality: Annotated[
-        Path | None, Option(metavar="CSV", help="Where to write each trial's data quality.")
+        Path | None,
+        Option(metavar="CSV", help="Also write a table with the data quality of each trial."),
     ] = None,
     plot: Annotated[
-        Path | None, Option(metavar="PNG", help="Where to draw a trial with its fixations.")
+        Path | None,
+        Option(
+            metavar="PNG",
+            help="Also draw one trial with its fixations, so that you can check them.",
+        ),
     ] = None,
     trial: Annotated[
         list[str] | None,
-        Option(metavar="[COLUMN=]NAME", help="Which to draw, if not the first. Repeatable."),
+        Option(
+            metavar="[COLUMN=]NAME",
+            help="Choose the trial to draw, as in --trial P01 or --trial stimulus=chest_07. "
+            "You can repeat this option to narrow the choice. Without it, the first trial is "
+            "drawn.",
+        ),
     ] = None,
     plot_from_ms: Annotated[
-        float, Option(min=0, metavar="N", help="How far into the trial the plot's 30 s start.")
+        float,
+        Option(
+            min=0,
+            metavar="N",
+            help="The drawing shows up to 30 seconds. Say how many ms after the start of the "
+            "trial it begins.",
+        ),
     ] = 0,
     screen: gaze_options.Screen = None,
     keep_all: gaze_options.All = False,
@@ -53,7 +80,10 @@ def fixations(
     encoding: options.Encoding = None,
     as_json: options.Json = False,
 ) -> None:
-    """Find the fixations in gaze samples, and measure the data's quality.
+    """Find the fixations in a file of gaze samples.
+
+    The command writes a table with one row for each fixation. It also prints the quality of each
+    observer's data.
 
     Example: highlighter fixations samples.csv --px-per-deg 40 -o fixations.csv --plot trace.png
     """

@@ -20,9 +20,21 @@ _TOTALS = ("format", "kind", "rate_hz", "pixels", "rows", "share_valid", "trials
 
 
 def import_files(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Exports, or folders of them.")],
+    files: Annotated[
+        list[Path],
+        Argument(
+            metavar="FILE...",
+            help="These are the other program's files, or folders that hold them.",
+        ),
+    ],
     output: Annotated[
-        Path, Option("--output", "-o", metavar="TABLE", help="A name ending in .csv or .parquet.")
+        Path,
+        Option(
+            "--output",
+            "-o",
+            metavar="TABLE",
+            help="Name the table to write. The name must end in .csv or .parquet.",
+        ),
     ],
     screen: gaze_options.Screen = None,
     keep_all: gaze_options.All = False,
@@ -38,24 +50,48 @@ def import_files(
     trial_start: gaze_options.TrialStart = None,
     trial_end: gaze_options.TrialEnd = None,
     groups: Annotated[
-        Path | None, Option(metavar="CSV", help="Columns observer and group: make a reference.")
+        Path | None,
+        Option(
+            metavar="CSV",
+            help="To make a reference, give a table with the columns `observer` and `group`. "
+            "It says who is an expert and who is a novice.",
+        ),
     ] = None,
     px_per_deg: options.PxPerDeg = None,
     filter_name: Annotated[
-        options.FilterName, Option("--filter", help="How a reference's fixations are found.")
+        options.FilterName,
+        Option(
+            "--filter",
+            metavar="NAME",
+            show_default=False,
+            help=f"Choose the filter that finds the fixations of a reference: {options.FILTERS}.",
+        ),
     ] = DEFAULT_FILTER,
     from_ms: Annotated[
-        float | None, Option(metavar="N", help="A reference keeps each trial from this time on.")
+        float | None,
+        Option(
+            metavar="N",
+            help="In a reference, leave out the gaze before this time. It is counted in ms "
+            "from the start of each trial.",
+        ),
     ] = None,
-    to_ms: Annotated[float | None, Option(metavar="N", help="And up to this time.")] = None,
+    to_ms: Annotated[
+        float | None,
+        Option(metavar="N", help="In a reference, leave out the gaze after this time."),
+    ] = None,
     column: gaze_options.Columns = None,
     encoding: options.Encoding = None,
     as_json: options.Json = False,
 ) -> None:
-    """Read another program's gaze files into a table, or into a reference.
+    """Read the gaze files of another eye-tracking program.
 
-    Example: highlighter import exports --groups groups.csv --images images --px-per-deg 40
-    -o reference.csv
+    The command writes all the files into one table. With --groups and --images, that table is a
+    reference, which you can give to `highlighter new`.
+
+    Example: highlighter import P01.asc -o samples.csv
+
+    Example: highlighter import exports --groups groups.csv --images images --px-per-deg 40 -o
+    reference.csv
     """
     from highlighter import import_gaze
 

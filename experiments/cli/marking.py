@@ -12,10 +12,16 @@ from highlighter.sources import MARKS
 
 def mark(
     study: options.StudyFolder,
-    expert: Annotated[str, Argument(metavar="EXPERT", help="A code, such as E1.")],
+    expert: Annotated[
+        str, Argument(metavar="EXPERT", help="This is the expert's code, such as E1.")
+    ],
     as_json: options.Json = False,
 ) -> None:
-    """Let an expert with no tracker click the places to look at, and outline regions.
+    """Let an expert mark the important places with the mouse.
+
+    Use this if you cannot record the expert's gaze. In a window, the expert clicks places and
+    outlines regions. The marks are saved in the study, and the same command continues where the
+    expert stopped.
 
     Example: highlighter mark my-study E1
     """

@@ -25,7 +25,10 @@ _VISIT_FIELDS = (
 
 
 def status(study: options.StudyFolder, as_json: options.Json = False) -> None:
-    """Give the verdict on each session so far, finished or not, and say who is due for a visit.
+    """Show how each session went, and who is due for a visit.
+
+    The command says whether the data of each session are good enough to use. It also lists
+    unfinished sessions.
 
     Example: highlighter status my-study
     """
@@ -75,12 +78,22 @@ def withdraw(
     study: options.StudyFolder,
     participant: options.Participant,
     reason: Annotated[
-        str, Option(metavar="TEXT", help="Kept beside the recording, and in no report.")
+        str,
+        Option(
+            metavar="TEXT",
+            show_default=False,
+            help="Say why. The reason is saved beside the recording, and appears in no report.",
+        ),
     ] = "",
-    undo: Annotated[bool, Option("--undo", help="Take them back into the study.")] = False,
+    undo: Annotated[
+        bool, Option("--undo", help="Take a withdrawn participant back into the study.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Remove a participant from the results, and give their assignment to the next one.
+    """Take a participant out of the results.
+
+    Their recording is kept, but is no longer scored. The next new participant gets their condition
+    and their images. Results that are now out of date are removed.
 
     Example: highlighter withdraw my-study P07 --reason "would not calibrate"
     """

@@ -16,17 +16,40 @@ if TYPE_CHECKING:
 
 def power(
     study: Annotated[
-        Path | None, Argument(metavar="[STUDY]", help="A study with pilot sessions.")
+        Path | None,
+        Argument(
+            metavar="[STUDY]",
+            help="This is a study with pilot sessions. Leave it out if you have none.",
+        ),
     ] = None,
     effect_size: Annotated[
         float | None,
-        Option(metavar="D", help="The effect to find, over the SD of the participants' changes."),
+        Option(
+            metavar="D",
+            help="Give the effect as Cohen's d, which is the gain divided by the standard "
+            "deviation of the participants' changes. 0.5 is medium, and 0.8 is large.",
+        ),
     ] = None,
-    power: Annotated[float, Option(help="The chance of finding it.")] = 0.8,
-    alpha: Annotated[float, Option(help="The two-sided level. Reports use 0.05.")] = 0.05,
+    power: Annotated[
+        float,
+        Option(
+            metavar="P",
+            help="Give the chance of finding the effect that you want, such as 0.9 for 90%.",
+        ),
+    ] = 0.8,
+    alpha: Annotated[
+        float,
+        Option(
+            metavar="P",
+            help="Give the two-sided level of significance. The reports always use 0.05.",
+        ),
+    ] = 0.05,
     as_json: options.Json = False,
 ) -> None:
-    """Say how many participants a condition needs, from a pilot or an effect size.
+    """Work out how many participants you need.
+
+    Give a study with pilot sessions, or the size of the effect that you want to find. The command
+    prints the number of participants for each condition, and writes no file.
 
     Example: highlighter power --effect-size 0.8
     """

@@ -15,28 +15,51 @@ if TYPE_CHECKING:
 
 def predict(
     reference: Annotated[
-        Path, Argument(metavar="REFERENCE", help="Experts' fixations, or a study.")
+        Path,
+        Argument(metavar="REFERENCE", help="This is a study, or a table of experts' fixations."),
     ],
     output: Annotated[
-        Path, Option("--output", "-o", metavar="CSV", help="Where to write the scanpaths.")
+        Path,
+        Option(
+            "--output", "-o", metavar="CSV", help="Name the table of predicted fixations to write."
+        ),
     ],
     stimuli: Annotated[
-        Path | None, Option(metavar="TABLE", help="Each image's size and px_per_deg, old and new.")
+        Path | None,
+        Option(
+            metavar="TABLE",
+            help=f"{options.STIMULI_HELP} It must list the new images, and also the seen ones "
+            "unless the reference is a study.",
+        ),
     ] = None,
     images: Annotated[
-        Path | None, Option(metavar="DIR", help="The folder of those images.")
+        Path | None, Option(metavar="DIR", help="Give the folder of the images in that table.")
     ] = None,
     maps: Annotated[
-        Path | None, Option(metavar="DIR", help="Also write each map there, as STIMULUS.npy.")
+        Path | None,
+        Option(
+            metavar="DIR",
+            help="Also write a map of the predicted gaze on each new image in this folder, as "
+            "a NumPy file.",
+        ),
     ] = None,
     report: Annotated[
-        Path | None, Option(metavar="DIR", help="The report's folder, if not NAME-report.")
+        Path | None,
+        Option(
+            metavar="DIR",
+            help="Name the report's folder. Without this, predicted.csv gets the folder "
+            "predicted-report.",
+        ),
     ] = None,
     pairs: options.Pairs = None,
     window: options.Window = None,
     score: Annotated[
         Path | None,
-        Option(metavar="FIXATIONS", help="Score these on the new images, if a test allows it."),
+        Option(
+            metavar="FIXATIONS",
+            help="Give a table of people's fixations on the new images, to score them. Scores "
+            "are given only if they pass a test on your reference.",
+        ),
     ] = None,
     expert: options.Expert = "expert",
     novice: options.Novice = None,
@@ -47,8 +70,11 @@ def predict(
 ) -> None:
     """Predict where experts would look in images that they have not seen.
 
-    Example: highlighter expertise predict reference.csv --stimuli stimuli.csv --images images
-    -o predicted.csv
+    The command learns from the experts' gaze on other images. It writes a table of predicted
+    fixations, and a report on how good the prediction is.
+
+    Example: highlighter expertise predict reference.csv --stimuli stimuli.csv --images images -o
+    predicted.csv
     """
     from analysis.report.prediction.wording import describe_separation
     from experiments import predict_gaze

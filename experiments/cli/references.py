@@ -14,14 +14,27 @@ from highlighter.arguments import as_column_names
 def replace_reference(
     study: options.StudyFolder,
     reference: Annotated[
-        Path, Argument(metavar="REFERENCE", help="A reference study, or a table.")
+        Path,
+        Argument(
+            metavar="REFERENCE",
+            help="This is the study in which you recorded the experts, or a table of their "
+            "fixations.",
+        ),
     ],
     images: Annotated[
         Path | None,
-        Option(metavar="DIR", help="The images that x and y refer to, if not the study's own."),
+        Option(
+            metavar="DIR",
+            help="If the table's x and y are not in the pixels of the study's own images, give "
+            "the folder of the images that they refer to.",
+        ),
     ] = None,
     scoring_only: Annotated[
-        bool, Option("--scoring-only", help="Score against it, and keep the cues as they are.")
+        bool,
+        Option(
+            "--scoring-only",
+            help="Use the new reference only for the scores. The cues stay as they are.",
+        ),
     ] = False,
     expert: options.Expert = "expert",
     novice: options.Novice = None,
@@ -29,9 +42,12 @@ def replace_reference(
     encoding: options.Encoding = None,
     as_json: options.Json = False,
 ) -> None:
-    """Give a study another reference, as when an expert comes late.
+    """Give a study a new reference of experts and novices.
 
-    Example: highlighter replace-reference my-study my-observers
+    Use this when you have recorded another expert, for example. The earlier reference is kept in
+    the study. Results that are now out of date are removed.
+
+    Example: highlighter replace-reference my-study observers
     """
     from highlighter.expertise.reference import describe_origin
 

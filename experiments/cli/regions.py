@@ -13,24 +13,36 @@ _SHOWN_ROWS = 10
 
 
 def regions(
-    fixations: Annotated[Path, Argument(metavar="FIXATIONS", help="A table of fixations.")],
-    regions: Annotated[
-        Path, Option(metavar="PATH", help="A table of shapes, or a folder of masks.")
+    fixations: Annotated[
+        Path, Argument(metavar="FIXATIONS", help="This is the table of fixations.")
     ],
-    stimuli: Annotated[Path, Option(metavar="TABLE", help="Each image's size and px_per_deg.")],
+    regions: Annotated[
+        Path,
+        Option(
+            metavar="PATH", help="Give the regions, as a table of shapes or as a folder of masks."
+        ),
+    ],
+    stimuli: Annotated[Path, Option(metavar="TABLE", help=options.STIMULI_HELP)],
     output: Annotated[
-        Path, Option("--output", "-o", metavar="CSV", help="Where to write the measures.")
+        Path, Option("--output", "-o", metavar="CSV", help="Name the table to write.")
     ],
     margin_deg: Annotated[
-        float, Option(metavar="M", help="Gaze this near to a region counts as in it.")
+        float,
+        Option(
+            metavar="M",
+            help="Also count fixations that are up to this many degrees outside a region.",
+        ),
     ] = 0,
     column: options.Columns = None,
     encoding: options.Encoding = None,
     as_json: options.Json = False,
 ) -> None:
-    """Measure anyone's fixations in regions of interest.
+    """Measure how soon and how long people looked at regions of interest.
 
-    Example: highlighter regions mine.csv --regions regions.csv --stimuli stimuli.csv -o dwell.csv
+    The command writes a table with one row for each trial and region. You need no study.
+
+    Example: highlighter regions fixations.csv --regions regions.csv --stimuli stimuli.csv -o
+    dwell.csv
     """
     from highlighter import measure_regions
     from highlighter.sources import SIMULATED

@@ -12,34 +12,63 @@ from experiments.cli.output import print_result, select_fields
 
 def replay(
     recording: Annotated[
-        Path, Argument(metavar="RECORDING", help="A session's .h5 file or .journal folder.")
+        Path,
+        Argument(
+            metavar="RECORDING",
+            help="This is an .h5 file or a .journal folder, from the study's folder `sessions`.",
+        ),
     ],
     trial: Annotated[
         int | None,
-        Option(metavar="N", help="Without it, the first with cues, or else with an image."),
+        Option(
+            metavar="N",
+            help="Give the number of the trial. Without this, you get the first trial with "
+            "cues, or else the first with an image.",
+        ),
     ] = None,
-    attempt: Annotated[int | None, Option(metavar="N", help="Without it, the last.")] = None,
+    attempt: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            help="If the trial was repeated, give the number of the attempt. Without this, you "
+            "get the last one.",
+        ),
+    ] = None,
     output: Annotated[
         Path | None,
         Option(
             "--output",
             "-o",
             metavar="FILE",
-            help="A new .mp4 or .gif file. Without it, an .mp4 in the study's results.",
+            help="Name a new .mp4 or .gif file for the movie.",
         ),
     ] = None,
     images: Annotated[
         Path | None,
-        Option(metavar="DIR", help="The study's images, if the recording is not in its study."),
+        Option(
+            metavar="DIR",
+            help="Give the study's folder `images`, if the recording has been moved out of its "
+            "study.",
+        ),
     ] = None,
     width_px: Annotated[
-        int | None, Option(metavar="N", min=400, max=3840, help="Without it, 1280; for a GIF, 800.")
+        int | None,
+        Option(
+            metavar="N",
+            min=400,
+            max=3840,
+            help="Give the movie's width in pixels, from 400 to 3840. The default is 1280, or "
+            "800 for a GIF.",
+        ),
     ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Make a movie of one trial, with its cues and the gaze.
 
-    Example: highlighter replay my-study/sessions/P01.h5 --trial 12 -o trial.mp4
+    The command writes an MP4 file in the study's folder `results`, unless you name another file
+    with -o.
+
+    Example: highlighter replay my-study/sessions/P01.h5 -o trial.mp4
     """
     made = experiments.replay_trial(
         recording, trial=trial, attempt=attempt, output=output, images=images, width_px=width_px

@@ -19,7 +19,10 @@ def report(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Score a study, test what training did, and write results/report.html.
+    """Test whether the training worked, and write a report.
+
+    The command scores the study, and writes report.html with its figures and tables in the study's
+    folder `results`. Open that file in a browser.
 
     Example: highlighter report my-study
     """

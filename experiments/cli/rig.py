@@ -15,19 +15,37 @@ from highlighter.arguments import parse_screen_size
 def check(
     study: options.StudyFolder,
     screen: Annotated[
-        str | None, Option(metavar="WxH", help="The monitor's own resolution.")
+        str | None,
+        Option(metavar="WxH", help="Give the monitor's full resolution, such as 1920x1080."),
     ] = None,
     screen_width_cm: options.ScreenWidth = None,
     distance_cm: options.Distance = None,
     chin_rest: Annotated[
-        bool | None, Option("--chin-rest/--no-chin-rest", help="Whether the head is supported.")
+        bool | None,
+        Option(
+            "--chin-rest/--no-chin-rest",
+            help="Say whether the participant's head is on a chin rest.",
+        ),
     ] = None,
-    lighting: Annotated[str | None, Option(metavar="TEXT", help="The room's lighting.")] = None,
-    ask: Annotated[bool, Option("--ask", help="Ask again for what is already saved.")] = False,
+    lighting: Annotated[
+        str | None,
+        Option(metavar="TEXT", help='Describe the light in the room, such as "dim, no daylight".'),
+    ] = None,
+    ask: Annotated[
+        bool,
+        Option(
+            "--ask",
+            help="Ask all the questions again, for example after you have moved the screen.",
+        ),
+    ] = False,
     monitor: options.Monitor = None,
     photodiode: Annotated[
         str | None,
-        Option(metavar="CORNER", help="Flash a square for one, such as at top-left; none ends it."),
+        Option(
+            metavar="CORNER",
+            help="Flash a square for a photodiode in this corner, such as top-left. Give none "
+            "to switch the square off.",
+        ),
     ] = None,
     tracker: options.Tracker = None,
     serial: options.Serial = None,
@@ -37,7 +55,11 @@ def check(
     rehearsal: options.Rehearsal = False,
     as_json: options.Json = False,
 ) -> None:
-    """Save the rig, asking for what is not given, and test that all is ready for a session.
+    """Check that the screen and the tracker are ready for a session.
+
+    The first time, the command asks about your screen and your room, and saves the answers in the
+    study. You can also give the answers as options. It then tests the equipment, and prints one
+    line for each check.
 
     Example: highlighter check my-study
     """

@@ -22,7 +22,10 @@ def score(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Score a study's tests, into its results folder.
+    """Score each participant's gaze and answers in the tests.
+
+    The command prints the means, and writes tables such as scores.csv in the study's folder
+    `results`. For statistics and figures, use `highlighter report`.
 
     Example: highlighter score my-study
     """

@@ -23,16 +23,30 @@ def run(
         Literal["expert", "novice"] | None,
         Option(
             case_sensitive=False,
-            help="In a study that records a reference. A reader is a novice without it.",
+            metavar="GROUP",
+            help="If the study records a reference, say whether this person is an expert or a "
+            "novice. In a study of diagnoses, a reader counts as a novice without this.",
         ),
     ] = None,
     accept_changes: Annotated[
-        bool, Option("--accept-changes", help="Run though the design has changed mid-study.")
+        bool,
+        Option(
+            "--accept-changes",
+            help="Run the session although the design or the equipment has changed since "
+            "earlier sessions.",
+        ),
     ] = False,
     early: Annotated[
-        bool, Option("--early", help="Begin a visit before it is due. The report will say so.")
+        bool,
+        Option("--early", help="Begin a visit before it is due. The report will mention this."),
     ] = False,
-    operator_view: Annotated[bool, Option(help="Use a second monitor, if there is one.")] = True,
+    operator_view: Annotated[
+        bool,
+        Option(
+            help="If there is a second monitor, it shows the participant's gaze to the "
+            "operator. Give --no-operator-view to leave it unused."
+        ),
+    ] = True,
     monitor: options.Monitor = None,
     serial: options.Serial = None,
     licence: options.Licence = None,
@@ -41,7 +55,13 @@ def run(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Run or resume a session, or its next visit. F2 pauses, F3 calibrates, Escape stops.
+    """Run a session with one participant.
+
+    The recording is saved in the study's folder `sessions`. The same command continues a session
+    that was stopped, or starts the next visit. During the session, F2 pauses, F3 calibrates again,
+    and Escape stops. The second example is a rehearsal with the mouse.
+
+    Example: highlighter run my-study P01
 
     Example: highlighter run my-study test1 --tracker mouse
     """
@@ -78,19 +98,35 @@ def simulate(
         Option(
             min=1,
             max=MOST_PARTICIPANTS,
-            help="How many to add. Without it, 12 a condition, or 20 readers.",
+            metavar="N",
+            help="Say how many participants to add. Without this, 12 are added for each "
+            "condition, or 20 readers in a study of diagnoses.",
         ),
     ] = None,
     learning: Annotated[
-        float, Option(min=0, max=1, help="How much cues and feedback teach; 0 is not at all.")
+        float,
+        Option(
+            min=0,
+            max=1,
+            metavar="X",
+            help="Say how much they learn from cues and feedback, from 0 (nothing) to 1.",
+        ),
     ] = DEFAULT_LEARNING,
     seed: options.Seed = 0,
     until_visit: Annotated[
-        int | None, Option(min=1, help="Stop after this visit. A later `simulate` goes on from it.")
+        int | None,
+        Option(
+            min=1,
+            metavar="N",
+            help="Stop after the visit with this number. A later `simulate` continues from there.",
+        ),
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Add simulated sessions, with no window and on a virtual clock.
+    """Add simulated participants, to try a study without people.
+
+    The command writes a recording for each one in the study's folder `sessions`. No window opens.
+    Simulated sessions are always labelled, and say nothing about people.
 
     Example: highlighter simulate my-study --participants 36
     """

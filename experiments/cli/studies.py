@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 import experiments
 from experiments.cli import options
+from experiments.cli.help import list_choices
 from experiments.cli.output import print_result, select_fields
 from experiments.protocol import DEFAULT_PROTOCOL, list_shipped_protocols
 from highlighter.arguments import as_column_names
@@ -15,8 +16,6 @@ from highlighter.sources import MARKS
 if TYPE_CHECKING:
     from experiments.api.creating import NewStudy
 
-_OTHER_PROTOCOLS = ", ".join(name for name in list_shipped_protocols() if name != DEFAULT_PROTOCOL)
-
 
 def new(
     study: options.StudyFolder,
@@ -24,31 +23,63 @@ def new(
         str | None,
         Option(
             metavar="NAME_OR_FILE",
-            help=f"{DEFAULT_PROTOCOL} (the default), {_OTHER_PROTOCOLS}, or a TOML file.",
+            help="Give your own TOML file, or name a ready-made protocol: "
+            f"{list_choices(list_shipped_protocols())}. The default is {DEFAULT_PROTOCOL}.",
         ),
     ] = None,
     images: Annotated[
-        Path | None, Option(metavar="DIR", help="Your images. Without it, synthetic ones.")
+        Path | None,
+        Option(
+            metavar="DIR",
+            help="Give the folder of your images. Without this, synthetic images are made.",
+        ),
     ] = None,
     pairs: options.Pairs = None,
     truth: Annotated[
-        Path | None, Option(metavar="TABLE", help="image and truth, if answers are asked for.")
+        Path | None,
+        Option(
+            metavar="TABLE",
+            help="Give a table with the columns `image` and `truth`, which holds the correct "
+            "answers. You need it if the protocol asks for answers.",
+        ),
     ] = None,
     clusters: Annotated[
-        Path | None, Option(metavar="TABLE", help="image and cluster, for the `readers` commands.")
+        Path | None,
+        Option(
+            metavar="TABLE",
+            help="Give a table with the columns `image` and `cluster`, for the `readers` commands.",
+        ),
     ] = None,
     regions: Annotated[
-        Path | None, Option(metavar="PATH", help="Regions of interest: a table, or masks.")
+        Path | None,
+        Option(
+            metavar="PATH",
+            help="Give regions of interest, as a table of shapes or as a folder of masks.",
+        ),
     ] = None,
     reference: Annotated[
         Path | None,
-        Option(metavar="PATH", help="A reference study, or a table. Without it, simulated."),
+        Option(
+            metavar="PATH",
+            help="Give the study in which you recorded your experts, or a table of their "
+            "fixations. Without this, the experts are simulated.",
+        ),
     ] = None,
     predicted: Annotated[
-        Path | None, Option(metavar="TABLE", help="Scanpaths from `expertise predict`, to cue.")
+        Path | None,
+        Option(
+            metavar="TABLE",
+            help="Give the table from `expertise predict`, to show cues on images that no "
+            "expert has seen.",
+        ),
     ] = None,
     screen: Annotated[
-        str | None, Option(metavar="WxH", help="The screen in pixels. Without it, 1920x1200.")
+        str | None,
+        Option(
+            metavar="WxH",
+            help="Give the screen's size in pixels, such as 1920x1080. Without this, it is the "
+            "size in the reference's study, or else 1920x1200.",
+        ),
     ] = None,
     screen_width_cm: options.ScreenWidth = None,
     distance_cm: options.Distance = None,
@@ -61,9 +92,15 @@ def new(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Make a study folder.
+    """Make a new study.
 
-    Example: highlighter new my-study --protocol expert --seed 7
+    The command makes a folder with the study's images, protocol and reference. The reference is the
+    experts' gaze, from which the cues come. With no options, you get synthetic fingerprints and
+    simulated experts, with which you can try everything.
+
+    Example: highlighter new my-study
+
+    Example: highlighter new my-study --images my-images --reference fixations.csv
     """
     made = experiments.new_study(
         study,
@@ -118,14 +155,40 @@ def _describe_study(made: "NewStudy") -> str:
 
 
 def prints(
-    folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")],
-    matching: Annotated[int, Option(min=1, max=1000, help="Pairs of one finger.")] = 26,
-    different: Annotated[int, Option(min=0, max=1000, help="Pairs of two fingers.")] = 2,
-    hard: Annotated[bool, Option("--hard", help="Those differ only in minutiae.")] = False,
+    folder: Annotated[Path, Argument(metavar="DIR", help="Name a new folder for the images.")],
+    matching: Annotated[
+        int,
+        Option(
+            min=1,
+            max=1000,
+            metavar="N",
+            help="Say how many pairs show the same finger twice, from 1 to 1000.",
+        ),
+    ] = 26,
+    different: Annotated[
+        int,
+        Option(
+            min=0,
+            max=1000,
+            metavar="N",
+            help="Say how many pairs show two different fingers, from 0 to 1000.",
+        ),
+    ] = 2,
+    hard: Annotated[
+        bool,
+        Option(
+            "--hard",
+            help="Make the different fingers hard to tell apart. They then differ only in "
+            "their minutiae, which are small details of the ridges.",
+        ),
+    ] = False,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Make synthetic pairs of prints, with their landmarks.
+    """Make synthetic pairs of fingerprints.
+
+    The command writes the images and a table of their landmarks in a new folder. You can give that
+    folder to `highlighter new` with --images.
 
     Example: highlighter prints my-prints --matching 40 --different 10
     """

@@ -18,14 +18,23 @@ if TYPE_CHECKING:
 
 def regroup(
     study: options.StudyFolder,
-    observer: Annotated[str, Argument(metavar="OBSERVER", help="A code, such as E01.")],
+    observer: Annotated[
+        str, Argument(metavar="OBSERVER", help="This is the person's code, such as E03.")
+    ],
     group: Annotated[
         Literal["expert", "novice"],
-        Argument(metavar="GROUP", case_sensitive=False, help="expert or novice."),
+        Argument(
+            metavar="GROUP",
+            case_sensitive=False,
+            help="This is the correct group: expert or novice.",
+        ),
     ],
     as_json: options.Json = False,
 ) -> None:
-    """Correct an observer's group. Their recording stays as it is.
+    """Correct whether someone is an expert or a novice.
+
+    The correction is saved in the study, and the recording is not changed. Results that are now out
+    of date are removed.
 
     Example: highlighter regroup observers E03 novice
     """
@@ -40,11 +49,14 @@ def regroup(
 def split(
     study: options.StudyFolder,
     folders: Annotated[
-        list[Path], Argument(metavar="DIR...", help="A new folder for each further PC.")
+        list[Path], Argument(metavar="DIR...", help="Name one new folder for each further PC.")
     ],
     as_json: options.Json = False,
 ) -> None:
-    """Copy a study for further PCs, and give each PC slots of its own.
+    """Copy a study, so that several PCs can run it at the same time.
+
+    The command writes one new folder for each further PC. Each PC gets its own share of the places
+    for participants. Use `highlighter merge` to bring the recordings together.
 
     Example: highlighter split my-study my-study-pc2
     """
@@ -63,17 +75,30 @@ def split(
 
 def merge(
     study: options.StudyFolder,
-    other: Annotated[Path, Argument(metavar="OTHER", help="The other PC's copy of the study.")],
+    other: Annotated[
+        Path, Argument(metavar="OTHER", help="This is the other PC's copy of the study.")
+    ],
     rename: Annotated[
         list[str] | None,
-        Option(metavar="OLD=NEW", help="A new code for a participant of OTHER. Repeatable."),
+        Option(
+            metavar="OLD=NEW",
+            help="If both PCs used the same code, give the other PC's participant a new one, "
+            "as in --rename P01=P01b. You can repeat this option.",
+        ),
     ] = None,
     accept_changes: Annotated[
-        bool, Option("--accept-changes", help="Take sessions that had another design or rig.")
+        bool,
+        Option(
+            "--accept-changes",
+            help="Also take sessions that were run with another design or with other equipment.",
+        ),
     ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Bring another PC's recordings into a study. OTHER is not changed.
+    """Copy the recordings of another PC into a study.
+
+    Use this after `highlighter split`. Each copy is verified, and the other PC's folder is not
+    changed.
 
     Example: highlighter merge my-study my-study-pc2
     """
@@ -100,12 +125,20 @@ def backup(
     study: options.StudyFolder,
     to: Annotated[
         Path | None,
-        Option(metavar="DIR", help="Name the second folder. Each later visit is copied there."),
+        Option(
+            metavar="DIR",
+            help="Name the folder for the copy. It must exist, and should be on another disk.",
+        ),
     ] = None,
-    stop: Annotated[bool, Option("--stop", help="Make no more copies.")] = False,
+    stop: Annotated[
+        bool, Option("--stop", help="Stop making copies. The copy that exists is kept.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Copy a study to the rig's second folder, and verify all of the copy.
+    """Copy a study to a second folder, and verify the copy.
+
+    Name the folder once, with --to. From then on, the study is also copied there after each session
+    or visit.
 
     Example: highlighter backup my-study --to E:/copies
     """

@@ -18,22 +18,35 @@ if TYPE_CHECKING:
 
 def validate(
     reference: Annotated[
-        Path, Argument(metavar="REFERENCE", help="Experts' and novices' fixations, or a study.")
+        Path,
+        Argument(
+            metavar="REFERENCE",
+            help="This is a study, or a table of experts' and novices' fixations.",
+        ),
     ],
     stimuli: Annotated[
         Path | None,
-        Option(metavar="TABLE", help="Each image's size and px_per_deg. A study has its own."),
+        Option(metavar="TABLE", help=f"{options.STIMULI_HELP} A study does not need this."),
     ] = None,
     expert: options.Expert = "expert",
     novice: options.Novice = None,
     model: options.Model = DEFAULT_MODEL,
     all_models: Annotated[
-        bool, Option("--all-models", help="Also the paper's Table A1 and its other models.")
+        bool,
+        Option(
+            "--all-models",
+            help="Also test the other models of Roads et al. (2016), such as those of their "
+            "Table A1.",
+        ),
     ] = False,
     output: Annotated[
         Path | None,
         Option(
-            "--output", "-o", metavar="DIR", help="The report's folder, if not NAME-validation."
+            "--output",
+            "-o",
+            metavar="DIR",
+            help="Name the report's folder. Without this, reference.csv gets the folder "
+            "reference-validation, and a study gets results/validation.",
         ),
     ] = None,
     column: options.Columns = None,
@@ -41,7 +54,12 @@ def validate(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Find how well a reference tells its experts from its novices.
+    """Test whether the experts and the novices of a reference look differently.
+
+    Do this before you rely on scores of expertise. The command prints its answer, and writes a
+    report in a folder.
+
+    Example: highlighter expertise validate observers
 
     Example: highlighter expertise validate reference.csv --stimuli stimuli.csv
     """

@@ -17,45 +17,67 @@ def analyse(
         Path,
         Argument(
             metavar="DIAGNOSES",
-            help="A study; a table of reader, image, response and truth; or a DiagnosUs export.",
+            help="This is a study, a DiagnosUs export, or a table with the columns `reader`, "
+            "`image`, `response` and `truth`.",
         ),
     ],
-    clusters: Annotated[
-        Path | None,
-        Option(metavar="CSV", help="image and cluster. A study's own is its clusters.csv."),
-    ] = None,
+    clusters: options.StudyClusters = None,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", metavar="DIR", help="The report's folder, if not STUDY/results."),
+        Option(
+            "--output",
+            "-o",
+            metavar="DIR",
+            help="Name the report's folder. For a study, the default is its folder `results`.",
+        ),
     ] = None,
     positive: options.Positive = None,
     never_right: options.NeverRight = None,
     rating_of: Annotated[
         Literal["positive", "answer"] | None,
-        Option(help="What a higher rating is surer of, if that is not obvious."),
+        Option(
+            metavar="WHAT",
+            help="Say what a higher rating means, if highlighter cannot tell. Give positive "
+            'for "surer that the case is positive", or answer for "surer of my answer".',
+        ),
     ] = None,
     truth: options.Truth = None,
     images: Annotated[
         Path | None,
-        Option(metavar="DIR", help="The photographs, if the clusters do not say where they are."),
+        Option(
+            metavar="DIR",
+            help="Give the folder of images, to show examples of each cluster. You do not need "
+            "this if the study or the table of clusters says where they are.",
+        ),
     ] = None,
-    embeddings: Annotated[
-        Path | None,
-        Option(metavar="TABLE", help="The images' features, for the model of each reader's risk."),
-    ] = None,
+    embeddings: options.Embeddings = None,
     predict: Annotated[
         Path | None,
-        Option(metavar="TABLE", help="reader, image and truth: each row gets its risk of error."),
+        Option(
+            metavar="TABLE",
+            help="Give a table with the columns `reader`, `image` and `truth`. The chance of "
+            "an error in each row is written to tables/predicted.csv.",
+        ),
     ] = None,
     fixations: Annotated[
-        Path | None, Option(metavar="TABLE", help="The readers' gaze, with a table of diagnoses.")
+        Path | None,
+        Option(
+            metavar="TABLE", help="Give a table of the readers' fixations. A study has its own."
+        ),
     ] = None,
     reference: Annotated[
         Path | None,
-        Option(metavar="PATH", help="A study or table to score gaze against, if not the study."),
+        Option(
+            metavar="PATH",
+            help="Give a study or a table with the experts' gaze, to score the readers' gaze "
+            "against. Without this, the study's own experts are used.",
+        ),
     ] = None,
     stimuli: Annotated[
-        Path | None, Option(metavar="TABLE", help="Each image's size and px_per_deg, for tables.")
+        Path | None,
+        Option(
+            metavar="TABLE", help=f"{options.STIMULI_HELP} You need it if the reference is a table."
+        ),
     ] = None,
     expert: options.Expert = "expert",
     novice: options.Novice = None,
@@ -64,11 +86,14 @@ def analyse(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Test whether readers have blind spots, and whether their gaze goes with them.
+    """Find the kinds of image on which each reader makes most errors.
+
+    The command writes a report with tables and figures. If you have the readers' gaze, it also
+    tests whether their gaze is related to their errors.
 
     Example: highlighter readers analyse diagnoses.csv --clusters clusters.csv -o results
 
-    Example: highlighter readers analyse my-diagnosis-study
+    Example: highlighter readers analyse my-readers
     """
     from experiments import report_readers
     from experiments.api.readers.classes import ClassesReport

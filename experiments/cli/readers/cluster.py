@@ -13,25 +13,45 @@ from highlighter.arguments import as_column_names
 
 def cluster(
     file: Annotated[
-        Path, Argument(metavar="FILE", help="Embeddings, or any table of image and numbers.")
+        Path,
+        Argument(
+            metavar="FILE",
+            help="This is the table from `readers embed`, or any table with a column `image` "
+            "and columns of numbers.",
+        ),
     ],
     output: Annotated[
-        Path, Option("--output", "-o", metavar="CSV", help="Where to write the clusters.")
+        Path, Option("--output", "-o", metavar="CSV", help="Name the table of clusters to write.")
     ],
-    k: Annotated[int, Option("--k", min=2, metavar="N", help="How many clusters.")] = DEFAULT_K,
+    k: Annotated[
+        int, Option("--k", min=2, metavar="N", help="Say how many clusters to make, from 2 up.")
+    ] = DEFAULT_K,
     perplexity: Annotated[
-        float, Option(min=1, metavar="N", help="About how many neighbours place an image.")
+        float,
+        Option(
+            min=1,
+            metavar="N",
+            help="Set the perplexity of the t-SNE map. It is about the number of similar "
+            "images that decide the place of each image.",
+        ),
     ] = DEFAULT_PERPLEXITY,
     thesis: Annotated[
         bool,
-        Option("--thesis", help="Cluster on the map, as the thesis does. The seed then matters."),
+        Option(
+            "--thesis",
+            help="Find the clusters on the map, as Vignoud (2023) does. They then depend on "
+            "the seed.",
+        ),
     ] = False,
     seed: options.Seed = 0,
     column: options.Columns = None,
     encoding: options.Encoding = None,
     as_json: options.Json = False,
 ) -> None:
-    """Lay the images out on a map, and group those that look alike.
+    """Sort images into clusters of images that look alike.
+
+    The command writes a table with each image's cluster and its place on a map. Give that table to
+    `readers analyse` with --clusters.
 
     Example: highlighter readers cluster embeddings.parquet -o clusters.csv
     """

@@ -12,13 +12,16 @@ from experiments.readers import DEFAULT_DEMO_FOLDER
 
 
 def demo(
-    folder: Annotated[Path, Argument(metavar="[DIR]", help="A new folder.")] = Path(
-        DEFAULT_DEMO_FOLDER
-    ),
+    folder: Annotated[
+        Path, Argument(metavar="[DIR]", help="Name a new folder for the demonstration.")
+    ] = Path(DEFAULT_DEMO_FOLDER),
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """See simulated readers with planted blind spots analysed, from images to the report.
+    """Watch the search for blind spots on simulated readers.
+
+    The command makes synthetic images and simulated readers with known blind spots, and then looks
+    for those. It writes the images, the tables and the report in a new folder.
 
     Example: highlighter readers demo my-demo
     """

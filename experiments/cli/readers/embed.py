@@ -11,17 +11,37 @@ from experiments.readers import DEFAULT_NETWORK, LEAST_SIZE_PX, MOST_SIZE_PX
 
 
 def embed(
-    images: Annotated[Path, Argument(metavar="IMAGES", help="A folder, with any subfolders.")],
+    images: Annotated[
+        Path,
+        Argument(
+            metavar="IMAGES", help="This is the folder of images. Its subfolders are read too."
+        ),
+    ],
     output: Annotated[
-        Path, Option("--output", "-o", metavar="FILE", help="The table: .parquet or .csv.")
+        Path,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Name the table to write. The name must end in .parquet or .csv.",
+        ),
     ],
     model: Annotated[
-        str | None, Option(metavar="NAME", help=f"A timm model, if not {DEFAULT_NETWORK}.")
+        str | None,
+        Option(
+            metavar="NAME",
+            help="Name a pretrained network of the library timm. The default is "
+            f"{DEFAULT_NETWORK}.",
+        ),
     ] = None,
     checkpoint: Annotated[
         Path | None,
         Option(
-            metavar="FILE", exists=True, dir_okay=False, help="Weights of the ISIC 2020 winner."
+            metavar="FILE",
+            exists=True,
+            dir_okay=False,
+            help="Give a file with the weights of the network that won the ISIC 2020 "
+            "challenge, in place of --model.",
         ),
     ] = None,
     size_px: Annotated[
@@ -30,12 +50,16 @@ def embed(
             min=LEAST_SIZE_PX,
             max=MOST_SIZE_PX,
             metavar="N",
-            help="The network's input, if not its own size.",
+            help="Give the size in pixels at which the network sees each image, from "
+            f"{LEAST_SIZE_PX} to {MOST_SIZE_PX}. Without this, the network's own size is used.",
         ),
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Describe each image by a pretrained network's values. Run it again to resume or add images.
+    """Describe each image by a list of numbers from a neural network.
+
+    The command writes a table of these embeddings, which `readers cluster` reads. Give the same
+    command again to continue after a stop, or to add new images.
 
     Example: highlighter readers embed lesions -o embeddings.parquet
     """

@@ -12,16 +12,31 @@ from highlighter.arguments import as_column_names
 
 def handout(
     diagnoses: Annotated[
-        Path, Argument(metavar="DIAGNOSES", help="A study or a table, as for `readers analyse`.")
+        Path,
+        Argument(
+            metavar="DIAGNOSES",
+            help="This is a study or a table of diagnoses, as for `readers analyse`.",
+        ),
     ],
-    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The pages' folder.")],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="DIR", help="Name the folder for the pages.")
+    ],
     reader: Annotated[
-        str | None, Argument(metavar="[READER]", help="Without it, every reader gets a page.")
+        str | None,
+        Argument(
+            metavar="[READER]",
+            help="This is the reader's code, such as R07. Leave it out to get a page for every "
+            "reader.",
+        ),
     ] = None,
     clusters: options.StudyClusters = None,
     images: Annotated[
         Path | None,
-        Option(metavar="DIR", help="The photographs, if the clusters do not say where they are."),
+        Option(
+            metavar="DIR",
+            help="Give the folder of images, to show examples of each cluster. You do not need "
+            "this if the study or the table of clusters says where they are.",
+        ),
     ] = None,
     embeddings: options.Embeddings = None,
     positive: options.Positive = None,
@@ -31,7 +46,10 @@ def handout(
     encoding: options.Encoding = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write a page to print for a reader, with their own profile and nobody else's.
+    """Write a page that shows one reader their own results.
+
+    The command writes one page for each reader, to print from a browser. A page shows no other
+    reader's profile.
 
     Example: highlighter readers handout my-readers R07 -o handouts
     """

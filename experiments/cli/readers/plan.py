@@ -35,31 +35,55 @@ _JSON_FIELDS = (
 
 def plan(
     diagnoses: Annotated[
-        Path, Argument(metavar="DIAGNOSES", help="A study or a table, as for `readers analyse`.")
+        Path,
+        Argument(
+            metavar="DIAGNOSES",
+            help="This is a study or a table of diagnoses, as for `readers analyse`.",
+        ),
     ],
-    reader: Annotated[str, Argument(metavar="READER", help="Whom to train.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="STUDY", help="A new folder.")],
+    reader: Annotated[
+        str,
+        Argument(metavar="READER", help="This is the code of the reader to train, such as R07."),
+    ],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="STUDY", help="Name a new folder for the study.")
+    ],
     clusters: options.StudyClusters = None,
     cluster: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="Train this one, in place of the weak ones. Repeatable."),
+        Option(
+            metavar="NAME",
+            help="Train this cluster, in place of the reader's weak clusters. You can repeat "
+            "this option.",
+        ),
     ] = None,
     reference: Annotated[
         Path | None,
-        Option(metavar="PATH", help="The experts' study or table. Without it, those of the study."),
+        Option(
+            metavar="PATH",
+            help="Give a study or a table with the experts' gaze, from which the cues come. "
+            "Without this, the study's own experts are used.",
+        ),
     ] = None,
     images: Annotated[
-        Path | None, Option(metavar="DIR", help="The images, if no study holds them.")
+        Path | None,
+        Option(metavar="DIR", help="Give the folder of images, if the diagnoses are in a table."),
     ] = None,
     protocol: Annotated[
         str,
         Option(
-            metavar="NAME_OR_FILE", help="lesions cues; practice needs no tracker. Or your own."
+            metavar="NAME_OR_FILE",
+            help="Give lesions to train with experts' cues, or practice to train with feedback "
+            "and no tracker. You can also give your own TOML file.",
         ),
     ] = DEFAULT_PLAN_PROTOCOL,
     fit: options.Fit = False,
     predict: Annotated[
-        bool, Option("--predict", help="Fill in the scanpaths that the training lacks, by a model.")
+        bool,
+        Option(
+            "--predict",
+            help="If too few images have an expert's gaze, fill the training with predicted gaze.",
+        ),
     ] = False,
     embeddings: options.Embeddings = None,
     positive: options.Positive = None,
@@ -72,7 +96,10 @@ def plan(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Make a study that trains one reader in their weak clusters, and tests whether it helped.
+    """Make a study that trains one reader in their blind spots.
+
+    The command writes a new study, with a test before and after the training. Run it with
+    `highlighter run`. The first example trains with experts' cues, and the second with feedback.
 
     Example: highlighter readers plan my-readers R07 -o train-R07
 

@@ -9,8 +9,6 @@ from PIL import Image
 
 from experiments.study.folder import Study
 
-COMMANDS = ["demo", "new", "run", "simulate", "score", "prints", "expertise score"]
-
 
 @pytest.fixture
 def lab(tmp_path, monkeypatch):
@@ -116,11 +114,6 @@ def test_prints_makes_a_folder_that_new_takes(cli, lab):
     study = Study.open(lab / "s")
     assert sorted(study.stimuli["match"]) == [False, True, True]
     assert "core" in set(study.landmarks["kind"])
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_each_help_has_an_example(cli, command):
-    assert f"Example: highlighter {command}" in cli(*command.split(), "--help").out
 
 
 def test_help_and_scoring_load_no_heavy_library():
