@@ -31,7 +31,7 @@ UNBIASED = Check(
 UNBIASED_TOGETHER = Check(
     "unbiased_together",
     UNBIASED.cause,
-    "removing the bias from each condition's pooled answers",
+    "removing the bias toward any answer from each condition's pooled answers",
 )
 UNTIED = Check(
     "untied",
@@ -56,7 +56,8 @@ EQUALLY_MANY = Check(
 BEYOND_DECOY = Check(
     "beyond_decoy",
     "gaze that only narrowed, widened or sped up",
-    "subtracting the same measure on decoy regions, which lie opposite the real ones",
+    "subtracting the same measure on decoy regions (the real ones turned by 180° about the "
+    "image's centre)",
 )
 
 _CHECKS = {

@@ -100,7 +100,10 @@ def _prepare_papers_scoring(study: Study) -> Scoring | None:
         with mute_notes():
             return Scoring(study, _PAPER, _PAPER)
     except InputError:
-        add_note("The paper's filter finds no fixations in the reference, so it is not shown.")
+        add_note(
+            "The result with the paper's filter is not shown, because that filter finds no "
+            "fixations in the reference."
+        )
         return None
 
 

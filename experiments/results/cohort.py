@@ -83,19 +83,25 @@ def map_included_sessions(
             withdrawn.append(code)
         elif code in by_kind[is_real]:
             raise InputError(
-                f"{study.sessions} holds two recordings of '{code}'; one is {path.name}. "
-                "Move the copy elsewhere, or it would count twice. If it is another person's, "
-                "from another PC, bring it in with `highlighter merge --rename`."
+                f"{study.sessions} holds two recordings of '{code}'. One of them is {path.name}. "
+                "If it is a copy, move it out of that folder. If it is another person's recording "
+                "from another computer, add it with `highlighter merge --rename`."
             )
         else:
             _require_no_hidden_journal(study, path, recording)
             session = RecordedSession(recording, path)
             value = extract(session)
             if is_real and (faults := session.verdict.faults):
-                add_note(f"'{code}' counts unless withdrawn, though {'; '.join(faults)}.")
+                add_note(
+                    f"The session of '{code}' failed a check: {'; '.join(faults)}. It stays in the "
+                    "results unless you withdraw it."
+                )
             for visit in session.visits:
                 if visit.was_early or visit.was_clock_wrong:
-                    add_note(f"Visit {visit.number} of '{code}' counts. {describe_gap(visit)}")
+                    add_note(
+                        f"Visit {visit.number} of '{code}' is included in the results. "
+                        f"{describe_gap(visit)}"
+                    )
             changed = study.image_files.find_changed(recording.images)
             arrival = recording.session["arrival"]
             by_kind[is_real][code] = _IncludedSession(
@@ -103,9 +109,12 @@ def map_included_sessions(
             )
 
     if withdrawn:
-        add_note(f"Withdrawn, and left out: {itemise(withdrawn)}.")
+        add_note(f"These participants were withdrawn, and are left out: {itemise(withdrawn)}.")
     if by_kind[True] and by_kind[False]:
-        add_note(f"Rehearsals are left out beside real sessions: {itemise(by_kind[False])}.")
+        add_note(
+            "Rehearsals are left out, because the study has real sessions: "
+            f"{itemise(by_kind[False])}."
+        )
     if not (sessions := by_kind[True] or by_kind[False]):
         lack = "has only sessions that are withdrawn" if withdrawn else "has no sessions yet"
         raise InputError(f"{study.folder} {lack}. Use `highlighter run` or `highlighter simulate`.")
@@ -123,8 +132,9 @@ def _require_no_hidden_journal(study: Study, path: Path, recording: Recording) -
             launches = set(load_outline(journal).launches["started_utc"])
     if launches - set(recording.launches["started_utc"]):
         raise InputError(
-            f"{journal} is not the journal of {path.name}, so two PCs used the code '{path.stem}'. "
-            "Move the other PC's file out, and bring it in with `highlighter merge`."
+            f"{journal} is not the journal of {path.name}, so two computers used the code "
+            f"'{path.stem}'. Move the other computer's file out of the study, and then add it with "
+            "`highlighter merge`."
         )
 
 
@@ -146,7 +156,7 @@ def _note_mixed_learning(sessions: dict[str, _IncludedSession[T]]) -> None:
     if len(codes) > 1:
         values = "; ".join(f"{value} for {itemise(each)}" for value, each in sorted(codes.items()))
         add_note(
-            f"These results pool simulations with different --learning: {values}. For the effect "
+            f"These results mix simulations with different --learning: {values}. To see the effect "
             "of one value, simulate it in a study of its own."
         )
 
@@ -161,13 +171,16 @@ def _require_comparable(sessions: dict[str, _IncludedSession[T]]) -> None:
             )
     arrivals = Counter(session.arrival for session in sessions.values())
     if twins := [code for code, session in sessions.items() if arrivals[session.arrival] > 1]:
-        add_note(f"Run in two copies of the study, these share assignments: {itemise(twins)}.")
+        add_note(
+            "Some participants got the same assignment, because they were run in two copies of "
+            f"the study: {itemise(twins)}."
+        )
     first = min(sessions, key=lambda code: sessions[code].arrival)
     changed = {
         c: list_differences(sessions[first].settings, each.settings) for c, each in sessions.items()
     }
     if codes := [code for code, names in changed.items() if names]:
         add_note(
-            f"{itemise(codes)} had another design than {first}, in {itemise(changed[codes[0]])}. "
-            "All count together."
+            f"{itemise(codes)} had another design than {first}. The difference is in "
+            f"{itemise(changed[codes[0]])}. All these sessions are analysed together."
         )

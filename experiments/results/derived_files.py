@@ -52,7 +52,10 @@ class ResultsWriter:
         self._study, self._withdrawn = study, list_withdrawn(study)
         if left := find_leftovers(study):
             remove_together(study.folder, left)
-            add_note(f"Removed {len(left)} files of results from before a withdrawal.")
+            add_note(
+                f"Removed {len(left)} result files, because they were made before a participant "
+                "was withdrawn."
+            )
 
     @contextmanager
     def replace_results(self) -> Iterator[Path]:
@@ -62,7 +65,8 @@ class ResultsWriter:
             yield draft
             if list_withdrawn(self._study) != self._withdrawn:
                 raise InputError(
-                    "A withdrawal changed the study meanwhile. Give the command again."
+                    "Someone used `highlighter withdraw` while this command was running. Give the "
+                    "command again."
                 )
             tables, report = _find_score_tables(results), _find_training_report(self._study)
             has_changed = _hash_by_name(tables) != _hash_by_name(_find_score_tables(draft))
@@ -74,8 +78,8 @@ class ResultsWriter:
                 outdated += report
         if report and has_changed and not has_report:
             add_note(
-                "The earlier report had other scores, and is removed. `highlighter report` makes "
-                "a new one."
+                "The earlier report was removed, because the scores have changed. `highlighter "
+                "report` makes a new one."
             )
 
 

@@ -67,7 +67,10 @@ def export_sessions(
     try:
         record_change(study, "export", f"Exported {len(rows)} participants.{left_out}")
     except OSError:
-        add_note("The study's folder cannot be written to, so its history lacks this export.")
+        add_note(
+            "This export is not listed in the study's history, because the study's folder cannot "
+            "be written to."
+        )
     return WrittenDataset(rows, caveats, key)
 
 
@@ -139,8 +142,8 @@ def _note_names_in_texts(study: Study, anonymiser: Anonymiser) -> None:
         each for each in names if not each.isdigit() and f" {_space_words(each)} " in words
     ]:
         add_note(
-            f"The export still has {itemise(found)}, in the protocol's words or in the name of a "
-            "region or cluster. Search its files for them before you share it."
+            f"The export still has {itemise(found)} in a text of the protocol, or in the name of a "
+            "region or cluster. Search the export's files for these words before you share it."
         )
 
 

@@ -24,7 +24,7 @@ def describe_lost_focus(recording: Recording) -> str:
     times = "once" if len(losses) == 1 else f"{len(losses)} times"
     lost = f"The participant's window lost the keyboard focus {times}"
     if not affected:
-        return f"{lost}, but in no trial that counts."
+        return f"{lost}, but no trial that counts was affected."
     return (
         f"{lost}. In {len(affected)} of the {len(completed)} trials, keys may have been missed "
         "and frames shown late."

@@ -35,13 +35,14 @@ def read_gaze(path: Path, options: ImportOptions, stimuli: pd.DataFrame | None) 
     require_followed([export.unfollowed], STIMULI.kinds if stimuli is not None else ())
     if export.kind != "samples":
         raise InputError(
-            f"{path} holds ready-made fixations, and no samples to find them in. "
-            "Read it with `highlighter import`, or export the samples instead."
+            f"{path} already holds fixations, and has no samples of gaze. Read it with "
+            "`highlighter import`, or export the samples instead."
         )
     if stimuli is not None and export.pixels != "image":
         raise InputError(
-            f"The gaze of {path} is on the screen, so --stimuli cannot tell what is off an image. "
-            "Give --px-per-deg instead, or the images' place with --image-at."
+            f"The gaze in {path} is in the screen's pixels, but --stimuli needs the image's "
+            "pixels. Say where the images were with --image-at, or give --px-per-deg instead of "
+            "--stimuli."
         )
     return GazeFile(export.table, stimuli, export.summarise(), export.suspect)
 
@@ -85,7 +86,7 @@ def _read_recording(path: Path, px_per_deg: float | None, stimuli: pd.DataFrame 
     recording = amend(load_recording(path), path)
     samples = tabulate_samples(recording)
     if samples.empty:
-        raise InputError(f"{path} has no gaze on a completed trial. Give a session that has.")
+        raise InputError(f"{path} has no gaze on a completed trial. Choose another recording.")
     if stimuli is None:
         images = recording.images[["stimulus", "width", "height"]]
         stimuli = images.assign(px_per_deg=samples["px_per_deg"].iloc[0])

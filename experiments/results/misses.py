@@ -92,7 +92,7 @@ def _describe_loss(shown: list[ShownImage], gaze: list[StepGaze], settings: Regi
     if valid < LEAST_VALID:
         return f"{1 - valid:.0%} of the gaze was lost"
     if (loss_ms := max(map(_measure_longest_loss_ms, shown))) > settings.longest_loss_ms:
-        return f"gaze was lost for {loss_ms:.0f} ms on end"
+        return f"gaze was lost for {loss_ms:.0f} ms without a break"
     fixating = sum(each.fixations[:, 1].sum() for each in gaze) / sum(durations_ms)
     if fixating < LEAST_FIXATING:
         return f"fixations on the image fill only {fixating:.0%} of the time"

@@ -122,8 +122,8 @@ def join_observers(
 def require_reference_study(study: Study) -> None:
     if study.protocol.is_training_study:
         raise InputError(
-            f"{study.folder} trains people, so it cannot be a reference. Give a study made with "
-            "--protocol reference or diagnosis, or a table of fixations."
+            f"{study.folder} is a training study, so it cannot be a reference. Give a study made "
+            "with --protocol reference or diagnosis, or a table of fixations."
         )
 
 
@@ -180,7 +180,7 @@ def _tabulate_usable_gaze(
         if each.reason not in ("", NO_GAZE) and each.labels.period == WHOLE_IMAGE_PERIOD
     ]
     if poor:
-        add_note(f"Left out for poor gaze: {itemise(poor)}.")
+        add_note(f"These viewings are left out, because their gaze is poor: {itemise(poor)}.")
     usable = [each for each in viewings if not each.reason]
     return tabulate_fixations(usable, _LABELS).assign(filter=filter_name)
 

@@ -63,7 +63,8 @@ class Pilot:
 def measure_pilot(study: Study) -> Pilot:
     if not study.protocol.is_training_study:
         raise InputError(
-            f"{study.folder} records a reference. Give a training study, or --effect-size."
+            f"{study.folder} records a reference, so it has no effect of training to plan for. "
+            "Give a training study, or --effect-size."
         )
     scored = score_sessions(study, progress=make_progress_bar("Scoring"))
     scores, measure, design = scored.scores, scored.measure, scored.design
@@ -71,8 +72,9 @@ def measure_pilot(study: Study) -> Pilot:
     within = estimate_effect(pairs, design.first, None)
     if not within.is_tested:
         raise InputError(
-            f"A pilot needs two participants in '{design.first}' with scores before and after, "
-            f"whose changes differ, and this has {within.n}. Run more, or give only --effect-size."
+            f"A pilot needs two participants in '{design.first}' who have scores before and after "
+            "training, and who did not change by exactly the same amount. This pilot has "
+            f"{within.n} with both scores. Run more participants, or give only --effect-size."
         )
     between = estimate_effect(pairs, design.first, design.control)
     has_control = between.is_tested and design.tests_training

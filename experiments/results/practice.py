@@ -24,8 +24,8 @@ class PracticeResult:
 
     def describe(self) -> str:
         return (
-            f"{self.outcome} ({self.phase}): {self.new_right} of {self.new_cases} new cases "
-            f"right, and {self.returns_right} of {self.returns} that returned"
+            f"{self.outcome} ({self.phase}): {self.new_right} of {self.new_cases} new cases and "
+            f"{self.returns_right} of {self.returns} repeats were right"
         )
 
 

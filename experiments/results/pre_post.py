@@ -98,7 +98,11 @@ def _drop_partners(viewings: list[Viewing], phases: Collection[str]) -> list[Vie
         partner = dropped.get((labels.stimulus, labels.block))
         if partner and not viewing.reason and viewing is last_attempts.get(labels.trial):
             fate = NOT_RUN if partner.reason == NOT_RUN else "dropped"
-            paired.append(replace(viewing, reason=f"its {partner.labels.phase} partner was {fate}"))
+            paired.append(
+                replace(
+                    viewing, reason=f"the same image was {fate} in the phase {partner.labels.phase}"
+                )
+            )
         else:
             paired.append(viewing)
     return paired

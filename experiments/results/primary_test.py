@@ -34,9 +34,9 @@ def choose_default_measure(study: Study, scores: pd.DataFrame) -> str:
     if measure := choose_outcome_without_model(study) or study.protocol.primary.measure:
         return measure
     raise InputError(
-        f"Nothing can be scored: the reference of {study.folder} is marks, which gaze is never "
-        "compared with, and the tests ask for no answers. Outline regions with `highlighter mark`, "
-        "or give the study a reference of gaze."
+        f"Nothing can be scored in {study.folder}. Its reference is an expert's marks and not "
+        "gaze, it has no regions, and its tests ask for no answers. Outline regions with "
+        "`highlighter mark`, or give the study a reference of gaze."
     )
 
 

@@ -47,7 +47,10 @@ def judge_clicks(trials: pd.DataFrame, study: Study, task: Task) -> pd.DataFrame
     has_region = stimulus.isin(regions.indices)
     has_finding = trials["truth"] == task.positive if task.positive else has_region
     if len(bare := stimulus[has_finding & ~has_region].unique()):
-        add_note(f"Left out of localisation, with no region: {itemise(sorted(bare))}.")
+        add_note(
+            "These images have no region, so they are left out of localisation: "
+            f"{itemise(sorted(bare))}."
+        )
     margin_deg = get_click_margin_deg(study)
     is_hit = regions.is_in_any(stimulus, trials["click_x"], trials["click_y"], margin_deg)
     localised = pd.Series(is_hit, trials.index, float).where(has_finding & has_region)

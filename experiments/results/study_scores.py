@@ -239,8 +239,9 @@ class Scoring:
         """Return the scored fixations, and the trials with the parts of their scores."""
         if not viewings:
             raise InputError(
-                "Nothing can be scored: the sessions have no test. That is a phase which shows "
-                "images with no cues or feedback, is not practice, and lacks scored = false."
+                "Nothing can be scored, because the sessions have no test. A test is a phase that "
+                "shows images with no cues and no feedback. Practice and phases with scored = "
+                "false do not count."
             )
         fixations = tabulate_fixations(
             [each.viewing for each in viewings], (*ATTEMPT_LABELS, *MARKS)

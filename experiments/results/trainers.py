@@ -30,7 +30,7 @@ def require_same_groups(study: Study, recording: Recording) -> None:
             raise InputError(
                 f"'{code}' was trained with {trainer}'s gaze as one of the {group}s, but "
                 f"{study.reference_path.name} now has {trainer} in the group '{groups[trainer]}'. "
-                f"If that is a slip, correct it. If it is right, '{code}' did not get the training "
-                f"of the condition '{recording.session['condition']}': leave them out with "
-                f'`highlighter withdraw "{study.folder}" {code}`.'
+                f"If that is a mistake, correct it. If it is right, '{code}' did not get the "
+                f"training of the condition '{recording.session['condition']}'. In that case, "
+                f'leave them out with `highlighter withdraw "{study.folder}" {code}`.'
             )

@@ -33,7 +33,8 @@ def withdraw(study: Study, participant: str, reason: str = "", *, undo: bool = F
         by_code = {each.participant: each for each in register}
         if code not in by_code:
             raise InputError(
-                f"The study has no '{code}'. It has: {itemise(by_code, 40) or 'nobody'}."
+                f"The study has no participant '{code}'. It has: "
+                f"{itemise(by_code, 40) or 'nobody'}."
             )
         mark = study.withdrawal_path(code)
         if undo:
@@ -41,7 +42,8 @@ def withdraw(study: Study, participant: str, reason: str = "", *, undo: bool = F
                 raise InputError(f"'{code}' is not withdrawn. Check the code.")
             if heir := find_holder(study, register, by_code[code]):
                 raise InputError(
-                    f"'{heir}' has taken over the assignment of '{code}'. Withdraw them first."
+                    f"'{heir}' has taken over the place of '{code}'. To undo the withdrawal, "
+                    f"withdraw '{heir}' first."
                 )
             removed = derived_files.find_pooled_files(study, by_code)
             remove_together(study.folder, [*removed, mark])

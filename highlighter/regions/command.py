@@ -159,14 +159,17 @@ def _check_stimuli(fixations: pd.DataFrame, regions: Regions) -> None:
             f"{itemise(regions.indices, 3) or 'no image'}. Use the same names in all the tables."
         )
     if unknown := [name for name in shown if name not in regions.px_per_deg]:
-        add_note(f"The stimuli table lacks {itemise(unknown)}. Their trials get no row.")
+        add_note(
+            f"The stimuli table lacks {itemise(unknown)}. Trials on those images are left out."
+        )
     if bare := [n for n in shown if n in regions.px_per_deg and n not in regions.indices]:
-        add_note(f"There is no region on {itemise(bare)}. Their trials get no row.")
+        add_note(f"There is no region on {itemise(bare)}. Trials on those images are left out.")
 
 
 def _note_onsets(fixations: pd.DataFrame) -> None:
     if "onset_ms" not in fixations or fixations["onset_ms"].isna().any():
         add_note(
-            "Where fixations have no onset_ms, their trial's rows are taken to be in order of "
-            "time, and first_fixation_ms can be empty though the region was fixated."
+            "Some fixations have no onset_ms. The rows of their trials are assumed to be in order "
+            "of time. In those trials, first_fixation_ms can be empty although the region was "
+            "fixated."
         )

@@ -37,9 +37,9 @@ def read_mask_file(path: Path) -> MaskFile:
         areas = _find_areas(image, is_lossy=is_lossy)
     if areas is None:
         raise InputError(
-            f"{path} is no clear mask: it has many shades, as a photograph has, or several that "
-            "are blurred. Save each mask as a PNG, with the background black and each region in "
-            "one value, and keep other images out of its folder."
+            f"{path} cannot be read as a mask, because it has many shades or blurred ones, as a "
+            "photograph has. Save each mask as a PNG, with a black background and one colour for "
+            "each region. Keep other images out of the folder of masks."
         )
     masks, is_white_around = {}, False
     for value, is_inside in areas:

@@ -45,8 +45,8 @@ def list_mask_regions(folder: Path, stimuli: pd.DataFrame, *, were_resampled: bo
         )
     if inverted := [path.name for path, file in files.items() if file.is_white_around]:
         add_note(
-            f"In {folder}, a region fills the whole rim of {itemise(inverted, 3)}. If that is "
-            "the background, make it black."
+            f"In {folder}, a region runs along the whole edge of {itemise(inverted, 3)}. If that "
+            "region is really the background, make it black."
         )
     return regions
 
@@ -75,7 +75,10 @@ def match_mask_files(folder: Path, stimuli: pd.DataFrame) -> dict[Path, tuple[st
             f"{itemise(stimuli['stimulus'], 3)}. Name each mask like its image."
         )
     if unknown:
-        add_note(f"{folder}: left out {itemise(unknown)}, for want of a stimulus of that name.")
+        add_note(
+            f"These masks in {folder} are left out, because no stimulus has their name: "
+            f"{itemise(unknown)}."
+        )
     return owners
 
 
@@ -96,6 +99,6 @@ def _find_scale(path: Path, file: MaskFile, width: float, height: float) -> tupl
     if width != height and (own_height, own_width) == (width, height):
         raise InputError(
             f"{path} is {own_width}×{own_height} px, but its image is {width:g}×{height:g} px. "
-            "Turn the mask, so that it lies as the image is shown."
+            "Rotate the mask to match the image."
         )
     return width / own_width, height / own_height

@@ -79,9 +79,9 @@ def _note_repeats(
     if len(mixed := np.unique(trial[1:][is_early])):
         observer, stimulus = trials.iloc[mixed[0]][["observer", "stimulus"]]
         add_note(
-            f"Fixations overlap in time in {len(mixed):,} of {len(trials):,} trials, as for "
-            f"{observer} on {stimulus}. If those are repeated viewings, they are measured as one. "
-            "Tell them apart with a column `trial`."
+            f"Fixations overlap in time in {len(mixed):,} of {len(trials):,} trials, for example "
+            f"for {observer} on {stimulus}. If someone saw an image twice, both viewings are now "
+            "measured as one. To separate them, add a column `trial`."
         )
 
 

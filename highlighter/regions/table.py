@@ -77,7 +77,10 @@ def _match_stimuli(typed: list[str], stimuli: pd.DataFrame, source: str) -> dict
             f"{itemise(stimuli['stimulus'], 3)}. Use the same names in both."
         )
     if unknown:
-        add_note(f"{source}: left out {itemise(unknown)}, for want of a stimulus of that name.")
+        add_note(
+            f"These rows of {source} are left out, because no stimulus has their name: "
+            f"{itemise(unknown)}."
+        )
     return names
 
 
@@ -116,4 +119,6 @@ def _require_on_image(where: str, shape: Shape, width: float, height: float) -> 
     if right <= 0 or bottom <= 0 or left >= width or top >= height:
         raise InputError(f"{where} lies off the image, which is {width:g}×{height:g} px. {fix}")
     if max(map(abs, box)) <= SHARE_REACH:
-        raise InputError(f"{where} seems to be in shares of the image, from 0 to 1. {fix}")
+        raise InputError(
+            f"{where} seems to be given in fractions of the image's size, from 0 to 1. {fix}"
+        )

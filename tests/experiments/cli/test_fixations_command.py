@@ -94,7 +94,7 @@ def test_other_files_are_never_overwritten(run, options):
         (("--plot", "p.png", "--plot-from-ms", 5000), TRIAL, "past the end"),
         (("--trial", 1), TRIAL, "Add --plot"),
         (("--quality", "out.csv"), TRIAL, "its own name"),
-        ((), TRIAL.rename(columns={"t_ms": "duration_ms"}).dropna(), "ready-made fixations"),
+        ((), TRIAL.rename(columns={"t_ms": "duration_ms"}).dropna(), "already holds fixations"),
     ],
 )
 def test_faults_are_named_and_nothing_is_written(run, options, samples, message):

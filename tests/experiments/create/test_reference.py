@@ -88,6 +88,6 @@ def test_what_cannot_be_a_reference_is_explained(recorder, study_with, cli, tmp_
     assert "no sessions yet" in refusal("--reference", recorder.folder)
     observe(recorder, "N1", "novice")
     assert "no expert with usable gaze" in refusal("--reference", recorder.folder)
-    assert "trains people" in refusal("--reference", study_with().folder)
+    assert "is a training study" in refusal("--reference", study_with().folder)
     (recorder.images / "stimuli.csv").unlink()
     assert "not pairs" in refusal("--protocol", "reference", "--images", recorder.images)

@@ -40,8 +40,8 @@ def test_each_loss_is_recorded_and_the_verdict_counts_the_trials_that_it_touched
         return describe_lost_focus(replace(recording, log=pd.concat(parts)))
 
     assert describe(log[:0]) == ""
-    assert describe(log[:2]).endswith("once, but in no trial that counts.")
+    assert describe(log[:2]).endswith("once, but no trial that counts was affected.")
     never_back = f"once. In {verdict.trials} of the {verdict.trials} trials"
     assert never_back in describe(log[:1])
     assert never_back in describe(log[:1], log[1:2].assign(launch=2))
-    assert "in no trial" in describe(log[:1].assign(launch=2))
+    assert "no trial that counts" in describe(log[:1].assign(launch=2))

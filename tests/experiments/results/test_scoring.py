@@ -46,7 +46,7 @@ def test_a_bad_trial_is_dropped_with_its_partner(study_with, gaze_px, reason):
     results = score_sessions(study)
     pre, post = results.dropped.to_dict("records")
     assert reason in pre["reason"]
-    assert post["reason"] == "its pre partner was dropped"
+    assert post["reason"] == "the same image was dropped in the phase pre"
     assert pre["stimulus"] == post["stimulus"]
     assert results.dropped["llr"].isna().all()
     assert results.scores["trials"].sum() == 4
@@ -58,7 +58,7 @@ def test_an_interrupted_attempt_is_listed_and_its_repeat_counts(study_with):
     with pytest.raises(Stopped):
         run_with(study, stop_at(9000))
     assert score_sessions(study).dropped["reason"].tolist() == [
-        *("its post partner was not run", "interrupted"),
+        *("the same image was not run in the phase post", "interrupted"),
         *["not run"] * 4,
     ]
     simulate_session(study, "p")

@@ -109,7 +109,7 @@ def test_score_removes_a_report_only_if_it_disagrees(study, cli):
     cli("score", study.folder)
     assert (study.results / "report.html").exists()
     study.recording_path("bob").unlink()
-    assert "earlier report had other scores" in cli("score", study.folder).err
+    assert "earlier report was removed" in cli("score", study.folder).err
     ours = {"scores.csv", "trials.csv", "fixations.csv", "quality.csv", "pre_post.png"}
     assert set(contents(study.results)) == ours | set(USERS)
 
@@ -135,7 +135,7 @@ def test_what_an_earlier_version_left_after_withdrawing_everyone_goes(study, cli
 def test_a_withdrawal_during_scoring_stops_its_results(study):
     writer = ResultsWriter(study)
     withdraw(study, "ann")
-    with pytest.raises(InputError, match="meanwhile"), writer.replace_results() as draft:
+    with pytest.raises(InputError, match="was running"), writer.replace_results() as draft:
         (draft / "scores.csv").write_text("ann")
     assert contents(study.results) == MINE
 

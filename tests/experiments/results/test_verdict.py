@@ -41,7 +41,7 @@ def test_one_phase_without_gaze_fails_it_though_most_samples_are_valid(study_wit
     verdict = judge(run_with(study, lost, source=REAL, traits=STEADY))
     assert verdict.share_valid > 0.75
     assert verdict.faults == ["16 of the 16 post trials cannot be scored"]
-    assert "'p' counts unless withdrawn, though 16 of" in cli("score", study.folder).err
+    assert "'p' failed a check: 16 of" in cli("score", study.folder).err
 
 
 def test_drift_that_only_the_crosses_saw_fails_it(study_with):

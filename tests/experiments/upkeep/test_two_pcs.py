@@ -82,7 +82,7 @@ def test_a_code_that_both_pcs_used_needs_a_new_one_and_keeps_it(study, other, cl
     assert "another session" in cli("merge", study.folder, other.folder, "--rename", "P1=p01").err
     assert read_files(study.folder) == files
     shutil.copytree(other.journal_path("P1"), study.journal_path("P1"))
-    assert "two PCs used the code" in cli("score", study.folder).err
+    assert "two computers used the code" in cli("score", study.folder).err
     shutil.rmtree(study.journal_path("P1"))
 
     assert cli("merge", study.folder, other.folder, "--rename", "P1=B1").status == 0

@@ -90,7 +90,7 @@ def test_files_are_matched_by_whole_names_and_an_empty_mask_is_no_region(tmp_pat
     files = {"im1_left lung.png": DISC, "im1-heart.png": BOX, "im10.jpg": BLACK, "im1_2.png": BOX}
     with collect_notes() as notes:
         assert set(read(tmp_path, **files)) == {("im1", "left lung"), ("im1", "heart")}
-    assert "left out im1_2.png" in notes[0]
+    assert "no stimulus has their name: im1_2.png" in notes[0]
 
 
 def test_a_mask_may_be_named_like_the_file_of_its_stimulus(tmp_path):
@@ -109,10 +109,10 @@ def test_a_margin_is_the_distance_to_the_nearest_pixel(tmp_path):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"im1.png": PHOTOGRAPH}, "no clear mask"),
-        ({"im1.jpg": PHOTOGRAPH}, "no clear mask"),
-        ({"im1.jpg": (128 * DISC + 255 * BOX).astype(np.uint8)}, "no clear mask"),
-        ({"im1.png": WHITE.T}, "Turn the mask"),
+        ({"im1.png": PHOTOGRAPH}, "cannot be read as a mask"),
+        ({"im1.jpg": PHOTOGRAPH}, "cannot be read as a mask"),
+        ({"im1.jpg": (128 * DISC + 255 * BOX).astype(np.uint8)}, "cannot be read as a mask"),
+        ({"im1.png": WHITE.T}, "Rotate the mask"),
         ({"im1.png": WHITE, "im1.jpg": WHITE}, "Keep one"),
         ({"im2.png": WHITE}, "Name each mask like its image"),
     ],

@@ -56,7 +56,7 @@ def test_each_trial_and_region_gets_a_row(rows):
     result = measure_regions(rows, REGIONS, STIMULI)
     assert list(result.table) == ["observer", "stimulus", "trial", "region", *MEASURES]
     assert by(result.table, "trial", "region") == EXPECTED
-    assert result.notes == ["There is no region on bare. Their trials get no row."]
+    assert result.notes == ["There is no region on bare. Trials on those images are left out."]
 
 
 def test_a_margin_is_in_each_images_degrees():
