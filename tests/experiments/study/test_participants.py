@@ -41,7 +41,7 @@ def test_a_withdrawal_stops_a_resume_and_can_be_undone(study_with, cli):
     study = study_with()
     with pytest.raises(Stopped):
         run_with(study, stop_at(5000))
-    assert "no 'q'. It has: p." in cli("withdraw", study.folder, "q").err
+    assert "no participant 'q'. It has: p." in cli("withdraw", study.folder, "q").err
     assert cli("withdraw", study.folder, "p").status == 0
     assert "already withdrawn" in cli("withdraw", study.folder, "p").err
     with pytest.raises(InputError, match="was withdrawn"):
