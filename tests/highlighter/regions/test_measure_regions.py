@@ -67,7 +67,10 @@ def test_a_margin_is_in_each_images_degrees():
 def test_another_label_tells_viewings_apart_and_its_lack_is_noted():
     table = measure_regions(GAZE.rename(columns={"trial": "phase"}), REGIONS, STIMULI).table
     assert by(table, "phase", "region") == EXPECTED
-    assert "saw an image twice" in measure_regions(GAZE.drop(columns="trial"), REGIONS, STIMULI).notes[-1]
+    assert (
+        "saw an image twice"
+        in measure_regions(GAZE.drop(columns="trial"), REGIONS, STIMULI).notes[-1]
+    )
 
 
 def test_without_onsets_the_rows_give_the_order():
