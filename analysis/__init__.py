@@ -1,4 +1,4 @@
-"""Statistics and figures, computed from tables. docs/reference/functions.md describes the stable names."""
+"""Statistics and figures, from tables. docs/reference/functions.md lists the stable names."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""Refusing an input for its size, before the work starts. docs/reference/limits.md lists the limits."""
+"""Refusing an input for its size, before the work starts. See docs/reference/limits.md."""
 
 from collections.abc import Iterable
 from typing import Any

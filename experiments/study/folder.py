@@ -1,4 +1,4 @@
-"""A study's folder, through which all other code reaches its files. See docs/reference/study-folder.md."""
+"""A study's folder, through which all code reaches its files (docs/reference/study-folder.md)."""
 
 from functools import cached_property
 from pathlib import Path
