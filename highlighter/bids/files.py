@@ -102,11 +102,12 @@ def _format_cells(column: "pd.Series[Any]") -> list[str]:
     return cells
 
 
-def format_numbers(values: Floats) -> "pa.Array":
+def format_numbers(values: Floats, *, is_exact: bool = False) -> "pa.Array":
     """Return a column for `write_numbers`. One that several files share is formatted once."""
     values = np.where(np.isfinite(values), values, np.nan)
-    # Rounding scales up first, which would spoil a device's clock of 16 digits.
-    values = np.where(np.abs(values) < 1e9, values.round(_DECIMALS), values)
+    if not is_exact:
+        # Rounding scales up first, which would spoil a device's clock of 16 digits.
+        values = np.where(np.abs(values) < 1e9, values.round(_DECIMALS), values)
     return pa.array(values, from_pandas=True).cast(pa.string()).fill_null(MISSING)
 
 

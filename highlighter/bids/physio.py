@@ -36,7 +36,6 @@ add_note = notes_for(__name__)
 RECORDINGS = {"left": "recording-eye1", "right": "recording-eye2", "both": "recording-eye3"}
 
 _SIDES = ("left", "right")
-_PX_DECIMALS = 3
 _MOST_SLIP_MS = 250.0  # Late stamps, and the rounding of gaps to whole rows, give far less.
 # What the first three columns say already.
 _REPEATS = re.compile(r"launch|t_ms|time|system_time_stamp|(gaze_)?[xy]|gaze_point_.*")
@@ -80,7 +79,8 @@ def write_physio(run: Run, eyes: list[str]) -> None:
         "When the sample was captured. An omitted sample has a row of n/a and a time in between.",
         "s",
     ) | {"Origin": origin}
-    seconds = format_numbers(run.to_seconds(rows.t_ms))
+    # Rounded times would tip a filter's ties, so the fixations would differ from the study's.
+    seconds = format_numbers(run.to_seconds(rows.t_ms), is_exact=True)
     for eye in eyes:
         signals = _list_gaze_signals(run, eye)
         if eye in _SIDES or len(eyes) == 1:
@@ -125,7 +125,7 @@ def _list_rate_changes(run: Run) -> list[JsonObject]:
 
 
 def _list_gaze_signals(run: Run, eye: str) -> Signals:
-    x, y = select_eye_px(run.gaze, eye).round(_PX_DECIMALS).T
+    x, y = select_eye_px(run.gaze, eye).T
     return {
         X: (
             x,

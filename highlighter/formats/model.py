@@ -112,6 +112,7 @@ class RawGaze:
     runs: pd.DataFrame
     left_out: Mapping[str, int] = field(default_factory=dict)  # Rows, by the reason.
     is_plain: bool = False  # A table in our form, whose labels and times are kept as they are.
+    has_exact_times: bool = False  # Whether their last digits must not be rounded away.
     has_messages: bool = False  # Whether --trial-start could choose its trials.
 
     def assign(self, **columns: ArrayLike) -> "RawGaze":

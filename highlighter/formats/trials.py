@@ -93,7 +93,8 @@ def _count_from_trial_start(gaze: RawGaze) -> RawGaze:
     rows, runs, time = gaze.rows, gaze.runs, TIME[gaze.format.kind]
     firsts = rows[time].groupby(rows["run"]).min().reindex(runs.index)
     starts = runs.get("start_ms", firsts).fillna(firsts).groupby(runs["viewing"]).transform("min")
-    return gaze.assign(**{time: (rows[time] - starts.to_numpy()[rows["run"]]).round(4)})
+    since_ms = rows[time] - starts.to_numpy()[rows["run"]]
+    return gaze.assign(**{time: since_ms if gaze.has_exact_times else since_ms.round(4)})
 
 
 def _split_at_restarts(gaze: RawGaze) -> RawGaze:

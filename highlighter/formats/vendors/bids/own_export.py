@@ -59,10 +59,12 @@ def label_viewings(run: Run, of_events: JsonObject, options: ImportOptions) -> R
     everywhere = {str(name): value for name, value in gaze.runs.iloc[0].items()}
     everywhere |= read_participants(root).get(everywhere.get("observer", ""), {}) if root else {}
 
-    # Times are compared as they were written, since a sample may fall on an image's very onset.
+    # Onsets are written to the microsecond, and a sample may fall on an image's very onset.
     t_ms = gaze.rows["t_ms"].to_numpy().round(3)
     run_of = np.searchsorted(viewings["start_ms"].round(3), t_ms, side="right")
     run_of[t_ms >= np.append(-np.inf, viewings["end_ms"].round(3))[run_of]] = 0
+    firsts_ms = gaze.rows["t_ms"].groupby(run_of).min().reindex(runs.index)
+    runs["start_ms"] = np.fmin(runs["start_ms"], firsts_ms)
     source = str(of_events.get(SESSION_SOURCE))
     if source != REAL:
         add_note(f"This BIDS dataset has gaze that is not a real participant's: it is {source}.")
@@ -72,7 +74,7 @@ def label_viewings(run: Run, of_events: JsonObject, options: ImportOptions) -> R
     rows[FROM_STUDY] = np.int8(1)
     if not (options.keep_all or options.images or np.isnan(sizes_px).any()):
         rows[list(IMAGE_SIZE)] = np.vstack([(0, 0), sizes_px]).astype(np.int32)[run_of]
-    return replace(gaze, rows=rows, runs=runs.assign(**everywhere))
+    return replace(gaze, rows=rows, runs=runs.assign(**everywhere), has_exact_times=True)
 
 
 def _select_viewings(steps: pd.DataFrame, of_events: JsonObject) -> pd.DataFrame:
