@@ -74,6 +74,13 @@ _NEON_FIXATIONS = replace(
     marks=("fixation id", "start timestamp [ns]"),
     valid=(),
 )
+_NEON_FIXATIONS_ON_IMAGE = replace(
+    _NEON_FIXATIONS,
+    name="Pupil Cloud fixations on a reference image",
+    units=Units.IMAGE_PX,
+    marks=("fixation detected in reference image",),
+    caution="",
+)
 FORMATS = (
     _FIXATIONS_ON_SURFACE,
     _FIXATIONS,
@@ -81,5 +88,6 @@ FORMATS = (
     _GAZE,
     _OLDER_GAZE,
     _NEON_GAZE,
+    _NEON_FIXATIONS_ON_IMAGE,
     _NEON_FIXATIONS,
 )

@@ -78,3 +78,13 @@ def test_neon_counts_from_the_top_and_loses_blinks(read):
     lines = [f"s,r,{start_ns + n * 5 * 10**6},800,{n + 90},{flags[n % 4]}" for n in range(20)]
     imported = read(header, lines)
     assert (imported.rate_hz, imported.share_valid, imported.table["y"][0]) == (200, 0.5, 90)
+
+
+def test_fixations_on_a_reference_image_are_in_its_pixels(tmp_path):
+    (path := tmp_path / "fixations.csv").write_text(
+        "fixation id,start timestamp [ns],duration [ms],fixation detected in reference image,"
+        "fixation x [px],fixation y [px]\n1,1000000000,200,True,30,40\n2,1300000000,200,False,,\n"
+    )
+    imported = import_gaze(path)
+    assert (imported.pixels, imported.table["x"].tolist()) == ("image", [30])
+    assert "camera" not in " ".join(imported.notes)

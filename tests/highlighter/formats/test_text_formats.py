@@ -240,6 +240,12 @@ def test_data_viewer_reports(tmp_path):
 TITTA = "system_time_stamp|left_gaze_point_on_display_area_x|left_gaze_point_on_display_area_y"
 
 
+def test_a_scripts_table_with_tittas_headings_is_not_called_tittas(tmp_path):
+    point = "left_gaze_point_on_display_area"
+    (path := tmp_path / "a.csv").write_text(f"system_time_stamp,{point}_x,{point}_y\n0,0.5,0.5\n")
+    assert read_export(path, **SCREEN).format == "table of tobii_research's gaze"
+
+
 def titta(tmp_path, *messages):
     text(tmp_path, ["|system_time_stamp|msg", *(f"0|{m}" for m in messages)], "P07_msg.tsv")
     return text(tmp_path, [TITTA, *(f"{n * 10_000}|0.25|0.5" for n in range(10))])
