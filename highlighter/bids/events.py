@@ -107,7 +107,7 @@ def write_events(run: Run, stimuli: pd.DataFrame) -> None:
         duration_ms = np.asarray(part.get("offset_ms", np.nan), np.float64) - onset_ms
         onsets.append(run.to_seconds(onset_ms))
         timed = part.assign(onset=onsets[-1], duration=duration_ms / 1000)
-        lines += format_rows(timed, list(COLUMNS))
+        lines += format_rows(timed, list(COLUMNS), exact="onset")
     order = np.argsort(np.concatenate(onsets or [[]]), kind="stable").tolist()
     write_rows([lines[row] for row in order], list(COLUMNS), run.make_path("events.tsv"))
     write_json(_make_sidecar(run) | COLUMNS, run.make_path("events.json"))

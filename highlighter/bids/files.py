@@ -72,10 +72,17 @@ def write_tsv(table: pd.DataFrame, path: Path) -> None:
     write_rows(format_rows(table, list(table.columns)), list(table.columns), path)
 
 
-def format_rows(table: pd.DataFrame, columns: Sequence[str]) -> list[str]:
-    """Return a line for each row of a table with text in it. It may lack some of the columns."""
+def format_rows(table: pd.DataFrame, columns: Sequence[str], exact: str = "") -> list[str]:
+    """Return a line for each row of a table with text in it. It may lack some of the columns.
+
+    The column `exact` is not rounded, so that it reads as the samples' timestamps do.
+    """
     absent = [MISSING] * len(table)
     cells = [_format_cells(table[name]) if name in table else absent for name in columns]
+    if exact:
+        cells[columns.index(exact)] = format_numbers(
+            table[exact].to_numpy(), is_exact=True
+        ).tolist()
     return list(map("\t".join, zip(*cells, strict=True)))
 
 

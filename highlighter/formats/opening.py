@@ -19,7 +19,7 @@ from highlighter.formats.model import SCREEN, NoExport, RawGaze
 from highlighter.formats.options import ImportOptions, Units
 from highlighter.formats.plain import read_plain_table
 from highlighter.formats.recognition import PLAIN, Recogniser
-from highlighter.formats.rows import parse_size
+from highlighter.formats.rows import make_empty_error, parse_size
 from highlighter.formats.unreadable import refuse_unreadable
 from highlighter.recording.seal import has_seal
 from highlighter.tables.file_bytes import read_bytes
@@ -56,6 +56,8 @@ def read_raw_gaze(path: Path, options: ImportOptions) -> RawGaze:
         return label_spans(gaze, find_spans(messages, options, gaze.source))
     if form.finish:
         gaze = form.finish(gaze, options, sheet.preamble).drop_own_columns()
+        if gaze.rows.empty:
+            raise make_empty_error(sheet.source, form)
     return _apply_preamble(gaze, sheet.preamble)
 
 

@@ -87,6 +87,11 @@ def _convert_to_milliseconds(
         if ours not in headings or not (given_ms or ours in (options.columns or {})):
             continue
         heading = headings[ours]
+        if (huge := rows[ours][rows[ours].abs() > clocks.MAX_TICKS]).size:
+            raise InputError(
+                f"{source} has the time {huge.iloc[0]:g} in '{heading}', which no clock gives. "
+                "Correct it, or delete that row."
+            )
         tick_ms = given_ms.get(ours) or clocks.parse_tick_ms(heading)
         if ours == "t_ms":  # The checks of a clock are the same whoever gives its unit.
             found_ms = clocks.find_tick_ms(rows[ours].to_numpy(), heading, tick_ms, source)

@@ -59,15 +59,19 @@ def read_rows(sheet: Sheet, form: Format, places: dict[str, int]) -> RawGaze:
             runs.append(block.take_run_starts(starts))
             run_count += len(runs[-1])
     if not rows:
-        raise NothingToImport(
-            f"{sheet.source} has a known header ({form.name}), but no {form.kind}. "
-            "Export it again with its times and gaze."
-        )
+        raise make_empty_error(sheet.source, form)
     all_rows = pd.concat(rows, ignore_index=True)
     all_runs = _read_runs(CellBlock(replace(cells, frame=pd.concat(runs)), headings, marks), form)
     gaze = RawGaze(sheet.source, form, form.units, all_rows, all_runs, +left_out)
     gaze = _convert_to_milliseconds(gaze, headings)
     return _keep_one_row_each(gaze) if "index" in form.columns else gaze
+
+
+def make_empty_error(source: str, form: Format) -> NothingToImport:
+    return NothingToImport(
+        f"{source} has a known header ({form.name}), but no {form.kind}. "
+        "Export it again with its times and gaze."
+    )
 
 
 def _holds_gaze(block: CellBlock, form: Format) -> NDArray[np.bool_]:

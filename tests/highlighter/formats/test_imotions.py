@@ -66,3 +66,10 @@ def test_an_export_without_the_eyes_is_named_and_its_columns_can_be_chosen(tmp_p
         read_export(path)
     export = read_export(path, columns={"t_ms": "Timestamp", "x": "Gaze X", "y": "Gaze Y"})
     assert export.table["t_ms"].tolist() == [0, 10, 20, 30]
+
+
+def test_an_export_with_only_other_sensors_rows_is_refused(tmp_path):
+    row = {"Timestamp": 0, "SlideEvent": "StartSlide", "SourceStimuliName": "a"}
+    path = write(tmp_path / "a.csv", [row | {f"ET_{name}": "" for name in EYES}])
+    with pytest.raises(InputError, match="but no samples"):
+        read_export(path, images={"a": (10, 10)})

@@ -347,3 +347,9 @@ def test_any_damage_gives_a_table_or_a_message(folder, start, length, junk):
         assert 0 < len(read_export(path).table) <= 12
     except InputError as error:
         assert path.name in str(error)
+
+
+def test_a_time_that_no_clock_gives_is_named(tmp_path):
+    path = text(tmp_path, ["when|x|y", "0|400|300", "1e308|400|300", "40|400|300"])
+    with pytest.raises(InputError, match=r"1e\+308 in 'when'"):
+        read_export(path, columns={"t_ms": "when"})

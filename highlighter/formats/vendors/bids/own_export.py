@@ -32,7 +32,7 @@ _TEXTS = ("trial_type", "trial", "attempt", "status", "phase", "set", "stimulus"
 _CORNER = ["image_left_px", "image_top_px"]
 _PERIODS = {"image": WHOLE_IMAGE_PERIOD, "left": "left", "right": "right"}
 _WITHIN_STEPS = ("cue_", "response", "drift")  # These events have the number of a step too.
-_ROUNDING_MS = 0.0015  # An onset and a duration are each written to the microsecond.
+_ROUNDING_MS = 0.0015  # Durations are written to the microsecond, as older exports' onsets are.
 
 
 def label_viewings(run: Run, of_events: JsonObject, options: ImportOptions) -> RawGaze:
@@ -59,12 +59,10 @@ def label_viewings(run: Run, of_events: JsonObject, options: ImportOptions) -> R
     everywhere = {str(name): value for name, value in gaze.runs.iloc[0].items()}
     everywhere |= read_participants(root).get(everywhere.get("observer", ""), {}) if root else {}
 
-    # Onsets are written to the microsecond, and a sample may fall on an image's very onset.
-    t_ms = gaze.rows["t_ms"].to_numpy().round(3)
-    run_of = np.searchsorted(viewings["start_ms"].round(3), t_ms, side="right")
-    run_of[t_ms >= np.append(-np.inf, viewings["end_ms"].round(3))[run_of]] = 0
-    firsts_ms = gaze.rows["t_ms"].groupby(run_of).min().reindex(runs.index)
-    runs["start_ms"] = np.fmin(runs["start_ms"], firsts_ms)
+    # A sample may fall on a step's very end, which is known only to the microsecond.
+    t_ms = gaze.rows["t_ms"].to_numpy()
+    run_of = np.searchsorted(viewings["start_ms"], t_ms, side="right")
+    run_of[t_ms.round(3) >= np.append(-np.inf, viewings["end_ms"].round(3))[run_of]] = 0
     source = str(of_events.get(SESSION_SOURCE))
     if source != REAL:
         add_note(f"This BIDS dataset has gaze that is not a real participant's: it is {source}.")
