@@ -89,7 +89,10 @@ def as_column_names(column: object) -> dict[str, str]:
 def _split_column_option(text: str) -> tuple[str, str]:
     ours, _, theirs = (part.strip() for part in text.partition("="))
     if not theirs:
-        raise InputError(f"--column {text} lacks a name. Write, say, --column x=GazeX.")
+        raise InputError(
+            f"--column {text} lacks a name. Give highlighter's name and then yours, as in "
+            "--column x=GazeX."
+        )
     return ours, theirs
 
 
@@ -112,7 +115,9 @@ def parse_screen_size(screen: str | Sequence[int]) -> tuple[int, int]:
     """Return the width and height of a screen given as "1920x1080" or as (1920, 1080)."""
     typed = "x".join(map(str, screen)) if isinstance(screen, tuple | list) else str(screen)
     if not (found := re.fullmatch(r"\s*(\d{1,6})\s*[xX×*]\s*(\d{1,6})\s*", typed)):
-        raise InputError(f"--screen {typed} is no size. Write it as --screen 1920x1080.")
+        raise InputError(
+            f"--screen {typed} is not a size in pixels. Write it as --screen 1920x1080."
+        )
     return int(found[1]), int(found[2])
 
 
@@ -122,5 +127,6 @@ def parse_length_cm(typed: str) -> float:
     if found and _SHORTEST_CM <= (length_cm := float(found[1].replace(",", "."))) <= _LONGEST_CM:
         return length_cm
     raise InputError(
-        f"'{typed}' is no length from {_SHORTEST_CM} to {_LONGEST_CM} cm. Type it as 52.7, say."
+        f"'{typed}' is not a length from {_SHORTEST_CM} to {_LONGEST_CM} cm. Type a number such "
+        "as 52.7."
     )

@@ -149,8 +149,9 @@ class GazeCue:
         if abs(frame_ms / self._frame_ms - 1) > _RATE_TOLERANCE:
             add_note(
                 f"Frames took {frame_ms:.1f} ms, but win.monitorFramePeriod says "
-                f"{self._frame_ms:.1f} ms, so hits took too long or too short a look. Set it to 1 "
-                "/ win.getActualFrameRate() before the cue."
+                f"{self._frame_ms:.1f} ms. So the look that counts as a hit was too long or too "
+                "short. Set win.monitorFramePeriod to 1 / win.getActualFrameRate() before you "
+                "make the cue."
             )
 
 

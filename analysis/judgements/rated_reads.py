@@ -71,5 +71,8 @@ def _sign_ratings(table: pd.DataFrame, side: dict[str, int]) -> "pd.Series[float
             "the same words in both columns."
         )
     if others := sorted(set(response[said.isna()]) - {""}):
-        add_note(f"The response {itemise(others)} is never true, so it ranks between the two.")
+        add_note(
+            f"The response {itemise(others)} is never true, so it ranks between the positive and "
+            "the negative answer."
+        )
     return sign_confidence(rating, 2.0 * said - 1, response != "")

@@ -98,7 +98,10 @@ def _label_model() -> str:
 def _limit_images(looks: dict[str, Looks]) -> dict[str, Looks]:
     if len(looks) <= MOST_IMAGES:
         return looks
-    add_note(f"Of the reference's {len(looks)} images, {MOST_IMAGES} at random are learnt from.")
+    add_note(
+        f"The reference has {len(looks)} images. The model learns from {MOST_IMAGES} of them, "
+        "chosen at random."
+    )
     chosen = np.random.default_rng(0).choice(list(looks), MOST_IMAGES, replace=False)
     return {name: each for name, each in looks.items() if name in chosen}
 

@@ -69,11 +69,11 @@ def collect_annotations(
     is_given = pd.Index(map(_is_typed, given)).to_numpy(bool)
     if len(differing := images[is_typed & is_given & (kept != given)]):
         add_note(
-            f"{output} keeps its own lesion for {itemise(differing)}, where the input has another. "
-            "To use the input's, empty those cells."
+            f"{output} keeps its own lesion for {itemise(differing)}, although the input names "
+            "another lesion there. To use the input's, empty those cells in the column lesion."
         )
     if copies := [" = ".join(g) for h, g in images.groupby(hashes).items() if h and len(g) > 1]:
-        add_note(f"Identical files are given one lesion: {itemise(copies, 20)}.")
+        add_note(f"These files are identical, so they count as one lesion: {itemise(copies, 20)}.")
     lesions = _name_lesions(
         kept.where(is_typed | ((kept != "") & ~is_given), given), hashes, images
     )

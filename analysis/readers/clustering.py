@@ -143,5 +143,6 @@ def _note_ruling_column(features: pd.DataFrame) -> None:
     if len(variances) > 2 and variances.max() > 0.8 * variances.sum():
         add_note(
             f"The column '{variances.idxmax()}' varies so much that it decides the result almost "
-            "alone. If it is no feature, delete it; if it is in other units, scale it."
+            "alone. If it does not describe how the images look, delete it. If it is in other "
+            "units than the rest, scale it."
         )

@@ -21,8 +21,8 @@ def require_replaceable(folder: Path, command: str = "report") -> None:
     page = folder / PAGE
     if folder.is_file() or (page.exists() and page not in list_report_files(folder)):
         raise InputError(
-            f"{folder if folder.is_file() else page} is no report of ours. Move it elsewhere, or "
-            "choose a new folder."
+            f"{folder if folder.is_file() else page} is not a report that highlighter made. Move "
+            "it elsewhere, or choose a new folder."
         )
     if (maker := find_reports_command(folder)) not in ("", command):
         raise InputError(

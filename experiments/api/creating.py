@@ -175,7 +175,7 @@ def new_study(
         parse_protocol(protocol_text, "The protocol"), seed, make_progress_bar("Reference")
     )
     if protocol is None and _lacks_novices(materials):
-        add_note("with no novices to train from, the protocol's novice condition is left out.")
+        add_note("The reference has no novices, so the protocol's novice condition is left out.")
         protocol_text = remove_novice_trainers(protocol_text)
     manifest = Manifest(
         seed=seed,
@@ -200,7 +200,10 @@ def _build_screen(
     if width_cm is None and distance_cm is None:
         return screen
     if screen is None or width_cm is None or distance_cm is None:
-        raise InputError("Degrees need all of --screen, --screen-width-cm and --distance-cm.")
+        raise InputError(
+            "To work out degrees, highlighter needs --screen, --screen-width-cm and "
+            "--distance-cm together. Give all three, or leave out the last two."
+        )
     measured = {"width_cm": width_cm, "distance_cm": distance_cm}
     return Screen.parse(screen.model_dump() | measured, "The screen")
 

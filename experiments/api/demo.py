@@ -94,7 +94,8 @@ def _create_quick_study(study: Study) -> Study:
 
 def _show_session(study: Study) -> JudgedSession | None:
     announce(
-        "A simulated participant now takes a short session in the window. Escape, then Y, skips it."
+        "A simulated participant now takes a short session in the window. To skip it, press "
+        "Escape and then Y."
     )
     setup = Setup(study.manifest.rig, SIM, seed=study.manifest.seed)
     try:
@@ -102,7 +103,7 @@ def _show_session(study: Study) -> JudgedSession | None:
     except Stopped:
         return None
     except NoWindowError as error:
-        add_note(f"the session in the window is skipped. {error}")
+        add_note(f"The session in the window is skipped. {error}")
         return None
     session = judge_session(recording, study.recording_path(_QUICK_PARTICIPANT))
     announce(describe_session(session))

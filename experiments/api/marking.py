@@ -103,7 +103,8 @@ def _adopt(folder: Path, expert: str, marks: Marks) -> None:
             adopt_outlines(study, finished)
         except InputError as error:
             raise InputError(
-                f"{error} The marks are saved: the same command and Finish will use them."
+                f"{error} The marks are saved. When you have fixed this, give the same command "
+                "and press Finish."
             ) from None
     if bare := task.list_unoutlined(marks):
         add_note(f"'{expert}' outlined nothing on {itemise(bare)}, which should have a finding.")

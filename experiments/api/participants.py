@@ -60,6 +60,9 @@ def withdraw_participant(
     opened = Study.open(as_path("study", study))
     code, removed = withdrawal.withdraw(opened, participant, reason, undo=undo)
     if belongs_to_other_pc(opened, code):
-        add_note(f"'{code}' began on another PC, which fills their slot. Do the same there.")
+        add_note(
+            f"'{code}' began on another PC, and only that PC can give their place to someone "
+            "else. Give the same command there."
+        )
     keep_copy_current(opened)
     return WithdrawalChange(code, not undo, removed)

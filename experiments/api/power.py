@@ -121,8 +121,8 @@ def _require_ranges(effect_size: float | None, power: float, alpha: float) -> No
             raise make_argument_error(name, value, "Give a number.")
     if effect_size is not None and not 0 < effect_size <= 20:
         raise InputError(
-            f"--effect-size {effect_size:g} cannot be planned for. Give its size in SDs, over 0 "
-            "and up to 20: 0.5 is medium, and 0.8 large."
+            f"--effect-size {effect_size:g} cannot be planned for. Give Cohen's d, over 0 and up "
+            "to 20. For example, 0.5 is medium and 0.8 is large."
         )
     if not 1e-6 <= alpha <= 0.5:
         raise InputError(f"--alpha {alpha:g} is not from 0.000001 to 0.5. For 5%, write 0.05.")

@@ -110,7 +110,8 @@ def replace_reference(
     if opened.protocol.records_reference:
         raise InputError(
             f"{opened.folder} records a reference, and has none to replace. Run the new observer "
-            "there. Then name the training study first, and this one second."
+            "in that study. Then give this command with the training study first, and that study "
+            "second."
         )
     table, samples = _load(opened, path, sources)
     done = replacement.replace_reference(
@@ -158,7 +159,8 @@ def _find_sizes_px(study: Study, table: Path, images: Path | None) -> dict[str, 
     is_own = table.resolve().is_relative_to(study.earlier_references.resolve())
     if study.manifest.resampled_images and not is_own:
         raise InputError(
-            "The study's images were resampled, so x and y could refer to either size. Add "
-            f'--images with the folder that they refer to: the originals, or "{study.images}".'
+            "The study's images were resized, so x and y could refer to either size. Add "
+            "--images with the folder that they refer to. That is the folder of the originals, "
+            f'or "{study.images}".'
         )
     return study.image_files.sizes_px

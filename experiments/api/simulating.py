@@ -87,5 +87,5 @@ def simulate(
     if opened.clusters and not protocol.is_training_study:
         planted = {code: weaknesses.read_planted_clusters(opened, code) or () for code in codes}
     elif protocol.default_group:
-        add_note(f"with no {opened.clusters_path}, these readers have no weak clusters.")
+        add_note(f"There is no {opened.clusters_path}, so these readers have no weak clusters.")
     return SimulatedSessions(opened.folder, opened.sessions, codes, learning, planted)

@@ -206,5 +206,7 @@ def back_up_study(study: str | Path, *, to: str | Path | None = None, stop: bool
         second_folder.name_second_folder(opened, None if to is None else as_path("to", to))
     copy = second_folder.update_copy(opened, is_thorough=True)
     if copy is None and not stop:
-        raise InputError("The rig has no second folder yet. Name one with --to DIR.")
+        raise InputError(
+            "No second folder has been named for the copies yet. Name one with --to DIR."
+        )
     return Backup(copy)

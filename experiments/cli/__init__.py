@@ -129,6 +129,9 @@ def main() -> None:
     except InputError as error:
         fail(str(error))
     except MemoryError:
-        fail("The computer has too little memory for this. Close other programs, or give it less.")
+        fail(
+            "The computer has too little memory for this. Close other programs, or use fewer or "
+            "smaller files."
+        )
     except OSError as error:
         fail(describe_os_error(error))

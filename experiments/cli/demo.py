@@ -33,5 +33,7 @@ def demo(
         made = experiments.run_demo(folder, window=window, seed=seed)
     session = made.window_session and list_session_fields(made.window_session)
     fields = list_report_fields(made.report) | {"window_session": session}
-    caveat = "All of this is simulated: it shows the program at work, and nothing about people."
+    caveat = (
+        "All of this is simulated. It shows the program at work, and says nothing about people."
+    )
     print_result(as_json, fields, f"\n{describe_report(made.report)}\n{caveat}")

@@ -76,10 +76,10 @@ def score_table(
     )
     table, scale = scores.table, scores.scale
     shown = table.loc[:, :"resembles"].drop(columns=["llr_low", "llr_high", "credit"])
-    origins = {"fixations": scores.fixations_origin, "reference": scores.reference_origin}
+    origins = {"fixations are": scores.fixations_origin, "reference is": scores.reference_origin}
     lines = [
-        f"The table of {name} is {origin}."
-        for name, origin in origins.items()
+        f"The {subject} {origin}."
+        for subject, origin in origins.items()
         if origin in (SIMULATED, PREDICTED)
     ]
     lines += [*describe_scale(scale), format_table(shown, MOST_ROWS), f"Saved {output}."]
@@ -91,6 +91,9 @@ def describe_scale(scale: "Scale | None") -> list[str]:
     if scale is None:
         return []
     return [
-        f"Held-out novices average 0 in expertise ({scale.novice_llr:.2f} in LLR), "
-        f"and held-out experts 1 ({scale.expert_llr:.2f} in LLR)."
+        (
+            "On the scale of expertise, the reference's average novice has 0 and its average "
+            f"expert has 1. Their log likelihood ratios (llr) are {scale.novice_llr:.2f} and "
+            f"{scale.expert_llr:.2f}."
+        )
     ]

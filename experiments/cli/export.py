@@ -8,7 +8,7 @@ from typer import Argument, Option
 import experiments
 from experiments.cli import options
 from experiments.cli.help import list_choices
-from experiments.cli.output import list_rows, print_result, select_fields
+from experiments.cli.output import format_count, list_rows, print_result, select_fields
 from experiments.results.omissions import OMISSIONS, WORDS
 from highlighter.errors import itemise
 from highlighter.fixations.filters import DEFAULT_FILTER
@@ -44,14 +44,19 @@ def export(
     made = experiments.export_study(
         study, dataset, filter=filter, leave_out=words, anonymous=anonymous
     )
-    lines = [
-        f"Saved {made.dataset}. Participants: {len(made.participants)}. Filter: {made.filter}."
-    ]
+    people = format_count(len(made.participants), "participant")
+    lines = [f"Saved {made.dataset}, with {people}. The fixation filter is '{made.filter}'."]
     if made.unfinished:
-        lines.append(f"Unfinished, and exported as far as they got: {itemise(made.unfinished)}.")
+        lines.append(
+            "These sessions are unfinished, and are exported as far as they got: "
+            f"{itemise(made.unfinished)}."
+        )
     lines += made.caveats
     if kept := [WORDS[each] for each in OMISSIONS if each not in made.left_out]:
-        lines.append(f"It holds {'; '.join(kept)}. --anonymous leaves them out.")
+        lines.append(
+            f"The dataset holds {'; '.join(kept)}. To leave these out, export it again with "
+            "--anonymous."
+        )
     if made.key:
         lines.append(f"{made.key} says what each random name stands for. Never share it.")
     lines.append("Before you share it, add Authors and License to dataset_description.json.")

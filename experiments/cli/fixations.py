@@ -126,13 +126,17 @@ def fixations(
     if found.trials_without_fixations:
         lines.append(f"No fixations in {found.trials_without_fixations} of {found.trials} trials.")
     lines.append(
-        f"Saved {output}: {len(found.table):,} fixations by the filter '{filter_name}', "
-        f"with a median of {found.median_duration_ms:.0f} ms."
+        f"Saved {output}: {len(found.table):,} fixations by the filter '{filter_name}', with a "
+        f"median duration of {found.median_duration_ms:.0f} ms."
     )
     if quality:
         lines.append(f"Saved {quality}: each trial's data quality.")
     if found.plotted:
-        more = " It shows 30 s; --plot-from-ms moves on." if found.plotted.is_cut_short else ""
+        more = (
+            " It shows 30 s. To see a later part, use --plot-from-ms."
+            if found.plotted.is_cut_short
+            else ""
+        )
         lines.append(f"Saved {plot}: {found.plotted.name}.{more}")
     result = {
         "output": output,

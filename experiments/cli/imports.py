@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from experiments.cli import gaze_options, options
-from experiments.cli.output import print_result, say, select_fields
+from experiments.cli.output import format_count, print_result, say, select_fields
 from highlighter.arguments import as_column_names
 from highlighter.errors import itemise
 from highlighter.fixations.filters import DEFAULT_FILTER
@@ -129,7 +129,9 @@ def import_files(
     if imported.reference:
         result["reference"] = asdict(imported.reference)
         lines += _describe_reference(imported.reference, output)
-        lines += [f'Use it: highlighter new STUDY --images "{images}" --reference "{output}"']
+        lines += [
+            f'To train with it: highlighter new my-study --images "{images}" --reference "{output}"'
+        ]
     else:
         for file in imported.files:
             if file.suspect:
@@ -142,15 +144,15 @@ def describe_file(file: "FileSummary") -> str:
     rate = f" at {file.rate_hz:.0f} Hz" if file.rate_hz else ""
     lines = [
         f"{file.file}: {file.format}, {file.rows:,} {file.kind}{rate}, {file.share_valid:.1%} "
-        f"valid, {_count(file.trials, 'trial')}, {_count(len(file.observers), 'observer')}, "
-        f"in {file.pixels} pixels."
+        f"valid, {format_count(file.trials, 'trial')}, "
+        f"{format_count(len(file.observers), 'observer')}, in {file.pixels} pixels."
     ]
     return "\n".join(lines + [f"  Left out: {n:,} {why}." for why, n in file.left_out.items()])
 
 
 def _describe_reference(reference: "ReferenceSummary", output: Path) -> list[str]:
     left_over = {
-        "Observers not in groups": reference.observers_not_in_groups,
+        "Observers who are not in the table of groups": reference.observers_not_in_groups,
         "Observers without gaze": reference.observers_without_gaze,
         "Images without gaze": reference.images_without_gaze,
         "Trials without fixations": reference.trials_without_fixations,
@@ -161,9 +163,5 @@ def _describe_reference(reference: "ReferenceSummary", output: Path) -> list[str
     return [
         *(f"{title}: {itemise(names, 20)}." for title, names in left_over.items() if names),
         f"Saved {output}: {reference.fixations:,} fixations, {how}, on "
-        f"{_count(reference.stimuli, 'image')}. Observers: {people}.",
+        f"{format_count(reference.stimuli, 'image')}. Observers: {people}.",
     ]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

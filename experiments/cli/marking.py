@@ -6,7 +6,7 @@ from typer import Argument
 
 import experiments
 from experiments.cli import options
-from experiments.cli.output import print_result, select_fields
+from experiments.cli.output import format_count, print_result, select_fields
 from highlighter.sources import MARKS
 
 
@@ -27,15 +27,15 @@ def mark(
     """
     done = experiments.mark_images(study, expert)
     lines = [
-        f"'{done.expert}' has marked {done.marked} of {done.stimuli} images. Places: "
-        f"{done.places}. Outlines: {done.outlines}."
+        f"'{done.expert}' has marked {done.marked} of {done.stimuli} images, with "
+        f"{format_count(done.places, 'place')} and {format_count(done.outlines, 'outline')}."
     ]
     if not done.finished:
         lines.append(
-            "All is saved, and the same command goes on from there. The study takes new marks "
-            "only when the expert presses Finish."
+            "The marks are saved, and the same command continues from there. The study uses the "
+            "new marks only when the expert presses Finish."
         )
     elif done.reference == MARKS:
-        lines.append("The study's reference is now marks, which real sessions can cue.")
+        lines.append("The marks are now the study's reference. Real sessions can use them as cues.")
     fields = select_fields(done, "expert", "finished", "stimuli", "marked", "places", "outlines")
     print_result(as_json, fields | {"reference": done.reference}, "\n".join(lines))

@@ -4,7 +4,7 @@ import json
 import logging
 import math
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sized
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -45,6 +45,20 @@ def print_notes() -> Iterator[None]:
     finally:
         for logger in loggers:
             logger.removeHandler(handler)
+
+
+def format_count(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def format_groups(observers: Mapping[str, int]) -> str:
+    """Return words such as "3 experts and 1 novice"."""
+    return " and ".join(format_count(count, group) for group, count in observers.items())
+
+
+def describe_removal(files: Sized) -> str:
+    count = format_count(len(files), "outdated file")
+    return f"Removed {count} of results. To make new ones, run `score` or `report` again."
 
 
 def say(text: str) -> None:

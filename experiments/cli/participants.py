@@ -7,7 +7,7 @@ from typer import Option
 
 import experiments
 from experiments.cli import options
-from experiments.cli.output import print_result, select_fields
+from experiments.cli.output import describe_removal, print_result, select_fields
 from experiments.cli.upkeep import list_copy_fields
 
 if TYPE_CHECKING:
@@ -99,22 +99,23 @@ def withdraw(
     """
     done = experiments.withdraw_participant(study, participant, reason=reason, undo=undo)
     lines = [
-        f"'{done.participant}' is withdrawn. Their recording is kept but not scored, and the next "
-        "new participant takes over their assignment."
+        (
+            f"'{done.participant}' is withdrawn. Their recording is kept but not scored. The next "
+            "new participant gets their condition and their images."
+        )
         if done.withdrawn
         else f"'{done.participant}' is back in the study."
     ]
     if done.removed:
-        lines.append(
-            f"Removed {len(done.removed)} outdated files of results. `score`, `report` and the "
-            "other commands make new ones."
-        )
+        lines.append(describe_removal(done.removed))
     if done.withdrawn:
         lines.append(
-            "Delete these yourself if there are any, since they still hold this participant: "
-            "exports, copies of results, tables written with -o, reports and movies outside the "
-            "study, other PCs' copies, the second folder's copy, and studies that use this one as "
-            "their reference."
+            "Files outside the study may still hold this participant's data. Delete these "
+            "yourself if there are any:\n"
+            "  - exports, copies of results, and tables written with -o\n"
+            "  - reports and movies outside the study\n"
+            "  - other PCs' copies of the study, and the second folder's copy\n"
+            "  - studies that use this one as their reference"
         )
     print_result(
         as_json, select_fields(done, "participant", "withdrawn", "removed"), "\n".join(lines)

@@ -80,12 +80,12 @@ def _list_size_fields(size: "SampleSize") -> dict[str, object]:
 def _describe_estimate(found: "PowerEstimate") -> list[str]:
     lines = [*_describe_pilot(found.pilot), ""] if found.pilot else []
     lines += [
-        f"For {100 * found.power:g}% power, two-sided at {found.alpha:g}:",
+        f"For {100 * found.power:g}% power, in a two-sided test at the level {found.alpha:g}:",
         "",
-        "The treatment against its control (condition x phase), as a report concludes",
+        "To show that the treatment gains more than the control, which is what the report tests:",
         *_describe_size(found.between),
         "",
-        "A change within one condition, which mere exposure can also cause",
+        "To show only a change in one condition, which mere exposure to the images can cause:",
         *_describe_size(found.within),
     ]
     if found.between.low:  # Only a pilot's effect has an interval.
@@ -108,9 +108,11 @@ def _describe_pilot(pilot: "Pilot") -> list[str]:
         f"d = {d:.2f} (95% CI {low:.2f} to {high:.2f})."
     ]
     if pilot.has_answers:
-        lines += ["All that follows is for gaze. It is not the number needed to test the answers."]
+        lines += [
+            "The numbers below are for the test of gaze. They are not for the test of answers."
+        ]
     if not pilot.control:
-        lines += ["With no control to go by, this assumes one with no gain and the same spread."]
+        lines += ["The pilot has no control, so one with no gain and the same spread is assumed."]
     return lines
 
 
@@ -121,7 +123,10 @@ def _describe_size(size: "SampleSize") -> list[str]:
         lines += [f"  At the high end, {_describe_need(size.high)}."]
     if size.effect_size > 0:
         lines += [f"  With 12 per condition, as in the paper, power is {size.power_with_12:.0%}."]
-    return [*lines, f"  12 per condition are enough from d = {size.detectable_with_12:.2f}."]
+    return [
+        *lines,
+        f"  12 per condition are enough if d is at least {size.detectable_with_12:.2f}.",
+    ]
 
 
 def _describe_need(size: "SampleSize | NeededAtLimit") -> str:

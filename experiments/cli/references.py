@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import experiments
 from experiments.cli import options
-from experiments.cli.output import print_result, select_fields
+from experiments.cli.output import describe_removal, format_groups, print_result, select_fields
 from highlighter.arguments import as_column_names
 
 
@@ -61,16 +61,18 @@ def replace_reference(
         column=as_column_names(column),
         encoding=encoding,
     )
-    groups = ", ".join(f"{count} {group}" for group, count in done.observers.items())
     lines = [
-        f"The reference is now {describe_origin(done.reference)}. Observers: {groups}.",
+        f"The reference is now the {describe_origin(done.reference)} of "
+        f"{format_groups(done.observers)}.",
         f"The earlier one is kept in {done.kept}.",
         "The cues stay as they were."
         if scoring_only
-        else "Anyone who has begun keeps their cues, and so do the others of their slot. The new "
-        "cues start with the next slot.",
+        else (
+            "Anyone who has begun keeps their cues, and so do the other participants of their "
+            "slot, who see the same images. The new cues start with the next slot."
+        ),
     ]
     if done.removed:
-        lines.append("The outdated results are removed. `score` and `report` make new ones.")
+        lines.append(describe_removal(done.removed))
     fields = select_fields(done, "reference", "observers", "kept", "removed")
     print_result(as_json, fields, "\n".join(lines))

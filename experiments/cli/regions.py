@@ -58,10 +58,11 @@ def regions(
     )
     table = measured.table
     rows, fixated = len(table), int((table["fixations"] > 0).sum())
-    lines = [f"The table of fixations is {SIMULATED}."] if measured.origin == SIMULATED else []
+    lines = [f"The fixations are {SIMULATED}."] if measured.origin == SIMULATED else []
     lines += [
         format_table(table.loc[:, :"visits"], _SHOWN_ROWS),
-        f"The region was fixated in {fixated:,} of {rows:,} rows. Saved {output}.",
+        f"Saved {output}, with a row for each trial and region. The region was looked at in "
+        f"{fixated:,} of {rows:,} rows.",
     ]
     result = {"output": output, "origin": measured.origin, "rows": rows, "fixated": fixated}
     print_result(as_json, result, "\n".join(lines))

@@ -64,25 +64,26 @@ def _describe_scores(scored: "ScoredStudy", overview: "ScoresOverview") -> list[
             named = means.rename(columns={"pre": first, "post": phase})
             lines += ["", f"Mean {overview.measure}:", format_table(named)]
     answers = _describe_answers(scored)
-    title = "Dropped for gaze" if answers else "Dropped"
+    title = "Dropped from the gaze scores" if answers else "Dropped"
     count = f"{title}: {len(overview.dropped)} of {overview.trials} trials."
     waiting = f"Gaze in {first} is scored once {second} has been run."
     lines += [*answers, "", count if overview.trials else waiting]
     if not overview.dropped.empty:
         lines.append(format_table(overview.dropped, MOST_ROWS))
-    return [*lines, f"In {scored.results}: {', '.join(scored.files)}."]
+    return [*lines, _list_files(scored)]
 
 
 def _describe_reference(scored: "ScoredStudy", study: Path) -> list[str]:
-    *files, last_file = scored.files
-    lines = [
-        *_describe_answers(scored),
-        f"In {scored.results}: {', '.join(files)} and {last_file}.",
-    ]
+    lines = [*_describe_answers(scored), _list_files(scored)]
     if scored.observers.empty:
-        return ["No trial has usable gaze.", *lines]
+        return ["No gaze was recorded, or none of it is usable. So there are only answers.", *lines]
     next_step = f'To train with it: highlighter new my-training --reference "{study}"'
     return [format_table(scored.observers), *lines, next_step]
+
+
+def _list_files(scored: "ScoredStudy") -> str:
+    *files, last_file = scored.files
+    return f"Saved in {scored.results}: {', '.join(files)} and {last_file}."
 
 
 def _describe_answers(scored: "ScoredStudy") -> list[str]:

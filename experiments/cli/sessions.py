@@ -8,7 +8,7 @@ from typer import Option
 
 import experiments
 from experiments.cli import options
-from experiments.cli.output import print_result, select_fields
+from experiments.cli.output import format_count, print_result, select_fields
 from experiments.cli.participants import list_session_fields
 from experiments.simulation import DEFAULT_LEARNING, MOST_PARTICIPANTS
 from highlighter.sources import SIMULATED
@@ -137,9 +137,10 @@ def simulate(
         added, "participants", "learning"
     )
     extent = f", up to the end of visit {until_visit}" if until_visit else ""
-    lines = [f"Added {len(added.participants)} simulated sessions to {added.sessions}{extent}."]
+    count = format_count(len(added.participants), "simulated session")
+    lines = [f"Added {count} to {added.sessions}{extent}."]
     if added.planted is not None:
         fields["planted"] = added.planted
-        lines.append("Their planted weak clusters:")
+        lines.append("These weak clusters were built into the simulated readers:")
         lines += [f"  {code}: {', '.join(weak)}" for code, weak in added.planted.items() if weak]
     print_result(as_json, fields, "\n".join(lines))

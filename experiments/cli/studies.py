@@ -8,7 +8,7 @@ from typer import Argument, Option
 import experiments
 from experiments.cli import options
 from experiments.cli.help import list_choices
-from experiments.cli.output import print_result, select_fields
+from experiments.cli.output import format_groups, print_result, select_fields
 from experiments.protocol import DEFAULT_PROTOCOL, list_shipped_protocols
 from highlighter.arguments import as_column_names
 from highlighter.sources import MARKS
@@ -131,7 +131,7 @@ def new(
 
 def _describe_study(made: "NewStudy") -> str:
     images = "synthetic images" if made.synthetic_images else "images"
-    groups = " and ".join(f"{count} {group}s" for group, count in made.observers.items())
+    groups = format_groups(made.observers)
     reference = (
         f"a {made.reference} reference of {groups}" if made.reference else "no observers yet"
     )
@@ -144,10 +144,14 @@ def _describe_study(made: "NewStudy") -> str:
         f"Made {made.study}: protocol {made.protocol}, {made.stimuli} {images}, and {reference}."
     ]
     if made.predicted:
-        lines.append(f"{made.predicted} images have predicted scanpaths, which are nobody's gaze.")
+        lines.append(
+            f"{made.predicted} images have predicted scanpaths. These come from a model, and not "
+            "from a person's gaze."
+        )
     if gain_bits := made.predicted_gain_bits:
         lines.append(
-            f"On held-out images, the model beat a centre map by {gain_bits:.2f} bits a fixation."
+            "On images that it had not learnt from, the model predicted gaze better than a map "
+            f"that only favours the centre. Its gain was {gain_bits:.2f} bits a fixation."
         )
     tracker = "none --rehearsal" if lacks_reference else "mouse"
     lines.append(f'Try it: highlighter run "{made.study}" test1 --tracker {tracker}{group_option}')

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import experiments
 from experiments.cli import options
-from experiments.cli.output import print_result, select_fields
+from experiments.cli.output import describe_removal, print_result, select_fields
 from highlighter.errors import InputError, itemise
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def regroup(
     done = experiments.correct_group(study, observer, group)
     lines = [f"Moved '{done.observer}' from {done.former_group} to {done.group}."]
     if done.removed:
-        lines.append(f"Removed {len(done.removed)} outdated files of results. Make them again.")
+        lines.append(describe_removal(done.removed))
     fields = select_fields(done, "observer", "former_group", "group", "removed")
     print_result(as_json, fields, "\n".join(lines))
 
@@ -66,8 +66,8 @@ def split(
         for each in copies
     ]
     lines.append(
-        "Move each new folder to its PC, and state that rig with `highlighter check`. Give "
-        "each PC its own participant codes, such as A01 and B01. `highlighter merge` puts the "
+        "Move each new folder to its PC, and run `highlighter check` on it there. Give each PC "
+        "its own participant codes, such as A01 and B01. Later, `highlighter merge` puts the "
         "recordings together."
     )
     print_result(as_json, {"copies": [asdict(each) for each in copies]}, "\n".join(lines))
@@ -117,7 +117,10 @@ def merge(
 def _split_codes(typed: str) -> tuple[str, str]:
     old, _, new = (part.strip() for part in typed.partition("="))
     if not (old and new):
-        raise InputError(f"--rename {typed} lacks a code. Write, say, --rename P01=P01b.")
+        raise InputError(
+            f"--rename {typed} lacks a code. Give the old code and the new one, as in --rename "
+            "P01=P01b."
+        )
     return old, new
 
 

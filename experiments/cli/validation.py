@@ -90,7 +90,7 @@ def _format_comparison(comparison: "ModelComparison | None") -> list[str]:
     return [
         "\nAccuracy on the same held-out pairs:",
         format_table(comparison.models.rename(columns=lambda name: name.removesuffix("_accuracy"))),
-        "\nHow the eye moves, with Cohen's d of novices less experts and its 95% interval:",
+        "\nHow the eyes move. Cohen's d is for novices minus experts, with its 95% interval:",
         format_table(comparison.manner.effects),
         "",
     ]
@@ -99,7 +99,9 @@ def _format_comparison(comparison: "ModelComparison | None") -> list[str]:
 def _format_paper_models(models: "PaperModels | None") -> list[str]:
     if models is None:
         return []
-    lines = ["Accuracy, with the paper's cut at LLR = 0 except in the last column:"]
+    lines = [
+        "Accuracy. Every column but the last divides the groups at LLR = 0, as the paper does:"
+    ]
     for table in (models.table_a1, models.sketched_table):
         shown = table.loc[:, :"calibrated_accuracy"]
         lines += [

@@ -87,8 +87,8 @@ def load_diagnoses(
         _require_judgement(study)
         if sources.positive or sources.truth or sources.never_right:
             raise InputError(
-                f"{source} is a study: its protocol says which answer is positive, and its "
-                "images/stimuli.csv which is true. Leave --positive and --truth out, "
+                f"{source} is a study, so its protocol says which answer is positive, and its "
+                "images/stimuli.csv gives the true answers. Leave --positive and --truth out, "
                 "and --never-right too."
             )
     path = _find_clusters(sources, study, needs_clusters=needs_clusters)
@@ -130,8 +130,8 @@ def match_reader(typed: str, diagnoses: pd.DataFrame) -> str:
     readers = list(diagnoses["reader"].unique())
     if (reader := match_names([typed], readers).get(typed, typed)) not in readers:
         raise InputError(
-            f"There are no diagnoses by '{reader}', practice aside. "
-            f"Name one of: {itemise(sorted(readers), 40)}."
+            f"There are no diagnoses by '{reader}', apart from any practice trials. Name one of: "
+            f"{itemise(sorted(readers), 40)}."
         )
     return reader
 

@@ -69,8 +69,9 @@ class GazeSources:
             raise InputError("A study has its own gaze. Leave --fixations out.")
         if not is_study and bool(self.fixations) != bool(self.reference):
             raise InputError(
-                "With a table of diagnoses, gaze needs both --fixations (the readers') and "
-                "--reference (experts' and novices'). One table with a group column can be both."
+                "With a table of diagnoses, gaze needs both --fixations and --reference. The "
+                "first is the readers' gaze, and the second is that of experts and novices. You "
+                "can give the same table twice, if it has a column group."
             )
         if self.stimuli and not self.reference:
             raise InputError(
@@ -78,8 +79,8 @@ class GazeSources:
             )
         if self.reference and not self.reference.is_dir() and not self.stimuli:
             raise InputError(
-                f"{self.reference} is no study folder. With a table, give --stimuli TABLE: the "
-                "size and px_per_deg of the images whose pixels it is in."
+                f"{self.reference} is no study folder. With a table, give --stimuli TABLE, which "
+                "lists the size and px_per_deg of each image."
             )
 
     def read(self, path: Path, schema: Schema) -> pd.DataFrame:

@@ -63,7 +63,10 @@ def keep_listed_stimuli(
             f"({itemise(stimuli['stimulus'], 3)}). Use the same names in both."
         )
     if len(unknown := fixations["stimulus"][rows < 0].unique()):
-        add_note(f"Left out of {source}, as no such image is listed: {itemise(unknown)}.")
+        add_note(
+            f"These stimuli of {source} are left out, as no such image is listed: "
+            f"{itemise(unknown)}."
+        )
     named: pd.DataFrame = fixations.assign(stimulus=stimuli["stimulus"].to_numpy()[rows])[rows >= 0]
     return named
 

@@ -24,7 +24,7 @@ from highlighter.bids.dataset import (
 )
 from highlighter.bids.terms import DESCRIPTION, TABLES
 from highlighter.errors import itemise
-from highlighter.expertise.reference import RECORDED
+from highlighter.expertise.reference import RECORDED, describe_origin
 from highlighter.expertise.threads import use_one_thread
 from highlighter.files.writing import draft_folder
 from highlighter.fixations.filters import DEFAULT_FILTER
@@ -161,7 +161,8 @@ def _list_caveats(study: Study, rows: list[ParticipantRow]) -> Iterator[str]:
     if kinds := _name_rehearsals(rows):
         yield f"These sessions are {' and '.join(kinds)}. None is a real participant's."
     if stand_ins := sorted({row.reference for row in rows} - {"", RECORDED, MARKS, PREDICTED}):
-        yield f"The cues did not come from real observers: {', '.join(stand_ins)}."
+        kinds = list(dict.fromkeys(map(describe_origin, stand_ins)))
+        yield f"The cues did not come from real observers, but from {' and '.join(kinds)}."
     if MARKS in {row.reference for row in rows}:
         yield (
             "Where participants.tsv gives the reference as marks, the cues were places that an "

@@ -35,7 +35,7 @@ def describe_gap(visit: RecordedVisit) -> str:
 def describe_next_visit(visits: list[RecordedVisit]) -> str:
     visit, now_utc = find_open_visit(visits), read_system_calendar()
     if visit is None:
-        return f"All {len(visits)} visits are over"
+        return "Both visits are over" if len(visits) == 2 else f"All {len(visits)} visits are over"
     name = f"Visit {visit.number} of {len(visits)}"
     if visit.began_utc or not visit.due_utc:
         return f"{name} was interrupted, and `highlighter run` resumes it"

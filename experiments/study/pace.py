@@ -35,9 +35,9 @@ def find_paces(study: Study, entry: Entry) -> Paces:
     waits = study.protocol.waits_for_pace(study.planner.assigner.find_condition(entry.arrival))
     if waits and not covers_first_visit(study, found):
         raise InputError(
-            f"'{entry.participant}' has no cues, and must look for as long as cued participants "
-            "did, but no cued session is complete. Finish a cued session first, or run this "
-            "person under a new code, which gets cues."
+            f"'{entry.participant}' is in a condition without cues, and must see each image for "
+            "as long as the participants with cues did. But no cued session is complete yet. "
+            "Finish a cued session first, or run this person under a new code, which gets cues."
         )
     return found
 

@@ -43,8 +43,9 @@ def check_code(typed: str, kind: str = "a participant code") -> str:
     letters = code[:1] + "".join("a" if unicodedata.category(c)[0] == "M" else c for c in code[1:])
     if not re.fullmatch(r"\w([\w .-]{0,38}\w)?", letters) or WINDOWS_DEVICE.match(code):
         raise InputError(
-            f"{typed!r} cannot be {kind}, because it also names a file. Use up to 40 "
-            "letters and digits, with - _ . or spaces inside, and no Windows device such as CON."
+            f"{typed!r} cannot be {kind}, because it is also used as a file's name. Use up to 40 "
+            "letters and digits. Between them, you may use spaces and the signs - _ and . as "
+            "well. Windows also forbids a few names, such as CON."
         )
     return code
 
@@ -63,7 +64,8 @@ def load_register(study: Study) -> list[Entry]:
             register = _REGISTER.validate_json(study.register_path.read_bytes())
     except ValidationError:
         raise InputError(
-            f"{study.register_path} is damaged. Delete it: the recordings hold the same."
+            f"{study.register_path} is damaged. Delete it. Nothing is lost, because the "
+            "recordings hold the same facts."
         ) from None
     known = {entry.participant for entry in register}
     for path in study.list_recordings():

@@ -49,8 +49,8 @@ def read_share(study: Study) -> Share:
     if len(paths) > 1:
         raise InputError(
             f"{study.folder} has {itemise(path.name for path in paths)}, so one PC's folder was "
-            "pasted over another's. Delete the file of the other PC, and state this PC's rig "
-            "again with `highlighter check --ask`. Next time, use `highlighter merge`."
+            "pasted over another's. Delete the file of the other PC, and describe this PC's "
+            "equipment again with `highlighter check --ask`. Next time, use `highlighter merge`."
         )
     if not paths:
         return Share()

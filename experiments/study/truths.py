@@ -63,8 +63,8 @@ def find_truths(stimuli: pd.DataFrame, judgement: Judgement) -> dict[str, str]:
         if judgement.is_of_pairs and pd.notna(match := row.get("match")):
             if word == PAIR_ANSWERS[not match]:
                 raise InputError(
-                    f"The true answer of {row['stimulus']} is '{word}' by its truth, and the "
-                    "opposite by its match. Make the two columns agree in stimuli.csv."
+                    f"The column truth says that {row['stimulus']} is '{word}', but the column "
+                    "match says the opposite. Make the two columns agree in stimuli.csv."
                 )
             word = PAIR_ANSWERS[bool(match)]
         words[row["stimulus"]] = word

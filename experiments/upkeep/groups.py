@@ -63,8 +63,8 @@ def _regroup_participant(study: Study, code: str, group: str) -> Regrouping:
 def _regroup_in_reference(study: Study, typed: str, group: str) -> Regrouping:
     if study.reference_is_marks:
         raise InputError(
-            "This study's reference is experts' marks, which have no novices. To leave someone's "
-            "marks out, replace the reference."
+            "This study's reference consists of experts' marks, so it has no novices. To leave "
+            "someone's marks out, use `highlighter replace-reference`."
         )
     table = study.reference_table
     groups = dict(zip(table["observer"], table["group"], strict=True))
@@ -94,8 +94,9 @@ def _regroup_in_reference(study: Study, typed: str, group: str) -> Regrouping:
         )
     if any(observer in (each.observers or ()) for each in study.manifest.earlier_references):
         add_note(
-            f"An earlier reference has {observer} too, and is not corrected. It still gives the "
-            "cues in slots that began with it, and in all slots after --scoring-only."
+            f"An earlier reference has {observer} too, and is not corrected. Its cues are still "
+            "used for the slots of participants that began with it. If it was replaced with "
+            "--scoring-only, they are used for everyone."
         )
     if read_register(study):
         add_note(
@@ -125,7 +126,7 @@ def _require_no_trainee(study: Study, observer: str, group: str) -> None:
     if trainees:
         raise InputError(
             f"Nothing was changed, because {observer} was the trainer of {itemise(trainees, 40)}. "
-            f"If {observer} belongs to the {group}s, they did not get the training of their "
-            "condition, and no correction can change that. Leave each out with `highlighter "
-            "withdraw`, and then give this command again."
+            f"If {observer} belongs to the {group}s, those participants got the wrong cues for "
+            "their condition, and that cannot be corrected. Leave each of them out with "
+            "`highlighter withdraw`, and then give this command again."
         )

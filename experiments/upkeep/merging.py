@@ -161,8 +161,9 @@ def _describe(other: Study, transfers: list[Transfer], changes: list[str]) -> st
 def _note_differing_files(study: Study, other: Study) -> None:
     if names := list(_find_differing_files(study, other)):
         add_note(
-            f"The other folder has its own version of {itemise(names)}. This study's is kept, and "
-            "results go by it. If something was corrected there, correct it here too."
+            f"The other folder has its own version of {itemise(names)}. This study's version is "
+            "kept, and is used for the results. If something was corrected there, correct it "
+            "here too."
         )
 
 
@@ -181,6 +182,7 @@ def _note_shared_assignments(study: Study) -> None:
     counts = Counter(places.values())
     if twins := [code for code, place in places.items() if counts[place] > 1]:
         add_note(
-            f"These share assignments, so the design is out of balance: {itemise(twins)}. All of "
-            "them count. `highlighter split` gives each PC slots of its own."
+            "These participants got the same condition and images, so the design is out of "
+            f"balance: {itemise(twins)}. All of them count. To prevent this, copy a study for "
+            "another PC with `highlighter split`."
         )

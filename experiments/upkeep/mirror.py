@@ -120,7 +120,10 @@ class Mirror:
         if path.is_relative_to(study.sessions):
             is_tracker_file = path.parent != study.sessions
             if is_tracker_file and path.stat().st_size < target.stat().st_size:
-                raise InputError(f"{path} is shorter than {target}. Restore it from there.")
+                raise InputError(
+                    f"{path} is shorter than its copy, {target}, so it may be damaged. Restore it "
+                    "from that copy."
+                )
             return
         study.check_files()
         if path == locate_samples(study.reference_path):

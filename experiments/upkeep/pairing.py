@@ -60,9 +60,9 @@ def plan_transfers(study: Study, other: Study, rename: Mapping[str, str]) -> lis
             else:
                 raise InputError(
                     f"Nothing was changed, because '{code}' is the code of another session here. "
-                    f"To keep both, give the other folder's a free code, as with --rename "
-                    f'"{entry.participant}={code}b". If one person took both, withdraw the later '
-                    "one afterwards."
+                    "To keep both, give the other folder's participant a new code, as with "
+                    f'--rename "{entry.participant}={code}b". If one person took both sessions, '
+                    "withdraw the later one afterwards."
                 )
     return transfers
 
@@ -79,9 +79,9 @@ def _find_same_person(
         standing = compare_recordings(source, target) if target else Standing.HAS_MORE
         if standing is Standing.FORKED and not is_withdrawn(study, code):
             raise InputError(
-                f"Nothing was changed, because '{code}' went on in both folders, and neither "
-                f"recording holds all of the other: {target} and {source}. Decide which counts, "
-                "and move the other out of its study."
+                f"Nothing was changed, because the session of '{code}' went on in both folders. "
+                f"Each of these recordings has data that the other lacks: {target} and {source}. "
+                "Decide which one counts, and move the other out of its study."
             )
         if standing is not Standing.STRANGER:
             return code, standing

@@ -64,13 +64,15 @@ def write_physio(run: Run, eyes: list[str]) -> None:
     if rows.open_gaps:
         add_note(
             f"{run.folder.name}, run {run.launch.number}: time jumps by hours, so "
-            f"{rows.open_gaps} of its gaps are not filled with rows. Go by the column timestamp."
+            f"{rows.open_gaps} of its gaps are not filled with rows. Take each row's time from "
+            "the column timestamp."
         )
     changes = _list_rate_changes(run)
     if changes or (rows.slip_ms > _MOST_SLIP_MS and not rows.open_gaps):
         add_note(
             f"{run.folder.name}, run {run.launch.number}: the tracker's rate changed, so one "
-            "SamplingFrequency does not describe all of its rows. Go by the column timestamp."
+            "SamplingFrequency does not describe all of its rows. Take each row's time from the "
+            "column timestamp."
         )
     origin = "The run's first sample"
     if run.is_dated:

@@ -25,7 +25,8 @@ def require_output(path: Path, suffixes: Sequence[str], is_ours: Callable[[Path]
         )
     if path.is_dir() or (path.stat().st_size and not is_ours(path)):
         raise InputError(
-            f"{path} exists, and is no earlier output of this command. Choose a new name."
+            f"{path} exists, and this command did not write it, so it is not replaced. Choose a "
+            "new name."
         )
 
 

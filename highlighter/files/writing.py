@@ -32,8 +32,9 @@ def require_possible_name(path: Path) -> None:
     for name in (part for part in path.parts if part not in (path.anchor, "..")):
         if WINDOWS_DEVICE.match(name) or _WINDOWS_FORBIDS.search(name):
             raise InputError(
-                f"Windows allows no file or folder called '{name}'. Choose a name without "
-                '< > : " | ? *, with no dot or space at its end, and no device such as CON or AUX.'
+                f"Windows allows no file or folder called '{name}'. Choose a name without < > : \" "
+                "| ? * in it, and with no dot or space at its end. Windows also forbids a few "
+                "names, such as CON and AUX."
             )
 
 

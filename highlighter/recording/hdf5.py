@@ -84,7 +84,8 @@ def read_hdf5(path: Path, *, with_streams: bool = True, needed: Needed | None = 
     try:
         if not path.stat().st_size:
             raise EmptyRecordingError(  # It can become a note in the report, so no folders.
-                f"{path.name} is empty. Restore it from a backup, or delete it if it is a stray."
+                f"{path.name} is empty. Restore it from a backup, or delete it if no session "
+                "belongs to it."
             )
         if seal.is_bare_hdf5(path):
             return _read_unsealed(path, with_streams=with_streams)

@@ -118,14 +118,15 @@ def _require_one_beginning(rows: dict[str, list[Row]], path: Path) -> None:
     """Refuse a journal with no first launch or with two. Only the first holds the plan."""
     if rows["launches"] and not rows["session"]:
         raise InputError(
-            f"{path.parent} has lost its first launch: the file before {path.name} is missing or "
-            "empty. Restore it from a backup, or wait until the folder has synced. If it is gone, "
-            "withdraw this participant."
+            f"{path.parent} has lost its first launch, which is the start of the session. The "
+            f"file before {path.name} is missing or empty. Restore it from a backup, or wait "
+            "until the folder has synced. If it is gone, withdraw this participant."
         )
     if len(rows["session"]) > 1:
         raise InputError(
-            f"{path} begins the session for a second time. Move either the launches before it, "
-            "or it and those after it, out of the study."
+            f"{path} begins the session for a second time. Decide which of the two starts counts. "
+            "Then move the other one's files out of the study: either all files before this one, "
+            "or this file and all after it."
         )
 
 

@@ -31,9 +31,9 @@ def keep_decisive(diagnoses: pd.DataFrame) -> pd.DataFrame:
     response = diagnoses["response"]
     if len(others := response[response.isin(never)]):
         add_note(
-            f"{len(others):,} of {len(response):,} answers are {itemise(others.unique())}. That is "
-            "never right, and takes no class for another, so the tests and profiles leave those "
-            "reads out, like reads with no answer."
+            f"{len(others):,} of {len(response):,} answers are {itemise(others.unique())}. That "
+            "is never right, but it is not a confusion of two classes either. So the tests and "
+            "profiles leave those reads out, like reads with no answer."
         )
     return diagnoses.assign(response=response.cat.remove_categories(never))
 
@@ -43,9 +43,9 @@ def keep_two_answers(diagnoses: pd.DataFrame) -> pd.DataFrame:
     if has_several_classes(diagnoses):
         classes = list_classes(diagnoses)
         raise InputError(
-            f"In these diagnoses {len(classes)} answers can be true ({itemise(classes)}), and this "
-            "needs two. `highlighter readers analyse` (`report_readers` in Python) reports what "
-            "each reader takes for what. For anything else, give a table in which response and "
-            "truth have two classes, such as one class and all the rest."
+            f"In these diagnoses {len(classes)} answers can be true ({itemise(classes)}), and "
+            "this needs two. `highlighter readers analyse` (`report_readers` in Python) reports "
+            "which classes each reader confuses. For anything else, give a table in which "
+            "response and truth have two classes, such as one class and all the rest."
         )
     return keep_decisive(diagnoses)

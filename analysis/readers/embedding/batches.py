@@ -88,7 +88,9 @@ def _check_gone(earlier: pd.DataFrame, now: pd.DataFrame, folder: Path, output: 
             f"{output} holds images that are not in {folder}: {itemise(gone['image'])}. "
             "Choose a new name, or give a folder that holds them all."
         )
-    add_note(f"No longer in {folder}, and so left out: {itemise(gone['image'])}.")
+    add_note(
+        f"These images are no longer in {folder}, and so are left out: {itemise(gone['image'])}."
+    )
 
 
 def _hash_files(paths: list[Path], broken: dict[Path, str]) -> dict[Path, str]:

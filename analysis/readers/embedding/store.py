@@ -66,8 +66,8 @@ def _name_values(width: int) -> list[str]:
 def require_model(model: str, used: Iterable[str], path: Path) -> None:
     if others := set(used) - {model}:
         raise InputError(
-            f"{path} was made with {min(others)}, and this run has {model}. Their values do not "
-            "compare. Give the same model and size as before, or choose a new name."
+            f"{path} was made with {min(others)}, and this run has {model}. The values of the two "
+            "cannot be compared. Give the same model and size as before, or choose a new name."
         )
 
 

@@ -84,7 +84,7 @@ def _guess_trained_size_px(path: Path) -> int:
     if found := re.search(r"_([1-9]\d\d)_ext_", path.name):
         return int(found[1])
     add_note(
-        f"The name {path.name} does not give the size that it was trained at, so using "
-        f"{LIKELY_SIZE_PX} px. --size-px sets another."
+        f"The name {path.name} does not give the size that the network was trained at, so "
+        f"{LIKELY_SIZE_PX} px is used. You can set another size with --size-px."
     )
     return LIKELY_SIZE_PX

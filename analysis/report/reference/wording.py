@@ -12,14 +12,21 @@ def write_answer(validation: CrossValidation) -> str:
     separation, accuracy = validation.separation, validation.accuracy
     kind = "" if validation.origin == RECORDED else f"{validation.origin} "
     groups = f"its {validation.experts} experts from its {validation.novices} novices"
+    test = f"(permutation {format_p(separation.p)})"
     if separation.is_too_small:
-        verdict = f"is too small to show that it separates {groups}"
+        verdict = f"is too small to show that it separates {groups} by their gaze {test}"
     elif validation.separates:
-        verdict = f"separates {groups}"
+        verdict = f"separates {groups} by their gaze {test}"
+    elif separation.separates:
+        verdict = (
+            f"has {validation.experts} experts and {validation.novices} novices whose gaze differs "
+            f"{test}, but the model “{validation.model_name}” cannot score expertise from that "
+            "difference"
+        )
     else:
-        verdict = f"does not reliably separate {groups}"
+        verdict = f"does not reliably separate {groups} by their gaze {test}"
     return (
-        f"The {kind}reference {verdict} by their gaze (permutation {format_p(separation.p)}). When "
+        f"The {kind}reference {verdict}. When "
         "one expert and one novice are left out and scored by the others, "
         f"{accuracy.rank_accuracy:.0%} of such pairs are in the right order, and "
         f"{accuracy.class_accuracy:.0%} of the observers are put in the right group. Chance is 50% "
@@ -31,7 +38,15 @@ def list_cautions(validation: CrossValidation) -> list[str]:
     found, accuracy = [], validation.accuracy
     if validation.origin != RECORDED:
         found.append(f"The reference is {validation.origin} data, so it says nothing about people.")
-    if validation.scale_fault:
+    novice_llr, expert_llr = validation.anchors
+    if validation.separation.separates and novice_llr <= expert_llr:
+        found.append(
+            "Scores are not given as expertise, because this model puts the groups in the wrong "
+            "order. When each observer is scored against the others, the experts (mean LLR "
+            f"{format_number(expert_llr)}) look more like novices than the novices do "
+            f"({format_number(novice_llr)}). Try another model with --model."
+        )
+    elif validation.scale_fault:
         found.append(f"Scores are not given as expertise: {validation.scale_fault}")
     elif not validation.separation.separates:
         found.append("Do not read scores against this reference as expertise.")

@@ -101,7 +101,8 @@ def _draft_maps(maps: Mapping[str, Grid], draft: Path) -> None:
     (draft / _MAP_INDEX).write_text("\n".join(lines), encoding="utf-8")
     if changed := [f"{name} is {file}" for name, file in files.items() if file != f"{name}.npy"]:
         add_note(
-            f"Some names cannot be a file's. Among the maps, {itemise(changed, len(changed))}."
+            "Some images have names that a file cannot have, so their maps are renamed: "
+            f"{itemise(changed, len(changed))}."
         )
 
 

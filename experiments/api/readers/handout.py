@@ -113,7 +113,8 @@ def write_handouts(
     if reader is not None:
         if (reader := match_reader(reader, table)) not in readers:
             raise InputError(
-                f"No answer of '{reader}' has both a true answer and a cluster. Add those."
+                f"None of the images that '{reader}' read has both a true answer and a cluster. "
+                "Add those to your tables."
             )
         readers = [reader]
     images = images or (study.images if study else None)

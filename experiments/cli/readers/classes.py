@@ -8,9 +8,11 @@ if TYPE_CHECKING:
 
 def describe_classes(result: "ClassesReport") -> str:
     findings = result.findings
-    flags = f"Flagged as readers' own confusions: {len(findings.own_confusions):,}."
+    flags = f"Confusions that are flagged as one reader's own: {len(findings.own_confusions):,}."
     if findings.clusters > 1:
-        flags += f" As their weak clusters: {len(findings.weak_clusters):,}."
+        flags += (
+            f" Clusters that are flagged as weak for one reader: {len(findings.weak_clusters):,}."
+        )
     lines = [
         f"{result.label}." if result.label else "",
         result.answer,

@@ -80,8 +80,8 @@ def cluster(
         "map_reused": result.map_reused,
     }
     text = (
-        f"Saved {result.output}: {len(result.table):,} images, mapped by {result.values:,} values "
-        f"each, in {result.clusters} clusters of {result.smallest_cluster:,} to "
-        f"{result.largest_cluster:,}."
+        f"Saved {result.output}: {len(result.table):,} images in {result.clusters} clusters, "
+        f"with {result.smallest_cluster:,} to {result.largest_cluster:,} images in each. "
+        f"The images were compared by {result.values:,} values."
     )
     print_result(as_json, summary, text)

@@ -70,8 +70,10 @@ def embed(
         say(f"Left out: {message}")
     lines = [
         f"Saved {done.output}: {done.images:,} images, each with {done.values:,} values.",
-        f"Embedded {done.embedded:,} now, on the {'CPU' if done.device == 'cpu' else 'GPU'}, "
-        f"with {done.model}.",
+        (
+            f"This run embedded {done.embedded:,} of them on the "
+            f"{'CPU' if done.device == 'cpu' else 'GPU'}, with the network {done.model}."
+        ),
     ]
     if done.broken:
         lines.append(f"Files that cannot be read: {len(done.broken):,}.")

@@ -69,11 +69,11 @@ def handout(
         encoding=encoding,
     )
     first, *others = made.pages.values()
-    wrote = f"Wrote {first}. It names {'a' if made.with_weak_spot else 'no'} weak spot."
+    wrote = f"Wrote {first}. It names {'a' if made.with_weak_spot else 'no'} blind spot."
     if others:
         wrote = (
-            f"Wrote {len(made.pages):,} pages in {made.folder}. "
-            f"A weak spot is named on {len(made.with_weak_spot):,}."
+            f"Wrote {len(made.pages):,} pages in {made.folder}. A blind spot is named on "
+            f"{len(made.with_weak_spot):,} of them."
         )
     lines = [f"{made.label}."] if made.label else []
     lines += wrote, "Print from a browser, and give each reader only their own page."

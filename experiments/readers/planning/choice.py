@@ -64,8 +64,8 @@ def choose_weak_clusters(
         is_tested = profile["bias_points"].notna().any()
         why = "has no weak cluster" if is_tested else "has too few reads or peers for a profile"
         raise InputError(
-            f"'{reader}' {why}; their lowest are {itemise(ranked['cluster'][:3])}. Collect more "
-            "diagnoses, or name a cluster to train with --cluster."
+            f"'{reader}' {why}. Their lowest clusters are {itemise(ranked['cluster'][:3])}. "
+            "Collect more diagnoses, or name a cluster to train with --cluster."
         )
     return list(dict.fromkeys(named)) or flagged
 
@@ -180,7 +180,10 @@ def _choose_controls(
     unlike = (ease - ease[weak].mean()).abs()[by_cluster["flag"] == ""]
     images = images[images["cluster"].isin(unlike.index)].drop_duplicates("lesion")
     if images.empty:
-        raise InputError("No other cluster is left for the control set. Add images, or clusters.")
+        raise InputError(
+            "No other cluster is left for the control set, with which the trained clusters are "
+            "compared. Add images, or train fewer clusters with --cluster."
+        )
     count = int(tested["truth"].value_counts().max())
     parts = []
     for _, alike in images.groupby("truth"):

@@ -39,9 +39,9 @@ def find_needs(protocol: Protocol, *, predicts: bool) -> Needs:
         or practices > 1
     ):
         raise InputError(
-            f"The protocol '{protocol.name}' cannot serve a plan, which needs cues or one phase "
-            "with mastery, and answers in a test before and after. Start your file with "
-            'based_on = "lesions" or "practice".'
+            f"The protocol '{protocol.name}' cannot serve a plan. A plan needs a test with "
+            "answers before and after the training. The training must have cues, or be one phase "
+            'with `mastery`. Start your file with based_on = "lesions" or "practice".'
         )
     if predicts and not protocol.cued_count:
         raise InputError(f"The protocol '{protocol.name}' has no cues. Leave --predict out.")

@@ -205,8 +205,8 @@ def _gather_experts(
             return _ExpertMaterials(source.images, inspect_image_folder(source.images))
     if sources.images is None:
         raise InputError(
-            "Give the images with --images, at the size that the reference's x and y refer to; "
-            "or give a study that experts took with --reference."
+            "The images are needed at the size that the reference's x and y refer to. Give their "
+            "folder with --images. Or give --reference a study that the experts took."
         )
     reference, samples = sources.read_reference()
     materials = replace(inspect_image_folder(sources.images), reference=reference, samples=samples)

@@ -71,7 +71,7 @@ def test_files_are_named_from_the_outputs_folder(cli, table, tmp_path):
     (tmp_path / "out").mkdir()
     table.assign(file="images/" + table["image"] + ".jpg").to_csv(tmp_path / "e.csv")
     ran = cli("readers", "cluster", tmp_path / "e.csv", "-o", tmp_path / "out/c.csv", *SETTINGS)
-    assert "mapped by 6 values" in ran.out  # The row numbers are no feature.
+    assert "compared by 6 values" in ran.out  # The row numbers are no feature.
     first = pd.read_csv(tmp_path / "out/c.csv", dtype=str).iloc[0]
     assert (first["image"], first["file"]) == ("000", "../images/000.jpg")
 

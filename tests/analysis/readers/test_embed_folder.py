@@ -84,7 +84,7 @@ def test_nothing_is_mixed_or_overwritten(images, tmp_path):
     for arguments, cause in [
         ((images, output, "another"), "was made with mean colour, and this run has another"),
         ((tmp_path / "other", output), "holds images that are not in"),
-        ((images, theirs), "is no earlier output"),
+        ((images, theirs), "did not write it"),
         ((images, tmp_path / "e.npy"), "End the name"),
         ((images, tmp_path / "none/e.csv"), "Make it first"),
         ((tmp_path / "none", output), "is no folder"),

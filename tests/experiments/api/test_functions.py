@@ -218,7 +218,7 @@ def test_the_rig_keeps_what_is_not_given_and_a_named_tracker_starts_afresh(study
         ("run_demo", ["new"], {"window": "no"}, "True or False"),
         ("new_study", [3], {}, "Give a path"),
         ("new_study", ["new"], {"seed": -1}, "`seed` is -1"),
-        ("new_study", ["new"], {"screen": (1920,)}, "is no size"),
+        ("new_study", ["new"], {"screen": (1920,)}, "is not a size"),
         ("new_study", ["new"], {"column": {"x": 1}}, "Give a dictionary"),
         ("new_study", ["new"], {"column": "x"}, "lacks a name"),
         ("new_study", ["new"], {"column": "reader=Doctor"}, "'reader' is not one of our columns"),

@@ -65,7 +65,7 @@ def test_own_images_go_from_new_to_scores(cli, lab):
         ((*NEW, "--fit", "--protocol", "roads2016"), "16 stimuli, but the study has 3"),
         ((*NEW, "--protocol", "expret"), "Did you mean 'expert'?"),
         ((*NEW, "--screen", "big"), "--screen 1920x1080"),
-        ((*NEW, "--distance-cm", "60"), "need all of --screen"),
+        ((*NEW, "--distance-cm", "60"), "--distance-cm together"),
         ((*NEW, "--reference", "gaze.csv"), "--column x=NAME"),
         (("new", "my images"), "exists, and nothing is ever overwritten"),
         (("demo", "my images"), "exists, and nothing is ever overwritten"),
@@ -73,7 +73,7 @@ def test_own_images_go_from_new_to_scores(cli, lab):
         (("run", "my images", "p"), "is not a study"),
         (
             ("expertise", "score", "gaze.csv", *REFERENCE, "--stimuli", "s.csv", "-o", "gaze.csv"),
-            "is no earlier output of this command",
+            "this command did not write it",
         ),
     ],
 )

@@ -81,7 +81,7 @@ def test_the_plot_shades_omitted_samples_too():
 )
 def test_other_files_are_never_overwritten(run, options):
     Path(options[1]).write_bytes(text := b"onset_ms,duration_ms,x,y,filter\r\n0,99,1,1,default\r\n")
-    assert "no earlier output" in run(*options).err
+    assert "did not write it" in run(*options).err
     assert Path(options[1]).read_bytes() == text and not Path("out.csv").exists()
 
 

@@ -78,7 +78,7 @@ def test_python_makes_a_reference_of_a_list_of_files(lab):
         ({"path": "gone.tsv"}, "cannot be opened"),
         ({"units": "pixel"}, "Did you mean 'pix'"),
         ({"filter": "best"}, "no filter 'best'"),
-        ({"screen": 1920}, "is no size"),
+        ({"screen": 1920}, "is not a size"),
         ({"lost_at": (0, 0, 0)}, "is no point"),
         ({"px_per_deg": "40"}, "number above 0"),
         ({"from_ms": "5"}, "milliseconds"),

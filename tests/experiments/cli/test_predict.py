@@ -103,7 +103,7 @@ def test_scores_are_given_where_the_groups_look_at_different_things(lab):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"output": "gaze.csv"}, "no earlier output"),
+        ({"output": "gaze.csv"}, "did not write it"),
         ({"maps": "."}, "image_08.npy would be replaced"),
         ({"maps": "gaze.csv"}, "is a file"),
         ({"stimuli": "seen.csv"}, "nothing to predict"),

@@ -1,11 +1,14 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from analysis.report.reference.wording import list_cautions, write_answer
 from experiments import validate_reference
 from highlighter import InputError
+from highlighter.expertise.scales import Scale
 from tests.support.layout import check_layout
 from tests.support.paths import FIXTURES
 from tests.support.references import simulated
@@ -52,6 +55,20 @@ def test_groups_of_two_are_validated_but_too_small_to_test(validate, experts):
 
 def test_groups_that_are_alike_are_not_said_to_separate(validate):
     assert "does not reliably separate" in validate(*simulated(6, 6, difference=0)).out
+
+
+@pytest.mark.usefixtures("blank_figures")
+def test_groups_that_differ_but_score_in_the_wrong_order_are_explained(tmp_path):
+    for name, table in zip(("mine.csv", "stimuli.csv"), simulated(4, 4), strict=True):
+        table.to_csv(tmp_path / name, index=False)
+    found = validate_reference(
+        tmp_path / "mine.csv", stimuli=tmp_path / "stimuli.csv", output=tmp_path / "report"
+    ).validation
+    assert found.separates
+    swapped = replace(found, anchors=Scale(-0.1, 0.2), scale_fault="the order is wrong.")
+    assert "whose gaze differs (permutation p = ." in write_answer(swapped)
+    assert "cannot score expertise" in write_answer(swapped)
+    assert "experts (mean LLR 0.20) look more like novices" in " ".join(list_cautions(swapped))
 
 
 @pytest.mark.parametrize(("novices", "message"), [(0, "Add novices"), (1, "two novices")])

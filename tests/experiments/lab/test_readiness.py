@@ -73,7 +73,7 @@ def test_a_later_rig_changes_no_earlier_score(study_with, cli, answering):
     ("arguments", "lines", "message"),
     [
         ((), (), "The rig is not stated"),
-        ((), ("1", "", "531"), "no length from 10 to 250 cm"),
+        ((), ("1", "", "531"), "not a length from 10 to 250 cm"),
         ((*RIG[:3], 531, *RIG[4:]), (), "no screen tracker covers"),
         ((*RIG[:5], 700), (), "no screen tracker covers"),
     ],

@@ -61,7 +61,7 @@ def test_a_study_too_small_for_any_test_still_gets_its_report(cli, tiny, tmp_pat
 def test_mistakes_are_refused_before_the_long_work(cli, tiny, tmp_path, monkeypatch):
     monkeypatch.setattr("experiments.api.readers.report.analyse_readers", pytest.fail)
     (tmp_path / "report.html").write_text("mine")
-    assert "no report of ours" in cli(*tiny, "-o", ".").err
+    assert "not a report that highlighter made" in cli(*tiny, "-o", ".").err
     assert (tmp_path / "report.html").read_text() == "mine"
     (tmp_path / "other.jpg").touch()
     assert "none of the clustered images" in cli(*tiny, "-o", "out", "--images", ".").err

@@ -141,7 +141,7 @@ def test_a_handout_is_about_one_reader_alone(folder, cli, monkeypatch, tmp_path)
     assert [len(pages) for pages in check_layout(Path(paths["../<b>Ann"])).values()] == [1, 1]
 
     Path(paths["Bertram"]).write_text("My notes")
-    assert "no earlier output" in cli("readers", "handout", tmp_path / "reads.csv", *options).err
+    assert "did not write it" in cli("readers", "handout", tmp_path / "reads.csv", *options).err
 
 
 def test_a_failed_shuffled_control_is_a_caution_in_plans_and_handouts(

@@ -93,6 +93,6 @@ def test_a_planned_study_leads_with_answers_though_no_gaze_can_be_scored(
 def test_diagnoses_are_scored_without_gaze_and_reported_elsewhere(tmp_path, cli):
     study = study_of(tmp_path, DIAGNOSIS)
     run_with(study, lambda devices: replace(devices, tracker=NoTracker()), group="novice")
-    assert "No trial has usable gaze" in cli("score", study.folder).out
+    assert "none of it is usable" in cli("score", study.folder).out
     assert pd.read_csv(study.results / "judgements.csv")["answers"].tolist() == [6]
     assert "highlighter readers analyse" in cli("report", study.folder).err

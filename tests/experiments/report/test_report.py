@@ -177,7 +177,7 @@ def test_only_an_earlier_report_and_its_own_files_are_replaced(tmp_path):
     write("new")
     assert sorted(path.name for path in (tmp_path / "tables").iterdir()) == ["mine.csv", "new.csv"]
     (tmp_path / "report.html").write_text("My own page")
-    with pytest.raises(InputError, match="no report of ours"):
+    with pytest.raises(InputError, match="not a report that highlighter made"):
         write("new")
 
 

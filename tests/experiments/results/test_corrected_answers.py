@@ -85,7 +85,7 @@ def test_a_pair_cannot_have_two_true_answers():
     judgement = Judgement(answers=("Different", "Same"), keys=("d", "s"))
     stimuli = pd.DataFrame({"stimulus": ["a", "b"], "match": [1, 0], "truth": ["same", ""]})
     assert find_truths(stimuli, judgement) == {"a": "Same", "b": "Different"}
-    with pytest.raises(InputError, match="b is 'same' by its truth"):
+    with pytest.raises(InputError, match="truth says that b is 'same'"):
         find_truths(stimuli.assign(truth="same"), judgement)
 
 

@@ -221,7 +221,7 @@ def test_the_sessions_that_count_are_listed_under_their_own_codes(dataset, lab):
     ]
     assert people["trials_left"]["李"] > 0
     assert "SIMULATED" not in (dataset / "dataset_description.json").read_text()
-    assert "cues did not come from real observers: simulated" in (dataset / "README").read_text()
+    assert "not come from real observers, but from simulated" in (dataset / "README").read_text()
 
 
 def test_labels_never_collide_and_do_not_depend_on_who_else_took_part():
@@ -433,7 +433,8 @@ def test_it_is_written_whole_or_not_at_all_and_over_nothing(cli, lab, tmp_path):
     (study.sessions / "zz.h5").unlink()
     target.mkdir()
     assert (
-        "Unfinished, and exported as far as they got: 李" in cli("export", study.folder, target).out
+        "unfinished, and are exported as far as they got: 李"
+        in cli("export", study.folder, target).out
     )
     assert (target / "dataset_description.json").exists()
     again = cli("export", study.folder, target)

@@ -173,7 +173,7 @@ def test_no_byte_of_an_anonymous_export_is_private(study, anonymous):
 
 def test_each_thing_is_left_out_alone_and_typed_text_always(study, cli, tmp_path):
     done = cli("export", study.folder, tmp_path / "b", "--leave-out", "Image-names,serials")
-    assert "It holds the participants' codes" in done.out
+    assert "The dataset holds the participants' codes" in done.out
     text = read_everything(tmp_path / "b")
     assert {each for each in PRIVATE if each in text} == {
         *("Haddad", "Voss", "Dr Ito", "Roth", "Tom Eng", "Al Wu", "Marsh", "KLM")

@@ -153,7 +153,7 @@ def test_experts_who_took_it_are_a_reference_without_their_practice(study, cli, 
     made = cli(
         "new", tmp_path / "t", "--protocol", tmp_path / "p.toml", "--reference", study.folder
     )
-    assert "1 experts and 1 novices" in made.out
+    assert "1 expert and 1 novice." in made.out
     training = Study.open(tmp_path / "t")
     assert list(training.reference.groupby("observer")["stimulus"].nunique()) == [14, 14]
     assert training.truths == study.truths

@@ -174,6 +174,6 @@ def test_python_saves_the_scores_and_replaces_only_earlier_ones(reference, tmp_p
     assert (scores.output, scores.fixations_origin) == (path, "simulated")
     assert pd.read_csv(path)["llr"].item() == pytest.approx(scores.table["llr"].item())
     path.write_text("mine")
-    with pytest.raises(InputError, match="no earlier output"):
+    with pytest.raises(InputError, match="did not write it"):
         score_fixations(fixations, reference, STIMULI, output=path)
     assert path.read_text() == "mine"
