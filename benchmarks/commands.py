@@ -15,6 +15,7 @@ import pandas as pd
 from benchmarks.imports import write_asc
 from benchmarks.long_exports import FORMATS, write_long_export
 from benchmarks.timing import apart, command_cost, own_peak_mb, show, show_load
+from highlighter import load_recording
 from tests.support.gaze import PX_PER_DEG, viewing
 
 SMALL, USUAL, TENFOLD = SIZES = range(3)
@@ -80,10 +81,11 @@ def sessions(size, folder, study):
         "import, that export", command("import", folder / "bids", "-o", folder / "a.parquet")
     )
     yield command("replay", recording)
+    (folder / "copies").mkdir()
     yield command("backup", study, "--to", folder / "copies")
     yield command("split", study, folder / "second")
     yield command("merge", study, folder / "second")
-    shutil.copy(study / "reference.csv", folder)
+    pd.read_csv(study / "reference.csv")[:-1].to_csv(folder / "reference.csv", index=False)
     yield command("replace-reference", study, folder / "reference.csv")
     yield command("withdraw", study, "sim001")
 
@@ -156,6 +158,8 @@ def loop(size, folder, _study):
     yield command("simulate", study, "--participants", (2, 20, 200)[size])
     yield command("readers analyse", study)
     yield command("readers plan", study, "sim002", "--cluster", "blue", "-o", folder / "plan")
+    is_expert = load_recording(study / "sessions/sim002.h5").session["group"] == "expert"
+    yield command("regroup", study, "sim002", "novice" if is_expert else "expert")
 
 
 def embeddings(size, folder, _study):
