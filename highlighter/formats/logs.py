@@ -31,6 +31,7 @@ add_note = notes_for(__name__)
 _VARIABLE = re.compile(r"var (\S+) (.*)")  # As PyGaze logs one, whichever tracker it drives.
 _OF_MESSAGES = "event", "row_type", "message_type", "message_time"  # Roles that only sort lines.
 _RATING = r"^\s*(\d|true|false)"
+_WORDS = r"\s\pL"
 _SIZE = r"\W*([0-9]{1,6})(?:\.0)?[\sx,;\"]+([0-9]{1,6})"
 
 
@@ -181,4 +182,6 @@ def sort_tobii_lines(lines: Lines) -> SortedLines:
     beside = lines.get_texts(lines.places["t_ms"] + 1)
     texts = pc.if_else(has_event, lines.get_texts("event"), beside)
     is_message = lines.has_number("t_ms") & (has_event | ~has_gaze)
+    # A variable's text may go on in the next line, and begin there with a number.
+    is_message[is_message] = ~Lines(lines.frame[is_message], lines.places).match("t_ms", _WORDS)
     return SortedLines(has_gaze, is_message, lines.get_texts("t_ms"), texts)

@@ -302,3 +302,10 @@ def test_the_line_above_the_header_gives_the_screen(read):
 def test_pygaze_without_its_report_is_not_read_from_the_centre(read):
     export = read(PYGAZE[PYGAZE.index("TimeStamp") :])
     assert (export.format, export.table["x"][0]) == ("PyGaze Tobii log", 105)
+
+
+def test_a_variables_second_line_may_begin_with_a_number(read):
+    eyes = "|".join(f"GazePointX{e}|GazePointY{e}|Validity{e}" for e in ("Left", "Right"))
+    text = f"TimeStamp|Event|{eyes}|PupilSizeLeft|PupilValidityLeft\n"
+    text += "0|start_trial\n1|var question How many?\n3 apples or 4\n10||5|6|1|5|6|1|3|1\n"
+    assert listed(read(text), "t_ms", "x") == [(10, 5)]
