@@ -150,7 +150,12 @@ def backup(
     copy = experiments.back_up_study(study, to=to, stop=stop).copy
     text = "No more copies are made. Any earlier copy is kept."
     if copy:
-        text = f"Copied and verified: {itemise(copy.copied) or 'nothing'}.\n{describe_copy(copy)}"
+        done = (
+            f"Copied and verified: {itemise(copy.copied)}."
+            if copy.copied
+            else "Nothing new was copied."
+        )
+        text = f"{done}\n{describe_copy(copy)}"
     print_result(as_json, {"copy": list_copy_fields(copy)}, text)
     sys.exit(1 if copy and not copy.is_complete else 0)
 

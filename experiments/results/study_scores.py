@@ -119,14 +119,15 @@ class StudyScores:
         """A line that names the sessions, the reference and the filter behind the scores."""
         people = self.scores.drop_duplicates("observer")
         counts = ", ".join(f"{n} {source}" for source, n in people["source"].value_counts().items())
-        kind = "Sessions" if REAL in set(people["source"]) else "No real sessions. Rehearsals"
+        if REAL not in set(people["source"]):
+            counts += " and no real ones"
         made = self.scores.iloc[0]
         reference = made["reference"]
         if made.get("reference_filter", made["filter"]) != made["filter"]:
             reference += " (ready-made fixations)"
         if len(levels := sorted(set(people.get("learning", ())) - {""})) > 1:
             counts += f", with mixed --learning ({', '.join(levels)})"
-        return f"{kind}: {counts}. Reference: {reference}. Filter: {made['filter']}."
+        return f"Sessions: {counts}. Reference: {reference}. Filter: {made['filter']}."
 
     def write(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)

@@ -55,7 +55,8 @@ def test_own_images_go_from_new_to_scores(cli, lab):
     assert list(scores)[:6] == ["observer", "condition", "phase", "set", "llr", "expertise"]
     assert scores["expertise"].notna().sum() == 8
     assert Image.open(study.results / "pre_post.png").width > 500
-    assert "Rehearsals: 2 simulated. Reference: recorded (ready-made" in cli("score", "étude 1").out
+    scored = cli("score", "étude 1").out
+    assert "Sessions: 2 simulated and no real ones. Reference: recorded (ready-made" in scored
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def test_the_fixations_that_are_written_give_the_same_scores(study_with):
 def test_rehearsals_count_only_until_there_is_a_real_session(study_with):
     study = study_with()
     simulate_session(study, "practice")
-    assert score_sessions(study).provenance.startswith("No real sessions. Rehearsals: 1 simulated.")
+    assert score_sessions(study).provenance.startswith("Sessions: 1 simulated and no real ones.")
     study.reference = study.reference.drop(columns="source")
     study.manifest = study.manifest.model_copy(update={"screen_measured": True})
     run_with(study, lambda devices: devices, "P01", REAL)
