@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
+from typer import BadParameter
 from typer.core import TyperCommand, TyperGroup
 
 _EXAMPLE = "Example: "  # A paragraph that begins so holds one command.
@@ -40,6 +41,13 @@ class Command(_PlainHelp, TyperCommand):
         parameter: Any
         for parameter in self.params:  # typer takes no class for these, and the site asks them too.
             parameter.get_help_record = partial(_describe_parameter, parameter)
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except BadParameter as error:  # Newer versions of typer pass on pydantic's prefix.
+            error.message = error.message.removeprefix("Value error, ")
+            raise
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         needed = [each for each in self.params if each.required or _is_argument(each)]

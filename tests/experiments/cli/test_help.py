@@ -35,3 +35,9 @@ def test_an_option_shows_its_default_or_that_it_is_required(capsys):
     assert "regions FIXATIONS --regions PATH --stimuli TABLE -o CSV [OPTIONS]" in text
     assert "-o, --output CSV Name the table to write. This option is required." in text
     assert "outside a region. The default is 0." in text
+
+
+def test_a_wrong_choice_gets_the_choices_and_no_jargon(cli):
+    refused = cli("regroup", "my-study", "E1", "resident")
+    assert refused.status == 2
+    assert "'GROUP': 'resident' is not one of 'expert', 'novice'" in refused.err
