@@ -4,9 +4,12 @@ import gc
 import sys
 
 
-def collect_garbage_seldom() -> None:
-    """By default Python 3.11 looks for garbage after 700 new objects, which slows every import."""
-    gc.set_threshold(10_000)
+def tune_memory() -> None:
+    """Make Python and the system spend less time on memory that is soon needed again."""
+    gc.set_threshold(10_000)  # Python 3.11 looks for garbage after 700 new objects.
+    # Once it has freed a block this large, glibc keeps the memory of one recording for the next,
+    # and does not ask the system for each page again. See M_MMAP_THRESHOLD in mallopt(3).
+    bytes(30 * 2**20)
 
 
 def make_python_command(code: str, *arguments: object) -> list[str]:

@@ -21,7 +21,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from highlighter.errors import InputError
 from highlighter.files.writing import describe_os_error
 from highlighter.notes import collect_notes, mute_notes, notes_for
-from highlighter.processes import collect_garbage_seldom, make_python_command
+from highlighter.processes import make_python_command, tune_memory
 
 add_note = notes_for(__name__)
 
@@ -73,9 +73,12 @@ class Workers(Generic[Job]):
         # The processes fill the cores, so the threads of NumPy would only wait for each other.
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
         for _ in range(self.count):
-            process = Popen(
-                self._command, stdin=PIPE, stdout=PIPE, encoding="latin-1", env=environment
-            )
+            try:
+                process = Popen(
+                    self._command, stdin=PIPE, stdout=PIPE, encoding="latin-1", env=environment
+                )
+            except OSError:  # The system allows no more, so those that run do all the jobs.
+                break
             feeder = Thread(target=self._feed, args=[process], daemon=True)
             feeder.start()
             self._started.append((process, feeder))
@@ -147,9 +150,10 @@ def _attempt(work: Callable[[Job], Any], job: Job) -> Outcome:
 def start_worker() -> None:
     """Run in the worker, before its slow imports."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C, its parent ends it.
-    collect_garbage_seldom()
+    tune_memory()
     module, *arguments = sys.argv[1:]
-    with mute_notes():  # What is worth saying of the study, its parent says.
+    # What is worth saying of the study, or is wrong with it, its parent says.
+    with mute_notes(), suppress(InputError, OSError, MemoryError):
         import_module(module).run_worker(*arguments)
 
 

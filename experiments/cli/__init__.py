@@ -34,7 +34,7 @@ from experiments.cli.windows import prepare_arguments
 from highlighter import __version__
 from highlighter.errors import InputError
 from highlighter.files.writing import describe_os_error
-from highlighter.processes import collect_garbage_seldom
+from highlighter.processes import tune_memory
 from highlighter.terminal import PLAIN_SIGNS
 
 app = typer.Typer(
@@ -116,7 +116,7 @@ def _read_common_options(
 
 
 def main() -> None:
-    collect_garbage_seldom()
+    tune_memory()
     atexit.register(gc.freeze)  # Or Python spends a third of a second on garbage as it ends.
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

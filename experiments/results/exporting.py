@@ -93,7 +93,6 @@ def _write_dataset(
         # A journal may grow before it is read again, and then disagree with the tables.
         if workers.count and session.path == study.recording_path(code):
             workers.submit(SubjectJob(code, label, anonymiser.aliases))
-            writer.find_fixations(session)  # Their last digits depend on which are found together.
         else:
             writer.write(session, label)
         return subject, find_correction(session, study), tables.extract(session)

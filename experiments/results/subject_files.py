@@ -11,12 +11,14 @@ from experiments.results.anonymising import Aliases, Anonymiser
 from experiments.results.corrections import find_correction
 from experiments.results.omissions import DATES, IMAGE_NAMES, IMAGES, Omission
 from experiments.results.recorded_session import RecordedSession
+from experiments.results.step_fixations import FixationFinder
 from experiments.study.amendments import amend
 from experiments.study.folder import Study
 from highlighter.bids.dataset import Dataset
 from highlighter.bids.fixations import StepFixations
 from highlighter.notes import mute_notes
-from highlighter.recording.store import load_recording
+from highlighter.recording.model import Recording
+from highlighter.recording.store import load_columns
 from highlighter.workers import Workers, count_workers, serve
 
 _SESSIONS_PER_PROCESS = 4
@@ -39,23 +41,25 @@ class SubjectWriter:
         stimuli, is_dated = _list_stimuli(study, anonymiser), DATES not in anonymiser.omitted
         self.dataset = Dataset(folder, self.task, stimuli, filter_name, is_dated=is_dated)
 
-    def find_fixations(self, session: RecordedSession) -> StepFixations:
-        steps = [key for key, shown in session.finder.shown.items() if len(shown.samples)]
-        found = zip(steps, session.finder.find(steps, self._filter_name), strict=True)
+    def _find_fixations(self, recording: Recording) -> StepFixations:
+        # Not the session's finder: the scores' last digits depend on which are found together.
+        finder = FixationFinder(recording)
+        steps = [key for key, shown in finder.shown.items() if len(shown.samples)]
+        found = zip(steps, finder.find(steps, self._filter_name), strict=True)
         return {key: gaze.fixations for key, gaze in found}
 
     def write(self, session: RecordedSession, subject: str) -> None:
         recording = session.recording
         if correction := find_correction(session, self._study):
             recording = correction.apply_to_recording(recording)
-        fixations = self.find_fixations(session)
+        fixations = self._find_fixations(session.recording)
         cleaned = self._anonymiser.clean(recording)
         self.dataset.write_subject(subject, cleaned, session.validations.table, fixations)
 
     def load_and_write(self, participant: str, subject: str) -> None:
         path = self._study.recording_path(participant)
         with mute_notes():  # They were given when the export first read it.
-            recording = amend(load_recording(path), path)
+            recording = amend(load_columns(path, {"flips": ()}), path)
         self.write(RecordedSession(recording), subject)
 
 

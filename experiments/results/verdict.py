@@ -184,7 +184,8 @@ def _find_rate_faults(recording: Recording) -> Iterator[str]:
         onsets_ms, offsets_ms = np.array([(s["onset_ms"], s["offset_ms"]) for s in stretch]).T
         span_ms = onsets_ms.min(), np.fmax.reduce(offsets_ms)
         within_ms = recording.select_samples(launch, ["t_ms"], span_ms)
-        most_hz = np.unique(np.floor(within_ms / 5000), return_counts=True)[1].max(initial=0) / 5
+        starts = np.flatnonzero(np.diff(np.floor(within_ms[:, 0] / 5000))) + 1  # Of each 5 s.
+        most_hz = np.diff([0, *starts.tolist(), len(within_ms)]).max() / 5
         # Off its stated rate, a tracker is timed in each viewing, so its wander hides nothing.
         tolerance = _RATE_TOLERANCE if rate_hz == stated_hz[launch] else MOST_WANDER
         if most_hz > (1 + tolerance) * rate_hz:
@@ -229,8 +230,10 @@ def _count_frames(recording: Recording) -> tuple[int, int]:
         t_ms = flips["t_ms"].to_numpy()[flips["launch"].to_numpy() == launch["launch"]]
         is_own = is_counted & (steps["launch"].to_numpy() == launch["launch"])
         spans_ms = np.column_stack([steps["onset_ms"], steps["offset_ms"]])[is_own]
-        for first, last in np.searchsorted(t_ms, spans_ms):
-            periods = np.diff(t_ms[first : last + 1]) * launch["refresh_hz"] / 1000
-            refreshes = int(np.maximum(np.rint(periods), 1).sum())
-            frames, dropped = frames + refreshes, dropped + refreshes - len(periods)
+        refreshes = np.maximum(np.rint(np.diff(t_ms) * launch["refresh_hz"] / 1000), 1)
+        so_far = np.append(0, refreshes.cumsum())
+        first, last = np.searchsorted(t_ms, spans_ms).clip(max=len(refreshes)).T
+        first = np.minimum(first, last)
+        count = int((so_far[last] - so_far[first]).sum())
+        frames, dropped = frames + count, dropped + count - int((last - first).sum())
     return frames, dropped

@@ -1,17 +1,21 @@
 """All that happened in a run, as one table in order of time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import tomlkit
+from numpy.typing import ArrayLike
 
 from highlighter.bids.files import (
+    Columns,
     JsonObject,
     describe_column,
     drop_unknown,
     format_rows,
+    split_columns,
     write_json,
     write_rows,
 )
@@ -19,6 +23,7 @@ from highlighter.bids.run import Run
 from highlighter.bids.terms import SESSION_SOURCE, SOFTWARE
 from highlighter.recording.model import STEP_KEY
 
+_ATTEMPT = ("trial", "attempt")
 _KINDS = {
     "trial": "An attempt at a trial, from its first step to its last.",
     "text": "A step that shows words.",
@@ -102,56 +107,79 @@ COLUMNS = {
 def write_events(run: Run, stimuli: pd.DataFrame) -> None:
     """Write events.tsv. `stimuli` has `stimulus`, `stim_file`, and perhaps `match`, `split_x`."""
     lines, onsets = [], []
-    for part in filter(len, _list_event_tables(run, stimuli)):
-        onset_ms = part["onset_ms"].to_numpy(np.float64)
+    for kind, part in _list_event_tables(run, stimuli):
+        onset_ms = part["onset_ms"].astype(np.float64)
         duration_ms = np.asarray(part.get("offset_ms", np.nan), np.float64) - onset_ms
         onsets.append(run.to_seconds(onset_ms))
-        timed = part.assign(onset=onsets[-1], duration=duration_ms / 1000)
+        kinds = np.broadcast_to(np.array(kind, object), len(onset_ms))
+        timed = part | {"onset": onsets[-1], "duration": duration_ms / 1000, "trial_type": kinds}
         lines += format_rows(timed, list(COLUMNS), exact="onset")
-    order = np.argsort(np.concatenate(onsets or [[]]), kind="stable").tolist()
+    order = np.argsort(np.concatenate(onsets), kind="stable").tolist()
     write_rows([lines[row] for row in order], list(COLUMNS), run.make_path("events.tsv"))
     write_json(_make_sidecar(run) | COLUMNS, run.make_path("events.json"))
 
 
-def _list_event_tables(run: Run, stimuli: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """Yield each kind of event, with `onset_ms` and `offset_ms`. Ties keep this order."""
-    recording = run.recording
-    trials = recording.trials.merge(stimuli.filter(["stimulus", "match"]), how="left")
-    steps = recording.steps.merge(stimuli.drop(columns="match", errors="ignore"), how="left")
-    steps = steps.drop(columns="stimulus").merge(trials)
-    key = ["trial", "attempt"]
-    first, last = steps.drop_duplicates(key), steps.drop_duplicates(key, keep="last")
-    spans = first[[*key, "onset_ms"]].merge(last[[*key, "offset_ms"]])
-    yield spans.merge(trials).assign(trial_type="trial")
+def _list_event_tables(run: Run, stimuli: pd.DataFrame) -> Iterator[tuple[ArrayLike, Columns]]:
+    """Yield each kind of event, and its rows with `onset_ms`. Ties keep this order."""
+    recording, by_name = run.recording, stimuli.set_index("stimulus")
+    trials, steps = split_columns(recording.trials), split_columns(recording.steps)
+    trials |= split_columns(by_name.filter(["match"]).reindex(trials["stimulus"]))
+    steps |= split_columns(by_name.filter(["split_x", "stim_file"]).reindex(steps["stimulus"]))
+    steps = _join(steps, trials, ["launch", *_ATTEMPT])
+    attempts = _list_keys(steps, _ATTEMPT)
+    last_rows = {attempt: row for row, attempt in enumerate(attempts)}
+    first_rows = {attempt: row for row, attempt in reversed([*enumerate(attempts)])}
+    firsts = [first_rows[attempt] for attempt in last_rows]
+    spans = {name: steps[name][firsts] for name in (*trials, "onset_ms")}
+    yield "trial", spans | {"offset_ms": steps["offset_ms"][[*last_rows.values()]]}
 
     texts = {
         (trial["number"], number): step["scene"]["text"]
         for trial in run.plan
         for number, step in enumerate(trial["steps"], start=1)
     }
-    words = [texts.get(each, "") for each in zip(steps["trial"], steps["step"], strict=True)]
-    yield steps.assign(trial_type=steps["shows"], message=words)
+    words = [texts.get(each, "") for each in _list_keys(steps, ["trial", "step"])]
+    yield steps["shows"], steps | {"message": np.array(words, object)}
 
-    context = steps[[*dict.fromkeys([*STEP_KEY, *trials.columns]), "image_left_px", "image_top_px"]]
-    cues = _add_onsets(recording.events).merge(context)
-    on_screen = {"x": cues["x"] + cues["image_left_px"], "y": cues["y"] + cues["image_top_px"]}
-    yield cues.assign(trial_type=cues["event"], **on_screen)
-    keys = _add_onsets(recording.responses).merge(context)
-    x, y = keys["click_x"] + keys["image_left_px"], keys["click_y"] + keys["image_top_px"]
-    yield keys.assign(trial_type="response", response_time=keys["rt_ms"] / 1000, x=x, y=y)
-    yield _add_onsets(recording.drift).merge(context).assign(trial_type="drift")
-
-    attempts, targets, log = recording.calibrations, recording.targets, _add_onsets(recording.log)
-    yield attempts.assign(
-        trial_type=attempts["kind"], onset_ms=attempts["t_ms"], message=attempts["fault"]
+    context = {name: steps[name] for name in (*STEP_KEY, *trials, "image_left_px", "image_top_px")}
+    cues, keys, drift = (
+        _join(_add_onsets(table), context, list(STEP_KEY))
+        for table in (recording.events, recording.responses, recording.drift)
     )
-    yield targets.assign(trial_type=[f"{kind}_target" for kind in targets["kind"]])
-    entries = zip(log["event"], log["detail"], strict=True)
-    yield log.assign(trial_type="log", message=[": ".join(filter(None, each)) for each in entries])
+    yield cues["event"], cues | _place_on_screen(cues, "x", "y")
+    keys["response_time"] = keys["rt_ms"] / 1000
+    yield "response", keys | _place_on_screen(keys, "click_x", "click_y")
+    yield "drift", drift
+
+    tried, targets = split_columns(recording.calibrations), split_columns(recording.targets)
+    yield tried["kind"], tried | {"onset_ms": tried["t_ms"], "message": tried["fault"]}
+    yield [f"{kind}_target" for kind in targets["kind"]], targets
+    log = _add_onsets(recording.log)
+    entries = [": ".join(filter(None, each)) for each in _list_keys(log, ["event", "detail"])]
+    yield "log", log | {"message": np.array(entries, object)}
 
 
-def _add_onsets(table: pd.DataFrame) -> pd.DataFrame:
-    return table.assign(onset_ms=table["t_ms"], offset_ms=table["t_ms"])
+def _list_keys(table: Columns, names: Sequence[str]) -> list[tuple[Any, ...]]:
+    return list(zip(*(table[name].tolist() for name in names), strict=True))
+
+
+def _join(table: Columns, other: Columns, key: Sequence[str]) -> Columns:
+    """Give each row the columns of its one partner in `other`. A row that has none is dropped."""
+    places = {found: row for row, found in enumerate(_list_keys(other, key))}
+    partners = np.array([places.get(own, -1) for own in _list_keys(table, key)], np.intp)
+    is_kept = partners >= 0
+    partners = partners[is_kept]
+    kept = {name: values[is_kept] for name, values in table.items()}
+    return kept | {name: values[partners] for name, values in other.items()}
+
+
+def _place_on_screen(table: Columns, x: str, y: str) -> Columns:
+    return {"x": table[x] + table["image_left_px"], "y": table[y] + table["image_top_px"]}
+
+
+def _add_onsets(table: pd.DataFrame) -> Columns:
+    columns = split_columns(table)
+    return columns | {"onset_ms": columns["t_ms"], "offset_ms": columns["t_ms"]}
 
 
 @lru_cache(maxsize=1)  # Each of a study's recordings holds the same text.

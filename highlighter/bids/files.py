@@ -1,12 +1,10 @@
 """The forms that BIDS gives to names, tables and sidecars."""
 
-import gzip
 import hashlib
 import io
 import json
 import re
 import unicodedata
-import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,6 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from isal import isal_zlib
+from numpy.typing import NDArray
 from pyarrow import csv
 
 from highlighter.aliases import Floats
@@ -22,6 +22,7 @@ from highlighter.tables.formulas import escape_formula
 MISSING = "n/a"
 
 JsonObject = dict[str, Any]  # A sidecar, or a part of one, on its way to the file.
+Columns = dict[str, NDArray[Any]]  # A table. On short ones, pandas takes ten times as long.
 
 _DECIMALS = 6  # A microsecond, in seconds.
 _ROWS_AT_ONCE = 20_000
@@ -68,43 +69,43 @@ def write_json(fields: Mapping[str, Any], path: Path) -> None:
     path.write_bytes(f"{text}\n".encode())
 
 
+def split_columns(table: pd.DataFrame) -> Columns:
+    return {str(name): column.to_numpy() for name, column in table.items()}
+
+
 def write_tsv(table: pd.DataFrame, path: Path) -> None:
-    write_rows(format_rows(table, list(table.columns)), list(table.columns), path)
+    write_rows(format_rows(split_columns(table), list(table.columns)), list(table.columns), path)
 
 
-def format_rows(table: pd.DataFrame, columns: Sequence[str], exact: str = "") -> list[str]:
+def format_rows(table: Columns, columns: Sequence[str], exact: str = "") -> list[str]:
     """Return a line for each row of a table with text in it. It may lack some of the columns.
 
     The column `exact` is not rounded, so that it reads as the samples' timestamps do.
     """
-    absent = [MISSING] * len(table)
-    cells = [_format_cells(table[name]) if name in table else absent for name in columns]
-    if exact:
-        cells[columns.index(exact)] = format_numbers(
-            table[exact].to_numpy(), is_exact=True
-        ).tolist()
+    absent = [MISSING] * max(map(len, table.values()))
+    cells = [
+        _format_cells(table[name], is_exact=name == exact) if name in table else absent
+        for name in columns
+    ]
     return list(map("\t".join, zip(*cells, strict=True)))
 
 
 def write_rows(lines: list[str], columns: Sequence[str], path: Path) -> None:
     """Write the lines from `format_rows`. A compressed table has no header row."""
     if path.suffix == ".gz":
-        path.write_bytes(gzip.compress("\n".join([*lines, ""]).encode(), 1, mtime=0))
+        path.write_bytes(isal_zlib.compress("\n".join([*lines, ""]).encode(), 1, _GZIP_WBITS))
     else:
         path.write_bytes("\n".join(["\t".join(columns), *lines, ""]).encode())
 
 
-def _format_cells(column: "pd.Series[Any]") -> list[str]:
+def _format_cells(values: NDArray[Any], *, is_exact: bool) -> list[str]:
     """Format each different value once. That is several times as fast as pandas' `to_csv`."""
-    if column.dtype.kind == "f":
-        # By their bits, so that -0 stays apart from 0.
-        bits = column.to_numpy(np.float64, na_value=np.nan).round(_DECIMALS).view(np.int64)
-        places, found = pd.factorize(bits)
-        texts = [f"{x:.15g}" if x == x else MISSING for x in found.view(np.float64).tolist()]
+    places, found = pd.factorize(values)
+    if values.dtype.kind == "f":
+        texts = format_numbers(found, is_exact=is_exact).to_numpy(zero_copy_only=False).tolist()
     else:
-        places, values = column.array.factorize()
-        clean = _clean_cell if column.dtype.kind == "O" else str
-        texts = [clean(str(value)) for value in values.tolist()]
+        clean = _clean_cell if values.dtype.kind == "O" else str
+        texts = [clean(str(value)) for value in found.tolist()]
     cells: list[str] = np.array([*texts, MISSING], object)[places].tolist()  # A missing one is -1.
     return cells
 
@@ -122,8 +123,7 @@ def write_numbers(columns: Mapping[str, "pa.Array"], path: Path) -> None:
     """Write a long table of numbers as a compressed TSV."""
     table = pa.table(columns)
     options = csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
-    # Noisy digits seldom repeat, so a search for repeats would double the time and save a tenth.
-    packer = zlib.compressobj(1, wbits=_GZIP_WBITS, strategy=zlib.Z_HUFFMAN_ONLY)
+    packer = isal_zlib.compressobj(1, wbits=_GZIP_WBITS)  # Five times as fast as zlib.
     with path.open("wb") as file:
         for batch in table.to_batches(_ROWS_AT_ONCE):
             text = io.BytesIO()

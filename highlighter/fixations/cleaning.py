@@ -47,11 +47,12 @@ def clean(samples: NDArray[np.float64], image_px: Size, expected_samples: int) -
         Duration times rate. Some trackers omit lost samples, and those count as invalid too.
     """
     gaze_px = select_eye_px(samples, "both")
-    valid = int(np.isfinite(gaze_px).all(axis=1).sum())
-    on_image = ((gaze_px >= 0) & (gaze_px < image_px)).all(axis=1)
-    gaze_px[~on_image] = np.nan
+    x, y = gaze_px.T  # Apart, they are several times as quick to test.
+    valid = int(np.count_nonzero(np.isfinite(x) & np.isfinite(y)))
+    on_image = (x >= 0) & (x < image_px[0]) & (y >= 0) & (y < image_px[1])
+    x[~on_image] = y[~on_image] = np.nan
     return CleanGaze(
         gaze_px=gaze_px,
         share_valid=valid / max(expected_samples, len(samples), 1),
-        share_off=1 - int(on_image.sum()) / valid if valid else 0.0,
+        share_off=1 - int(np.count_nonzero(on_image)) / valid if valid else 0.0,
     )

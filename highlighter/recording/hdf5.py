@@ -116,7 +116,7 @@ def _read_unsealed(path: Path, *, with_streams: bool) -> Recording:
 
 
 def _parse(path: Path, needed: Needed, *, with_streams: bool, is_sealed: bool) -> Recording:
-    with h5py.File(path, "r") as file:
+    with h5py.File(path, "r", rdcc_nbytes=0) as file:  # No chunk is read twice, so none is kept.
         if file.attrs.get("format") != _FORMAT:
             raise InputError(f"{path} is not a highlighter recording. Move it elsewhere.")
         version = file.attrs["format_version"]

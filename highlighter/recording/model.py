@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from highlighter.aliases import Floats
+from highlighter.aliases import Floats, Indices
 from highlighter.errors import InputError
 from highlighter.recording.journal import FORMAT_VERSION
 
@@ -70,7 +71,7 @@ def list_rows(table: pd.DataFrame, *columns: str) -> list[Row]:
     """Return the rows, with these columns or all. pandas' `to_dict` is slow on text."""
     names = columns or tuple(table.columns)
     cells = zip(*(table[name].tolist() for name in names), strict=True)
-    return [dict(zip(names, row, strict=True)) for row in cells]
+    return list(map(dict, map(zip, repeat(names), cells)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,12 +123,12 @@ class Recording:
         t_ms, (first_ms, last_ms) = self.samples["t_ms"].to_numpy(), within_ms
         is_own = self.samples["launch"].to_numpy() == launch
         rows = np.flatnonzero(is_own & (t_ms >= first_ms) & (t_ms <= last_ms))
-        if (t_ms[1:] < t_ms[:-1]).any():
-            rows = rows[np.argsort(t_ms[rows], kind="stable")]
-        values = np.empty((len(columns), len(rows)))
-        for name, own in zip(columns, values, strict=True):
-            self.samples[name].to_numpy(np.float64).take(rows, out=own, mode="clip")
-        return values.T
+        own: Indices | slice = rows
+        if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
+            own = slice(rows[0], rows[-1] + 1)  # As they nearly always are, and quicker to copy.
+        if (t_ms[own][1:] < t_ms[own][:-1]).any():
+            own = rows[np.argsort(t_ms[rows], kind="stable")]
+        return np.array([self.samples[name].to_numpy()[own] for name in columns], np.float64).T
 
     def select_launches(self, numbers: Collection[int]) -> "Recording":
         """Return the recording with only these launches' rows."""
