@@ -55,6 +55,12 @@ def _add_new_study_settings(document: tomlkit.TOMLDocument, protocol: Protocol) 
     A stored protocol that lacks one of these must run as it always has. So their defaults stay as
     they were, and the built-in files, on which a stored protocol may be based, leave them out.
     """
+    rating, judgement = protocol.rating, protocol.judgement
+    if rating and judgement and rating.of == "positive" and "text" not in rating.model_fields_set:
+        # Asked "How sure are you?", someone who is sure of "normal" may press the highest number.
+        positive = judgement.get_label(judgement.true_answers[-1])
+        question = f'How likely is it that the correct answer is "{positive}"?'
+        _merge(document, {"rating": {"text": question}})
     if not protocol.cued_count:
         return tomlkit.dumps(document)
     if "remove_on_hit" not in protocol.cue.model_fields_set:

@@ -111,7 +111,7 @@ class Person(Assistant):
 
     def finishes(self, comment=""):
         yield from self.until(lambda: self.scene.scale and not self.scene.picture)
-        yield from self.types("How sure", "1")
+        yield from self.types("How likely", "1")
         yield from self.types("Any comment?", f"{comment}\r")
 
 

@@ -69,6 +69,18 @@ def test_what_a_file_states_is_kept(tmp_path):
     assert not own.cued_first and not own.cue.remove_on_hit
 
 
+def test_a_new_rating_of_the_positive_names_that_answer_and_an_older_one_stays(tmp_path):
+    def ask(lines=""):
+        return as_new(tmp_path, f'based_on = "radiology"\n{lines}').rating.text
+
+    assert ask() == 'How likely is it that the correct answer is "abnormal"?'
+    assert '"krank"' in ask('judgement.labels = ["gesund", "krank"]')
+    assert ask('rating.text = "Wie krank?"') == "Wie krank?"
+    assert ask('rating.of = "answer"') == "How sure are you?"
+    stored = (FIXTURES / "format-5/protocol.toml").read_text(encoding="utf-8")
+    assert parse_protocol(stored, "stored").rating.text == "How sure are you?"
+
+
 def test_an_older_study_that_is_based_on_a_built_in_gets_neither():
     old = parse_protocol('based_on = "controlled"', "old")
     assert not old.cued_first and not old.cue.remove_on_hit

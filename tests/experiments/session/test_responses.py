@@ -44,12 +44,12 @@ def answer_all(me):
     yield from me.waits(500)
     yield from me.clicks((499, 250))
     assert hands.pointer_px is None
-    yield from me.types("How sure", "6")
-    yield from me.types("How sure", "4")
+    yield from me.types("How likely", "6")
+    yield from me.types("How likely", "4")
     yield from me.sees("Correct: abnormal")
     yield from me.until(lambda: me.scene.scale)
     assert me.scene.scale.ends == ("Surely normal", "Surely abnormal")
-    yield from me.types("How sure", "1")
+    yield from me.types("How likely", "1")
     yield from me.types("Any comment?", SECRET + "x\b")
     yield from me.presses("f2")  # A pause waits, so that the entry is not lost.
     assert me.text == "Any comment?"  # All that the operator's view is sent.
@@ -142,9 +142,9 @@ def test_a_stop_before_the_rating_repeats_the_trial_and_no_question_of_a_form(st
     def until_comment(me):
         yield from me.types("Press SPACE to go on", " ")
         yield from me.types("N: normal", "n")
-        yield from me.types("How sure", "2")
+        yield from me.types("How likely", "2")
         yield from me.until(lambda: me.scene.scale and not me.scene.picture)
-        yield from me.types("How sure", "1")
+        yield from me.types("How likely", "1")
         yield from me.types("Any comment?", "lost")
         yield from stop(me)
 
