@@ -1,4 +1,4 @@
-"""The one exception that users are meant to see."""
+"""The exceptions that users are meant to see."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Something that the user can fix. The message gives the cause and the fix."""
+
+
+class StoppedError(InputError):
+    """The user stopped the work on purpose, so the command does not call it an error."""
 
 
 def itemise(names: Iterable[object], most: int = 6) -> str:

@@ -27,7 +27,7 @@ from highlighter.arguments import (
     require_flags,
     require_texts,
 )
-from highlighter.errors import InputError
+from highlighter.errors import InputError, StoppedError
 from highlighter.expertise.reference import EXPERT, NOVICE
 from highlighter.geometry import Size
 from highlighter.notes import Result, carries_notes
@@ -302,7 +302,7 @@ def _run_and_judge(study: Study, code: str, setup: Setup, group: str | None) -> 
     try:
         recording = devices.run_in_window(study, code, setup, (group or "").lower())
     except (Stopped, KeyboardInterrupt):
-        raise InputError(f"The session was stopped. {_say_what_is_kept(study, code)}") from None
+        raise StoppedError(f"The session was stopped. {_say_what_is_kept(study, code)}") from None
     finally:
         if find_recording(study, code):
             keep_copy_current(study)

@@ -24,7 +24,7 @@ from experiments.cli.expertise import score_table
 from experiments.cli.fixations import fixations
 from experiments.cli.help import Command, Group
 from experiments.cli.imports import import_files
-from experiments.cli.output import fail, print_notes
+from experiments.cli.output import fail, print_notes, say
 from experiments.cli.power import power
 from experiments.cli.prediction import predict
 from experiments.cli.readers import readers
@@ -32,7 +32,7 @@ from experiments.cli.regions import regions
 from experiments.cli.validation import validate
 from experiments.cli.windows import prepare_arguments
 from highlighter import __version__
-from highlighter.errors import InputError
+from highlighter.errors import InputError, StoppedError
 from highlighter.files.writing import describe_os_error
 from highlighter.processes import tune_memory
 from highlighter.terminal import PLAIN_SIGNS
@@ -126,6 +126,9 @@ def main() -> None:
         # pattern, and read gaze1.csv in place of gaze[1].csv.
         with print_notes():
             app(prepare_arguments(sys.argv[1:]), prog_name="highlighter")
+    except StoppedError as stop:
+        say(str(stop))
+        sys.exit(1)
     except InputError as error:
         fail(str(error))
     except MemoryError:

@@ -11,7 +11,7 @@ from experiments.cli.help import list_choices
 from experiments.cli.output import format_groups, print_result, select_fields
 from experiments.protocol import DEFAULT_PROTOCOL, list_shipped_protocols
 from highlighter.arguments import as_column_names
-from highlighter.sources import MARKS
+from highlighter.sources import MARKS, SIMULATED
 
 if TYPE_CHECKING:
     from experiments.api.creating import NewStudy
@@ -153,7 +153,10 @@ def _describe_study(made: "NewStudy") -> str:
             "On images that it had not learnt from, the model predicted gaze better than a map "
             f"that only favours the centre. Its gain was {gain_bits:.2f} bits a fixation."
         )
+    if made.reference == SIMULATED and made.observers:
+        lines.append("No person's gaze is in this reference, so use the study only to try things.")
     tracker = "none --rehearsal" if lacks_reference else "mouse"
+    lines.append("A whole session can be long, and Escape stops it at any time.")
     lines.append(f'Try it: highlighter run "{made.study}" test1 --tracker {tracker}{group_option}')
     return "\n".join(lines)
 

@@ -47,9 +47,9 @@ class HeldOutScale:
             )
         if self.anchors.novice_llr <= self.anchors.expert_llr:
             return (
-                "the reference does not separate its groups. When each observer is scored against "
-                "the others, the novices (mean LLR {:.3g}) are no more novice-like than the "
-                "experts ({:.3g})."
+                "the reference does not separate its groups in the right direction. When each "
+                "observer is scored against the others, the novices (mean LLR {:.3g}) are no more "
+                "novice-like than the experts ({:.3g})."
             ).format(*self.anchors)
         rules = self._model.rules
         if rules.requires_separation and self.separation.is_too_small:

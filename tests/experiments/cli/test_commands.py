@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from experiments.session.interruptions import Stopped
 from experiments.study.folder import Study
 
 
@@ -97,6 +98,15 @@ def test_a_mistyped_protocol_is_named_before_any_window(cli, study_with, monkeyp
     study = study_with()
     study.protocol_path.write_text(study.protocol_text.replace("gap_ms", "gap_sm"))
     assert "Did you mean 'gap_ms'?" in cli("run", study.folder, "p", "--tracker", "mouse").err
+
+
+def test_a_session_that_is_stopped_on_purpose_is_not_called_an_error(cli, study_with, monkeypatch):
+    def stop(*_):
+        raise Stopped
+
+    monkeypatch.setattr("experiments.lab.devices.run_in_window", stop)
+    ran = cli("run", study_with().folder, "p", "--tracker", "mouse")
+    assert ran.status == 1 and ran.err.splitlines()[-1].startswith("The session was stopped.")
 
 
 def test_a_users_own_modules_do_not_reach_the_workers(cli, study_with, lab):
