@@ -12,7 +12,7 @@ import pytest
 from analysis.readers.simulation import ReaderStudyDesign, simulate_readers
 from experiments.protocol.files import parse_protocol, read_whole_protocol
 from experiments.simulation.sessions import simulate_session
-from tests.support.commands import parse_command
+from tests.support.commands import list_commands, parse_command
 from tests.support.manual import examples, examples_with_a_window
 from tests.support.paths import ROOT
 from tests.support.studies import make_study
@@ -52,6 +52,12 @@ def test_every_command_in_the_manual_is_one_that_the_program_takes():
     assert len(lines) > 50
     with pytest.raises(Exception, match="No such option"):
         parse_command("highlighter readers plan my-study --colour red")
+
+
+def test_the_reference_lists_every_command():
+    page = (ROOT / "docs/reference/commands.md").read_text(encoding="utf-8")
+    listed = {f"highlighter {name}" for name in re.findall(r"\[`([a-z -]+)`\]", page)}
+    assert listed == {name for name, it in list_commands().items() if not hasattr(it, "commands")}
 
 
 def test_the_protocol_examples_are_valid(tmp_path):
