@@ -10,7 +10,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from importlib import import_module
 from queue import Empty, SimpleQueue
@@ -112,6 +112,8 @@ class Workers(Generic[Job]):
             with suppress(Empty):
                 while not future.done() and (waiting := self._queue.get_nowait()):
                     waiting[1].set_result(_attempt(work, waiting[0]))
+            while not future.done():  # On Windows, Ctrl-C does not end a wait that has no limit.
+                wait([future], timeout=0.1)
             outcome = future.result()
             for note in outcome.notes:
                 add_note(note)

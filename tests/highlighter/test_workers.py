@@ -1,10 +1,12 @@
 """This file is also the module that the workers run."""
 
+import _thread
 import errno
 import os
 import sys
 import time
 from pathlib import Path
+from threading import Timer
 
 import pytest
 
@@ -80,6 +82,16 @@ def test_leaving_does_not_wait_for_a_busy_worker(hand_over):
     submit(workers, "hang")
     start_s = time.monotonic()
     workers.__exit__()
+    assert time.monotonic() - start_s < 30
+
+
+def test_ctrl_c_ends_the_wait_for_a_busy_worker(hand_over):
+    workers, submit = hand_over
+    submit(workers, "hang")
+    start_s = time.monotonic()
+    with pytest.raises(KeyboardInterrupt):
+        Timer(0.1, _thread.interrupt_main).start()  # As on Windows, it wakes no waiting thread.
+        list(workers.finish(work))
     assert time.monotonic() - start_s < 30
 
 
