@@ -125,9 +125,10 @@ class Workers(Generic[Job]):
         if _await_answer(process) is None:  # It could not start, so the others do its share.
             return
         while waiting := self._queue.get():
-            with suppress(OSError):
+            answer = None
+            with suppress(OSError, MemoryError):  # A job with no outcome would be awaited for ever.
                 print(json.dumps(waiting[0]), file=process.stdin, flush=True)
-            answer = _await_answer(process)
+                answer = _await_answer(process)
             waiting[1].set_result(answer or Outcome(fault=_ENDED_EARLY))
             if answer is None:
                 return

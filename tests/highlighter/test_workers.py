@@ -2,11 +2,13 @@
 
 import _thread
 import errno
+import json
 import os
 import sys
 import time
 from pathlib import Path
 from threading import Timer
+from unittest.mock import Mock
 
 import pytest
 
@@ -74,6 +76,20 @@ def test_a_workers_fault_is_one_message(hand_over, job, message):
     workers, submit = hand_over
     submit(workers, job)
     with pytest.raises(InputError, match=message):
+        list(workers.finish(work))
+
+
+def test_an_answer_too_large_for_the_memory_is_not_awaited(hand_over, monkeypatch):
+    workers, submit = hand_over
+
+    def read(line):
+        if "about large" in line:
+            raise MemoryError
+        return json.loads(line)
+
+    monkeypatch.setattr("highlighter.workers.json", Mock(loads=read, dumps=json.dumps))
+    submit(workers, "large")
+    with pytest.raises(InputError, match="too little memory"):
         list(workers.finish(work))
 
 
