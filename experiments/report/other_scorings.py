@@ -36,6 +36,7 @@ class OtherScores(NamedTuple):
 class OtherViewings(NamedTuple):
     """A session's viewings, by the main filter and by the paper's."""
 
+    participant: str
     main: list[PrePostViewing]
     papers: list[PrePostViewing]
 
@@ -54,7 +55,7 @@ class OtherScorings:
 
     def extract(self, session: RecordedSession) -> OtherViewings:
         papers = self._paper.find_viewings(session) if self._paper else []
-        return OtherViewings(self._scoring.find_viewings(session), papers)
+        return OtherViewings(session.participant, self._scoring.find_viewings(session), papers)
 
     def score(self, sessions: Sequence[OtherViewings]) -> OtherScores:
         main = [viewing for each in sessions for viewing in each.main]
@@ -73,11 +74,15 @@ class DelegatedScorings:
     def __init__(self, study: Study, workers: Workers[Choice]) -> None:
         self._study, self._workers = study, workers
 
-    def extract(self, _session: RecordedSession) -> OtherViewings:
-        return OtherViewings([], [])
+    def extract(self, session: RecordedSession) -> OtherViewings:
+        return OtherViewings(session.participant, [], [])
 
-    def score(self, _sessions: Sequence[OtherViewings]) -> OtherScores:
-        (tables,) = self._workers.finish(partial(_read_and_score, self._study))
+    def score(self, sessions: Sequence[OtherViewings]) -> OtherScores:
+        ((participants, tables),) = self._workers.finish(partial(_read_and_score, self._study))
+        if set(participants) != {session.participant for session in sessions}:
+            raise InputError(
+                "A session was added or withdrawn while the report was being made. Try again."
+            )
         return OtherScores(*(_decode(text) if text else None for text in tables))
 
 
@@ -107,14 +112,16 @@ def _prepare_papers_scoring(study: Study) -> Scoring | None:
         return None
 
 
-def _read_and_score(study: Study, choice: Choice) -> list[str]:
+def _read_and_score(study: Study, choice: Choice) -> tuple[list[str], list[str]]:
+    """Return whose sessions were read, and the tables of `OtherScores`."""
     model, filter_name, seed = choice
     with mute_notes():  # The main scores have given them.
         scoring = Scoring(study, model, filter_name, seed)
     others = OtherScorings(study, scoring, model)
     with mute_notes():
         sessions = map_included_sessions(study, others.extract)
-    return ["" if table is None else _encode(table) for table in others.score(sessions)]
+    tables = ["" if table is None else _encode(table) for table in others.score(sessions)]
+    return [session.participant for session in sessions], tables
 
 
 def _encode(table: pd.DataFrame) -> str:

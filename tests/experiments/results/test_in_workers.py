@@ -4,6 +4,7 @@ import shutil
 from concurrent.futures import wait
 from contextlib import contextmanager
 from random import Random
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -12,7 +13,7 @@ import experiments
 from experiments.report import other_scorings
 from experiments.report.gathering import gather_study_facts
 from experiments.study.folder import Study
-from highlighter import load_recording, workers
+from highlighter import InputError, load_recording, workers
 from tests.support.judged_studies import JUDGED, study_of
 from tests.support.tiny_studies import read_files
 
@@ -69,6 +70,15 @@ def test_a_reports_other_scorings(studies, monkeypatch):
         shared = gather()
     for name in ("papers_scores", "scores_without_trainer"):
         pd.testing.assert_frame_equal(getattr(alone, name), getattr(shared, name), check_exact=True)
+
+
+def test_a_report_stops_if_its_worker_read_other_sessions(studies):
+    other = SimpleNamespace(finish=lambda _work: [(["sim001"], ["", ""])])
+    scorings = other_scorings.DelegatedScorings(Study.open(studies[0]), other)
+    sessions = [scorings.extract(SimpleNamespace(participant=f"sim00{n}")) for n in (1, 2)]
+    assert scorings.score(sessions[:1]) == (None, None)
+    with pytest.raises(InputError, match="added or withdrawn"):
+        scorings.score(sessions)
 
 
 def test_an_anonymous_export(studies, tmp_path, monkeypatch):
