@@ -90,12 +90,14 @@ def _write_dataset(
         # Every name is given here, in order, and the workers only use them.
         subject = dataset.enrol(anonymiser.clean(session.recording))
         code, label = session.participant, subject.row.participant_id
+        # First, as in `score`: the last digits depend on which fixations are found together.
+        extract = tables.extract(session)
         # A journal may grow before it is read again, and then disagree with the tables.
         if workers.count and session.path == study.recording_path(code):
             workers.submit(SubjectJob(code, label, anonymiser.aliases))
         else:
             writer.write(session, label)
-        return subject, find_correction(session, study), tables.extract(session)
+        return subject, find_correction(session, study), extract
 
     added, corrections, extracts = zip(*map_included_sessions(study, add, progress), strict=True)
     note_corrections(corrections)

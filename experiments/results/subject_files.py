@@ -17,7 +17,6 @@ from experiments.study.folder import Study
 from highlighter.bids.dataset import Dataset
 from highlighter.bids.fixations import StepFixations
 from highlighter.notes import mute_notes
-from highlighter.recording.model import Recording
 from highlighter.recording.store import load_columns
 from highlighter.workers import Workers, count_workers, serve
 
@@ -41,9 +40,7 @@ class SubjectWriter:
         stimuli, is_dated = _list_stimuli(study, anonymiser), DATES not in anonymiser.omitted
         self.dataset = Dataset(folder, self.task, stimuli, filter_name, is_dated=is_dated)
 
-    def _find_fixations(self, recording: Recording) -> StepFixations:
-        # Not the session's finder: the scores' last digits depend on which are found together.
-        finder = FixationFinder(recording)
+    def _find_fixations(self, finder: FixationFinder) -> StepFixations:
         steps = [key for key, shown in finder.shown.items() if len(shown.samples)]
         found = zip(steps, finder.find(steps, self._filter_name), strict=True)
         return {key: gaze.fixations for key, gaze in found}
@@ -52,7 +49,7 @@ class SubjectWriter:
         recording = session.recording
         if correction := find_correction(session, self._study):
             recording = correction.apply_to_recording(recording)
-        fixations = self._find_fixations(session.recording)
+        fixations = self._find_fixations(session.finder)
         cleaned = self._anonymiser.clean(recording)
         self.dataset.write_subject(subject, cleaned, session.validations.table, fixations)
 
