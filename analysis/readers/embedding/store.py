@@ -36,7 +36,7 @@ def read_earlier_embeddings(output: Path) -> pd.DataFrame:
         raise InputError(f"There is no folder {output.parent} for {output.name}. Make it first.")
     if not output.exists() or (output.is_file() and not output.stat().st_size):
         return pd.DataFrame(columns=LABELS)
-    refusal = f"{output} exists, and is no earlier output as it was written. Choose a new name."
+    refusal = f"{output} exists. This command did not write it, or it has changed. Use a new name."
     try:
         table = read_table(output, _SCHEMA)
     except InputError as error:

@@ -102,7 +102,7 @@ def test_a_real_run_refuses_a_simulated_reference_and_an_assumed_screen(study_wi
         ("protocol.toml", "= 3000 }", "= 300 }", "protocol.phases.pre.steps[2].duration_ms"),
         ("study.toml", "seed = 1", "seed = 2", "seed (was 1)"),
         ("reference.csv", "sim-expert-01,expert", "sim-expert-01,novice", "reference"),
-        ("protocol.toml", "# Or 9.", "# A comment is no change.", ""),
+        ("protocol.toml", "# A calibration has", "# A comment is no change.", ""),
     ],
 )
 def test_a_change_in_the_middle_of_a_study_is_noticed(study_with, caplog, path, old, new, named):

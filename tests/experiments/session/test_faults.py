@@ -49,9 +49,9 @@ def survives(study, whole, moment, blow):
     return messages
 
 
-def assert_one_message(messages, words):
+def assert_one_message(messages, words, start="Error: "):
     (line,) = messages.splitlines()
-    assert line.startswith("Error: ")
+    assert line.startswith(start)
     assert words in line
 
 
@@ -103,7 +103,9 @@ def ctrl_c_held_down(process):
     [(900, ctrl_c), (600, ctrl_c_held_down), ("create_dataset", ctrl_c_held_down)],
 )
 def test_ctrl_c_gives_one_message(study, whole, moment, blow):
-    assert_one_message(survives(study, whole, moment, blow), "the same command resumes it")
+    assert_one_message(
+        survives(study, whole, moment, blow), "resumes it", "The session was stopped"
+    )
     assert not crashes.strays(study)
     crashes.resume(study, SEED)
 

@@ -36,7 +36,7 @@ def study(begun, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('["retention"]', '["retension"]', "'retension', which .* Did you mean 'retention'"),
+        ('["retention"]', '["retension"]', "'retension', but .* Did you mean 'retention'"),
         ('["retention"]', '["retention", "pre"]', "'pre' twice"),
         ('["more_training", "post"]', '["post"]', "leaves out more_training"),
         ('["pre", "training"]', '["training", "pre"]', "another order"),

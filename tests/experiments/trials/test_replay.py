@@ -182,5 +182,5 @@ def test_new_says_if_a_replay_is_cut_or_its_control_has_another_pace(study_with)
     study = study_with(SHORT + 'primary.treatment = "replay"\n' + REPLAY + EXPERT + NONE)
     with collect_notes() as notes:
         note_gaps(study)
-    assert notes[-2].endswith("max_cues, 12 fixations. A replay ends there too.")
+    assert notes[-2].endswith("first 12 fixations are cued. A replay ends there too.")
     assert notes[-1].endswith('give it paced_by = "replay".')

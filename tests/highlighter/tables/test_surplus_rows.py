@@ -171,7 +171,7 @@ def test_gaze_that_a_tracker_held_still_left_of_the_centre_is_kept(saved):
 def test_one_observers_times_in_another_unit_are_refused(factor):
     samples = SAMPLES.copy()
     samples.loc[samples["observer"] == "P1", "t_ms"] *= factor
-    with pytest.raises(InputError, match="not in milliseconds in 1 of 2 trials: in observer P1"):
+    with pytest.raises(InputError, match=r"not in milliseconds in 1 of 2 trials\. In observer P1"):
         detect_fixations(samples, PX_PER_DEG)
 
 
