@@ -12,10 +12,9 @@ from highlighter.tables.cells import Cells, as_text
 
 add_note = notes_for(__name__)
 
+_TOTAL_WORDS = "(?:sub)?totals?|totale|totaal|gesamt(?:ergebnis)?|summe"
 # Excel's subtotals are called "P01 Total".
-_TOTAL = re.compile(
-    r"(.+ )?((sub)?totals?|totale|totaal|gesamt(ergebnis)?|summe)( ?\(.*\))?:?", re.IGNORECASE
-)
+_TOTAL = re.compile(rf"(.+ )?({_TOTAL_WORDS})( ?\(.*\))?:?", re.IGNORECASE)
 # An image may well be called so, such as an average face.
 _STATISTIC = re.compile(r"(sum|mean|average|avg|mittelwert|moyenne|somme):?", re.IGNORECASE)
 # These count only below a total or a mean: Max may well be an observer.
@@ -67,9 +66,12 @@ def _find_rows_called_total(names: "pd.Series[str]") -> list[int]:
     if names.dtype.kind not in "OU" or (len(names) > 100_000 and top.nunique() > len(top) / 2):
         return []
     try:
-        words = [name for name in names.unique() if _TOTAL.fullmatch(as_text(name).strip())]
-    except (TypeError, NotImplementedError):  # It holds lists, which the checks will refuse.
+        # Arrow searches a hundred times as fast as Python, which then has few cells to judge.
+        texts = names.astype("string[pyarrow]")
+        likely = names[texts.str.contains(_TOTAL_WORDS, case=False, na=False)].unique()
+    except (TypeError, ValueError, NotImplementedError):  # The checks will refuse lists and bytes.
         return []
+    words = [name for name in likely if _TOTAL.fullmatch(as_text(name).strip())]
     rows = np.flatnonzero(names.isin(words)).tolist() if words else []
     return rows if len(rows) <= _MOST_SUBTOTALS else []
 
