@@ -25,15 +25,16 @@ _Columns = dict[str, Floats]
 
 def gather_gaze(log: Log) -> RawGaze:
     """Return the gaze in pixels from the screen's top left, with a run for each block."""
-    count = sum(len(part[0]) for block in log.blocks for part in block.samples)
-    if log.broken_lines > max(count, 1):
+    count = sum(block.count_samples() for block in log.blocks)
+    broken_lines = log.sample_lines - count
+    if broken_lines > max(count, 1):
         raise InputError(
-            f"{log.source}: {log.broken_lines:,} lines of samples cannot be read, as when a "
+            f"{log.source}: {broken_lines:,} lines of samples cannot be read, as when a "
             "spreadsheet has saved the file. Convert the EDF file again with edf2asc."
         )
-    left_out = Counter({"lines that are no whole sample": log.broken_lines})
+    left_out = Counter({"lines that are no whole sample": broken_lines})
     if count:
-        blocks = [block for block in log.blocks if any(len(part[0]) for part in block.samples)]
+        blocks = [block for block in log.blocks if block.count_samples()]
         _require_screen_gaze(blocks, "SAMPLES", log.source)
         keeps_eyes = any(len(block.eyes) == 2 for block in blocks)
         parts = [_join_samples(block, keeps_eyes=keeps_eyes) for block in blocks]
@@ -69,7 +70,7 @@ def _require_screen_gaze(blocks: Sequence[Block], kind: str, source: str) -> Non
 
 
 def _join_samples(block: Block, *, keeps_eyes: bool) -> _Columns:
-    t_ms, *axes = map(np.concatenate, zip(*block.samples, strict=True))
+    t_ms, *axes = map(np.concatenate, zip(*(part.result() for part in block.samples), strict=True))
     block.samples.clear()  # They would double the memory.
     points = [_move_to_screen(block, *axes[first : first + 2]) for first in range(0, len(axes), 2)]
     columns = {"t_ms": spread_repeats(t_ms), **points[0]}

@@ -1,6 +1,8 @@
 """What an ASC file holds: its messages, and its blocks of recording from START to END."""
 
 import re
+from collections import deque
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from math import inf, nan
 from pathlib import Path
@@ -13,6 +15,8 @@ from highlighter.formats.options import ImportOptions
 from highlighter.formats.vendors.eyelink_asc.lines import Lines, read_lines
 from highlighter.formats.vendors.eyelink_asc.samples import count_eyes, keep_flagged, parse_samples
 
+_THREADS = 2  # One thread splits the file into lines, and cannot keep more of them busy.
+_MOST_WAITING = 16  # Stretches of samples. Or all the text of a large file would be in memory.
 _TIME = r"(\d{1,12}(?:[.,]\d+)?)"
 _PIXEL = r"(-?\d{1,7}(?:[.,]\d+)?)"
 _MESSAGE = re.compile(rf"MSG\s+{_TIME}\s+((?:([-+]?\d{{1,6}})\s+)?(.*))")
@@ -55,12 +59,15 @@ class Block:
     eyes: tuple[str, ...] = ()
     prescaler: float = 1
     data_types: dict[str, str] = field(default_factory=dict)  # Under SAMPLES and EVENTS.
-    samples: list[list[Floats]] = field(default_factory=list)  # In parts.
+    samples: list[Future[list[Floats]]] = field(default_factory=list)  # In parts.
     fixations: list[Fixation] = field(default_factory=list)
 
     @property
     def has_start(self) -> bool:
         return self.start_ms >= 0
+
+    def count_samples(self) -> int:
+        return sum(len(part.result()[0]) for part in self.samples)
 
 
 @dataclass
@@ -68,23 +75,28 @@ class Log:
     source: str
     blocks: list[Block] = field(default_factory=lambda: [Block(nan, {})])
     messages: list[Message] = field(default_factory=list)
-    broken_lines: int = 0  # They begin with a digit, but are no whole sample.
+    sample_lines: int = 0  # They begin with a digit. Some may be no whole sample.
     latest_start_ms: float = -inf
 
 
 def read_log(path: Path, options: ImportOptions) -> Log:
     log = Log(str(path))
     given = tuple(words.lower() for words in (options.trial_start, options.trial_end) if words)
-    for line in read_lines(path, options.encoding):
-        if not isinstance(line, str):
-            _add_samples(log, line)
-        elif message := _MESSAGE.match(line):
-            _add_message(log, message, given)
-        elif fixation := _FIXATION.match(line):
-            numbers = map(_parse_number, fixation.groups()[1:])
-            log.blocks[-1].fixations.append(Fixation(fixation[1], *numbers))
-        elif not line.startswith(("MSG", "EFIX")):
-            _apply_setting(log, line)
+    waiting: deque[Future[list[Floats]]] = deque()
+    with ThreadPoolExecutor(_THREADS) as pool:
+        for line in read_lines(path, options.encoding):
+            if not isinstance(line, str):
+                _add_samples(log, line, pool)
+                waiting += log.blocks[-1].samples[-1:]
+                if len(waiting) > _MOST_WAITING:
+                    waiting.popleft().result()
+            elif message := _MESSAGE.match(line):
+                _add_message(log, message, given)
+            elif fixation := _FIXATION.match(line):
+                numbers = map(_parse_number, fixation.groups()[1:])
+                log.blocks[-1].fixations.append(Fixation(fixation[1], *numbers))
+            elif not line.startswith(("MSG", "EFIX")):
+                _apply_setting(log, line)
     return log
 
 
@@ -92,15 +104,15 @@ def _parse_number(text: str | None) -> float:
     return float(text.replace(",", ".")) if text else nan
 
 
-def _add_samples(log: Log, lines: Lines) -> None:
+def _add_samples(log: Log, lines: Lines, pool: Executor) -> None:
     block = log.blocks[-1]
     if not block.has_start and not len(lines := keep_flagged(lines)):
         return
     if not block.samples and len(block.eyes) != 1 and (count := count_eyes(lines)):
         # edf2asc may have written only one of the eyes that were recorded.
         block.eyes = EYES if count == 2 else ()
-    block.samples.append(parse_samples(lines, len(block.eyes) or 1))
-    log.broken_lines += len(lines) - len(block.samples[-1][0])
+    block.samples.append(pool.submit(parse_samples, lines, len(block.eyes) or 1))
+    log.sample_lines += len(lines)
 
 
 def _add_message(log: Log, found: re.Match[str], given: tuple[str, ...]) -> None:
