@@ -6,7 +6,7 @@ import sys
 
 def tune_memory() -> None:
     """Make Python and the system spend less time on memory that is soon needed again."""
-    gc.set_threshold(10_000)  # Python 3.11 looks for garbage after 700 new objects.
+    gc.set_threshold(200_000)  # Python 3.11 looks for garbage after 700 new objects.
     # Once it has freed a block this large, glibc keeps the memory of one recording for the next,
     # and does not ask the system for each page again. See M_MMAP_THRESHOLD in mallopt(3).
     bytes(30 * 2**20)

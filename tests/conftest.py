@@ -24,7 +24,7 @@ settings.load_profile("seeded")
 # A shell starts background jobs with Ctrl-C ignored, and our children would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # With every test's imports in memory, a full pass takes long, and by default one follows a session.
-gc.set_threshold(10_000)
+gc.set_threshold(200_000)
 
 
 @pytest.fixture(scope="session")
