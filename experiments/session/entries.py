@@ -8,7 +8,7 @@ from highlighter.display.questions import BACKSPACE, ENTER, FormField
 _MOST_LETTERS = {"number": 12, "text": 500}
 # Other keyboards' decimal marks and minus signs: the comma, Arabic, and full-width or Chinese.
 _PLAIN_SIGNS = str.maketrans(",\u066b\uff0c\uff0e\u3002\u2212\uff0d", ".....--")
-_NUMBER = re.compile(r"-?(\d+\.?\d*|\.\d+)")
+_NUMBER = re.compile(r"-?(\d+(\.\d*)?|\.\d+)")
 _WHOLE_NUMBER = re.compile(r"-?\d+")  # So 1,000 is refused, and not taken for 1.
 
 

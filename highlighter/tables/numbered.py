@@ -14,7 +14,7 @@ from highlighter.tables.sheets import LoadedSheet, Sheet, TextSheet, open_sheet
 
 add_note = notes_for(__name__)
 
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
 
 def is_number(cell: str) -> bool:

@@ -8,6 +8,7 @@ import pytest
 
 from highlighter import import_gaze
 from highlighter.errors import InputError
+from highlighter.tables.numbered import is_number
 from tests.support import exports
 
 EXPORTS = Path(__file__).parents[2] / "fixtures" / "exports"
@@ -199,3 +200,8 @@ def test_a_column_with_no_heading_can_be_numbered(read):
 def test_a_row_that_is_no_sample_leads_to_the_option_for_it(read):
     with pytest.raises(InputError, match=r"line 2: t_ms is 'MSG'.*--rows"):
         read(["t_ms,x,y", "MSG,1,2", "0,1,2"])
+
+
+def test_a_long_row_of_digits_is_no_number():
+    """A pattern that can split the digits in many ways would need an hour for this."""
+    assert not is_number("9" * 500_000 + ":")
