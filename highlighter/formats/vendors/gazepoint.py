@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from highlighter.errors import InputError
 from highlighter.formats.headings import FLAG, expand_eyes, expand_point
 from highlighter.formats.matching import find_headings
 from highlighter.formats.messages import find_spans, label_spans
@@ -56,6 +57,11 @@ def _follow_messages(gaze: RawGaze, options: ImportOptions, _preamble: str) -> R
 
 def _keep_last_rows(gaze: RawGaze, _options: ImportOptions, _preamble: str) -> RawGaze:
     """Keep each fixation's last row. In the rows of its samples it is still moving and growing."""
+    if "onset_ms" not in gaze.rows:
+        raise InputError(
+            f"{gaze.source} has Gazepoint's fixations, but not the column FPOGS, which says when "
+            "each began. Export it again with that column."
+        )
     viewing = np.cumsum(find_changes(gaze.runs))[gaze.rows["run"]]
     is_first = find_changes(gaze.rows[["onset_ms"]].assign(viewing=viewing))
     gaze = gaze.leave_out(~np.roll(is_first, -1), "further rows of the same fixation")

@@ -27,7 +27,7 @@ def save_radiographs(count):
     Path("labels.csv").write_text("\n".join([table.splitlines()[0], *rows]))
 
 
-def test_planted_weaknesses_are_found_and_trained_away(cli, tmp_path, monkeypatch):
+def test_planted_weaknesses_are_found_and_trained_away(cli, tmp_path, monkeypatch, blank_figures):
     monkeypatch.chdir(tmp_path)
     save_radiographs(150)
     Path("reading.toml").write_text(*examples("toml", "new-domain"))

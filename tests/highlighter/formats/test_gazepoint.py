@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from highlighter.errors import InputError
 from tests.support.exports import read_export, write
 
 SCREEN = {"screen_px": (1000, 500), "image_at": "fill"}
@@ -62,3 +63,10 @@ def test_messages_choose_trials_within_media_whose_clocks_restart(tmp_path):
     table = read_export(path, trial_start="go", trial_end="halt", **SCREEN).table
     assert table["stimulus"].tolist() == list("aaabb")
     np.testing.assert_allclose(table["t_ms"], [0, 20, 40, 0, 20])
+
+
+def test_fixations_without_their_starts_are_refused(tmp_path):
+    rows = [row for row in list_samples() if row["FPOGD"] == "0.06000"]
+    rows = [{name: cell for name, cell in row.items() if name != "FPOGS"} for row in rows]
+    with pytest.raises(InputError, match="not the column FPOGS"):
+        read_export(write(tmp_path / "a.csv", rows, separator=","), **SCREEN)
