@@ -98,7 +98,7 @@ def test_the_site_builds_and_its_search_finds_what_comes_from_the_code(tmp_path)
     built = subprocess.run([*sphinx, ROOT / "docs", tmp_path], capture_output=True, text=True)
     assert built.returncode == 0, built.stderr
     commands = (tmp_path / "reference/commands.html").read_text(encoding="utf-8")
-    assert "highlighter readers plan" in commands
+    assert 'id="highlighter-readers-plan"' in commands
     index = (tmp_path / "searchindex.js").read_text(encoding="utf-8")
     assert "score_study" in index
     assert "Glossary" in index

@@ -66,7 +66,7 @@ def _find_rows_called_total(names: "pd.Series[str]") -> list[int]:
     if names.dtype.kind not in "OU" or (len(names) > 100_000 and top.nunique() > len(top) / 2):
         return []
     try:
-        # Arrow searches a hundred times as fast as Python, which then has few cells to judge.
+        # Arrow searches far more quickly than Python, which then has few cells to judge.
         texts = names.astype("string[pyarrow]")
         likely = names[texts.str.contains(_TOTAL_WORDS, case=False, na=False)].unique()
     except (TypeError, ValueError, NotImplementedError):  # The checks will refuse lists and bytes.

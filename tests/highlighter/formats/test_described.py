@@ -203,5 +203,5 @@ def test_a_row_that_is_no_sample_leads_to_the_option_for_it(read):
 
 
 def test_a_long_row_of_digits_is_no_number():
-    """A pattern that can split the digits in many ways would need an hour for this."""
+    """A pattern that can split the digits in many ways would hang on this."""
     assert not is_number("9" * 500_000 + ":")
