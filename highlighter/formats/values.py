@@ -143,7 +143,8 @@ def find_changes(frame: pd.DataFrame) -> NDArray[np.bool_]:
     differs[:1] = True
     for _, column in frame.items():
         if column.dtype == _ARROW_TEXT:
-            text = pa.chunked_array(column).combine_chunks()
+            text = pa.array(column)
+            text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
             differs[np.asarray(pc.run_end_encode(text).run_ends)[:-1]] = True
         else:
             codes = column.factorize()[0]
