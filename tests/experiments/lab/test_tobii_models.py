@@ -255,7 +255,9 @@ def test_eyes_that_miss_a_whole_image_are_judged_as_any_lost_gaze(room, model):
     assert 1 - verdict.share_valid == pytest.approx(losses["captured"].mean(), abs=0.01)
 
 
-@pytest.mark.parametrize(("during", "words"), [("cross", "eyes were lost"), ("cue", "timed out")])
+@pytest.mark.parametrize(
+    ("during", "words"), [("cross", "lost the eyes"), ("cue", "did not reach")]
+)
 def test_the_operator_is_asked_about_someone_who_stays_out_of_view(room, during, words):
     def script():
         yield from room.sees(during)
