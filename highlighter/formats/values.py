@@ -142,9 +142,7 @@ def find_changes(frame: pd.DataFrame) -> NDArray[np.bool_]:
     differs = np.zeros(len(frame), bool)
     differs[:1] = True
     for _, column in frame.items():
-        if column.dtype == _ARROW_TEXT:
-            text = pa.array(column)
-            text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+        if column.dtype == _ARROW_TEXT and isinstance(text := pa.array(column), pa.Array):
             differs[np.asarray(pc.run_end_encode(text).run_ends)[:-1]] = True
         else:
             codes = column.factorize()[0]
