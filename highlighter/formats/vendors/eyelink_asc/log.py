@@ -16,7 +16,7 @@ from highlighter.formats.vendors.eyelink_asc.lines import Lines, read_lines
 from highlighter.formats.vendors.eyelink_asc.samples import count_eyes, keep_flagged, parse_samples
 
 _THREADS = 2  # One thread splits the file into lines, and cannot keep more of them busy.
-_MOST_WAITING = 16  # Stretches of samples. Or all the text of a large file would be in memory.
+_MOST_WAITING = 16  # Stretches of samples. With no limit, a whole file could wait in memory.
 _TIME = r"(\d{1,12}(?:[.,]\d+)?)"
 _PIXEL = r"(-?\d{1,7}(?:[.,]\d+)?)"
 _MESSAGE = re.compile(rf"MSG\s+{_TIME}\s+((?:([-+]?\d{{1,6}})\s+)?(.*))")
